@@ -1,0 +1,28 @@
+"""A marker as plain values, for the logic that groups, words and scores feedback without Django."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from feedback.records import CommentKind
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    key: str  # "<kind>:<github id>:<position>": the same on every installation and after every rebuild.
+    number: int  # Of the PR or discussion.
+    text: str  # The finding alone: no boilerplate, quotes or suggestion block; code spans keep their backticks.
+    created_at: datetime
+    kind: CommentKind = CommentKind.INLINE
+    author: str = ""
+    category: str = ""
+    confidence: float = 0.0
+    severity: str = ""  # "", "nit", "minor", "major" or "critical".
+    path: str = ""
+    code: str = ""  # The lines commented on, which a suggestion would replace.
+    suggestion: str | None = None  # What a suggestion block puts in their place; "" deletes them.
+    is_reply: bool = False
+    by_writer: bool = False  # The author's association is OWNER, MEMBER or COLLABORATOR.
+
+
+def remark_key(kind: str, github_id: int, position: int) -> str:
+    return f"{kind}:{github_id}:{position}"
