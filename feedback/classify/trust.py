@@ -1,0 +1,77 @@
+"""Whose tags are believed, and whose comments are feedback."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from feedback.categories import CATEGORIES
+from feedback.records import WRITER_ASSOCIATIONS, Author, CommentRecord
+
+HUMAN = "human"
+
+# A provider is a vendor, so that two bots of one vendor never pass for a second opinion.
+_VENDORS = {
+    "chatgpt-codex-connector": "openai",
+    "claude": "anthropic",
+    "coderabbitai": "coderabbit",
+    "copilot": "github",
+    "copilot-pull-request-reviewer": "github",
+    "cubic-dev-ai": "cubic",
+    "cursor": "cursor",
+    "ellipsis-dev": "ellipsis",
+    "gemini-code-assist": "google",
+    "graphite-app": "graphite",
+    "greptile-apps": "greptile",
+    "qodo-code-review": "qodo",
+    "qodo-merge-pro": "qodo",
+    "sourcery-ai": "sourcery",
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Accounts are named as in `Author.handle`, in any letter case."""
+
+    own_login: str = ""
+    writers: frozenset[str] | None = None  # None in an import, where associations decide.
+    trusted_logins: frozenset[str] = frozenset()
+    review_bots: frozenset[str] = frozenset()  # Besides the well-known ones.
+    categories: Sequence[str] = CATEGORIES
+    discussion_category: str = "Loreli"
+
+    def trusts(self, author: Author) -> bool:
+        if not author.login:
+            return False
+        if author.handle.lower() in self._trusted_handles:
+            return True
+        return self.writers is None and author.association in WRITER_ASSOCIATIONS
+
+    def believes(self, comment: CommentRecord) -> bool:
+        """Whether its author and its last editor are both trusted."""
+        editor = comment.editor
+        if editor is None or is_same_account(editor, comment.author):
+            return self.trusts(comment.author)
+        return self.trusts(comment.author) and self.trusts(editor)
+
+    def provider_of(self, author: Author) -> str | None:
+        """None for a bot that does not review, such as one that reports coverage."""
+        login = author.login.lower()
+        # Copilot's inline comments carry no "[bot]", so an export without user types shows it as a person.
+        if login in _VENDORS and (author.is_bot or login == "copilot"):
+            return _VENDORS[login]
+        if author.handle.lower() in self._review_bot_handles or (author.is_bot and login in self._review_bot_handles):
+            return login
+        return None if author.is_bot else HUMAN
+
+    @cached_property
+    def _trusted_handles(self) -> frozenset[str]:
+        return frozenset(handle.lower() for handle in (self.own_login, *self.trusted_logins, *(self.writers or ())))
+
+    @cached_property
+    def _review_bot_handles(self) -> frozenset[str]:
+        return frozenset(handle.lower() for handle in self.review_bots)
+
+
+def is_same_account(one: Author, other: Author) -> bool:
+    """Deleted and unknown accounts have no login, and are nobody's equal."""
+    return bool(one.login) and one.handle.lower() == other.handle.lower()
