@@ -1,0 +1,33 @@
+"""Whoever acts: a user of the dashboard, someone on GitHub, the command line or Precedent itself."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from feedback.models import AuditEvent, Repository
+
+if TYPE_CHECKING:
+    from feedback.models.repository import Visitor
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    name: str
+    user_id: int | None = None
+
+    @classmethod
+    def of(cls, user: "Visitor") -> "Actor":
+        return cls(user.get_username(), user.pk)
+
+    @classmethod
+    def on_github(cls, login: str) -> "Actor":
+        return cls(f"{login} on GitHub")
+
+
+COMMAND_LINE = Actor("the command line")
+PRECEDENT = Actor("Precedent")
+
+
+def audit(actor: Actor, action: str, detail: str = "", repository: Repository | None = None) -> None:
+    AuditEvent.objects.create(
+        user_id=actor.user_id, actor=actor.name, action=action, detail=detail, repository=repository
+    )

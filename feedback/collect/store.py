@@ -1,0 +1,197 @@
+"""The one way into the stored history, for sync, import and the sample alike."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import fields
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import models, transaction
+
+from feedback.models import Comment, Commit, Discussion, Pin, PullRequest, Repository
+from feedback.records import CommentKind, CommentRecord, CommitRecord, DiscussionRecord, PullRecord, Record
+
+BATCH = 500
+MAX_BODY_CHARACTERS = 262_144  # Four times what GitHub accepts.
+# A file of REST objects cannot say these, so an import never resets what a sync found.
+ONLY_SYNC_KNOWS = frozenset(
+    {"commit_count", "changed_files", "paths", "editor_login", "editor_is_bot", "is_minimized", "is_resolved"}
+)
+
+T = TypeVar("T")
+Parent = PullRequest | Discussion
+
+
+def batched(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and neither database takes half of a surrogate pair."""
+    return text[:MAX_BODY_CHARACTERS].replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+def save(repository: Repository, records: Iterable[Record], *, is_current: bool = False) -> int:
+    """Adds or updates records and returns how many changed.
+
+    With `is_current` they were just read from GitHub and always win. Otherwise they come from a file of unknown
+    age, and never replace something newer or blank out what is known.
+    """
+    changed = 0
+    for batch in batched(records):
+        with transaction.atomic():
+            writer = _Writer(repository, is_current)
+            writer.save_conversations(PullRequest, [r for r in batch if isinstance(r, PullRecord)])
+            writer.save_conversations(Discussion, [r for r in batch if isinstance(r, DiscussionRecord)])
+            writer.save_comments([r for r in batch if isinstance(r, CommentRecord)])
+            writer.save_commits([r for r in batch if isinstance(r, CommitRecord)])
+            if writer.changed:
+                repository.mark_changed()
+        changed += writer.changed
+    return changed
+
+
+@transaction.atomic
+def remove_comments_not_in(repository: Repository, listings: dict[int, Collection[CommentRecord]]) -> int:
+    """Removes comments deleted on GitHub. Each listing, by PR or discussion number, must be a complete one."""
+    listed = {(record.kind.value, record.github_id) for records in listings.values() for record in records}
+    stored = repository.comments.filter(
+        models.Q(pull__in=repository.pulls.filter(number__in=listings))
+        | models.Q(discussion__in=repository.discussions.filter(number__in=listings))
+    )
+    gone = [row for row in stored.values_list("pk", "number", "kind", "github_id") if row[2:] not in listed]
+    if gone:
+        Comment.objects.filter(pk__in=[row[0] for row in gone]).delete()
+        _reclassify(repository, {row[1] for row in gone})
+        repository.mark_changed()
+    return len(gone)
+
+
+def count_by_type(records: Iterable[Record]) -> Counter[str]:
+    names = {PullRecord: "PR", DiscussionRecord: "discussion", CommentRecord: "comment", CommitRecord: "commit"}
+    return Counter(names[type(record)] for record in records)
+
+
+def _reclassify(repository: Repository, numbers: Collection[int]) -> None:
+    repository.pulls.filter(number__in=numbers, is_classified=True).update(is_classified=False)
+    repository.discussions.filter(number__in=numbers, is_classified=True).update(is_classified=False)
+
+
+def _columns(record: Record) -> dict[str, Any]:
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    if author := values.pop("author", None):
+        values |= {"author_login": author.login, "author_is_bot": author.is_bot}
+        values["author_association"] = author.association
+    if "editor" in values:
+        editor = values.pop("editor")
+        values |= {"editor_login": editor.login if editor else "", "editor_is_bot": bool(editor and editor.is_bot)}
+    for name, value in values.items():
+        if isinstance(value, str):
+            values[name] = storable(str(value))
+        elif isinstance(value, tuple):
+            values[name] = [storable(item) for item in value]
+    return values
+
+
+def _newest_last(records: Sequence[T]) -> list[T]:
+    return sorted(records, key=lambda record: record.updated_at)  # type: ignore[attr-defined]
+
+
+class _Writer:
+    def __init__(self, repository: Repository, is_current: bool) -> None:
+        self.repository = repository
+        self.is_current = is_current
+        self.changed = 0
+
+    def save_conversations(self, model: type[Parent], records: Sequence[PullRecord | DiscussionRecord]) -> None:
+        by_number = {record.number: record for record in _newest_last(records)}
+        stored = self._parents(model, by_number)
+        new: list[Any] = []
+        for number, record in by_number.items():
+            values = _columns(record) | {"is_placeholder": False}
+            if number not in stored:
+                new.append(model(repository=self.repository, **values))
+            elif self._update(stored[number], values, always=stored[number].is_placeholder):
+                _reclassify(self.repository, [number])
+        model.objects.bulk_create(new)
+        self.changed += len(new)
+
+    def save_comments(self, records: Sequence[CommentRecord]) -> None:
+        by_id = {(record.kind.value, record.github_id): record for record in _newest_last(records)}
+        candidates = self.repository.comments.filter(
+            kind__in={kind for kind, _ in by_id}, github_id__in=[github_id for _, github_id in by_id]
+        )
+        stored = {(comment.kind, comment.github_id): comment for comment in candidates}
+        new = [record for key, record in by_id.items() if key not in stored]
+        touched = {record.number for record in new}
+        for key in by_id.keys() & stored.keys():
+            changes = self._update(stored[key], _columns(by_id[key]))
+            if changes:
+                touched.add(stored[key].number)
+            if "body" in changes:
+                self._release_pins(stored[key])
+        self._create_comments(PullRequest, "pull", [r for r in new if r.kind != CommentKind.DISCUSSION])
+        self._create_comments(Discussion, "discussion", [r for r in new if r.kind == CommentKind.DISCUSSION])
+        _reclassify(self.repository, touched)
+
+    def save_commits(self, records: Sequence[CommitRecord]) -> None:
+        by_sha = {record.sha: record for record in records}
+        known = set(self.repository.commits.filter(sha__in=by_sha).values_list("sha", flat=True))
+        new = [Commit(repository=self.repository, **_columns(r)) for sha, r in by_sha.items() if sha not in known]
+        Commit.objects.bulk_create(new)
+        self.changed += len(new)
+
+    def _parents(self, model: type[Parent], numbers: Collection[int]) -> dict[int, Parent]:
+        return {row.number: row for row in model.objects.filter(repository=self.repository, number__in=numbers)}
+
+    def _create_comments(self, model: type[Parent], relation: str, records: Sequence[CommentRecord]) -> None:
+        parents = self._parents(model, {record.number for record in records})
+        placeholders: list[Any] = []
+        for record in sorted(records, key=lambda record: record.created_at):
+            parent = parents.get(record.number)
+            if parent is None:
+                parents[record.number] = model(
+                    repository=self.repository,
+                    number=record.number,
+                    url=storable(record.url.partition("#")[0]),
+                    created_at=record.created_at,
+                    updated_at=record.created_at,
+                    is_placeholder=True,
+                )
+                placeholders.append(parents[record.number])
+            elif parent.is_placeholder and record.created_at < parent.created_at:
+                parent.created_at = parent.updated_at = record.created_at
+                parent.save(update_fields=["created_at", "updated_at"])
+        model.objects.bulk_create(placeholders)
+        Comment.objects.bulk_create(
+            Comment(repository=self.repository, **_columns(record), **{relation: parents[record.number]})
+            for record in records
+        )
+        self.changed += len(records)
+
+    def _update(self, row: Parent | Comment, values: dict[str, Any], *, always: bool = False) -> dict[str, Any]:
+        if not (self.is_current or always):
+            if values["updated_at"] < row.updated_at:
+                return {}
+            values = {name: value for name, value in values.items() if _says_something(name, value)}
+        changes = {name: value for name, value in values.items() if getattr(row, name) != value}
+        if changes:
+            type(row).objects.filter(pk=row.pk).update(**changes)
+            self.changed += 1
+        return changes
+
+    def _release_pins(self, comment: Comment) -> None:
+        """An edited comment may no longer make the request that it was held for, so detection judges it anew."""
+        Pin.objects.filter(
+            pattern__repository=self.repository,
+            kind=Pin.Kind.HELD,
+            marker_key__startswith=f"{comment.kind}:{comment.github_id}:",
+        ).delete()
+
+
+def _says_something(name: str, value: Any) -> bool:
+    if name in ONLY_SYNC_KNOWS:
+        return bool(value)
+    return name == "closed_at" or value not in (None, "", "NONE", [])

@@ -1,0 +1,176 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from feedback.models.history import Comment
+from feedback.models.repository import Repository
+from feedback.records import CommentKind
+
+
+class Marker(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="markers")
+    comment = models.ForeignKey(Comment, models.CASCADE, related_name="markers")
+    key = models.CharField(max_length=60)
+    number = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    code = models.TextField(blank=True)
+    suggestion = models.TextField(null=True)  # noqa: DJ001 - An empty suggestion deletes the lines.
+    category = models.CharField(max_length=20)
+    confidence = models.FloatField()
+    severity = models.CharField(max_length=10, blank=True)
+    provider = models.CharField(max_length=100)
+    source = models.CharField(max_length=10)
+    is_tagged = models.BooleanField(default=False)
+    is_reply = models.BooleanField(default=False)
+    created_at = models.DateTimeField()
+    is_placed = models.BooleanField(default=False)  # Detection has seen it as it now stands.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="marker_key_is_unique")]
+        indexes = [
+            models.Index(fields=["repository", "created_at"]),
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["repository"], condition=models.Q(is_placed=False), name="unplaced_markers"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def reference(self) -> str:
+        return f"{'Discussion' if self.key.startswith(CommentKind.DISCUSSION) else 'PR'} #{self.number}"
+
+
+class Pattern(models.Model):
+    class Strength(models.TextChoices):
+        OPEN = "open"
+        EMERGING = "emerging"
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="patterns")
+    fingerprint = models.CharField(max_length=12)
+    created_at = models.DateTimeField(auto_now_add=True)
+    version = models.PositiveIntegerField(default=0)  # Raised when a person acts, so that detection cannot undo it.
+
+    # What people did. A kept pattern is never deleted and holds its pinned evidence through any rebuild.
+    is_kept = models.BooleanField(default=False)
+    typed_rule = models.TextField(blank=True)
+    chosen_category = models.CharField(max_length=20, blank=True)
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+
+    # All below is derived from the evidence.
+    rule = models.TextField(blank=True)
+    category = models.CharField(max_length=20)
+    is_broad = models.BooleanField(default=False)  # Tags that share a category and nothing else.
+    strength = models.CharField(max_length=10, choices=Strength.choices, default=Strength.EMERGING)
+    opened_at = models.DateTimeField(null=True)  # When Precedent first saw it at the threshold.
+    score = models.FloatField(default=0)
+    rank_reasons = models.JSONField(default=list)
+    pr_count = models.PositiveIntegerField(default=0)  # PRs and discussions.
+    discussion_count = models.PositiveIntegerField(default=0)
+    reverted_count = models.PositiveIntegerField(default=0)
+    reviewers = models.JSONField(default=list)
+    providers = models.JSONField(default=list)
+    only_outsiders = models.BooleanField(default=False)
+    asked_by_month = models.JSONField(default=dict)  # "2026-03": the PRs that first drew it in that month.
+    first_asked_at = models.DateTimeField(null=True)
+    last_asked_at = models.DateTimeField(null=True)
+    is_dormant = models.BooleanField(default=False)
+    superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    alternatives = models.JSONField(default=list)
+    reason = models.TextField(blank=True)
+    example = models.JSONField(null=True)
+    scope = models.JSONField(default=list)
+    tooling = models.TextField(blank=True)
+    worded_by_model = models.CharField(max_length=200, blank=True)
+    model_note = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "fingerprint"], name="fingerprint_is_unique")]
+        indexes = [models.Index(fields=["strength", "is_dormant", "-score"])]
+
+    def __str__(self) -> str:
+        return self.rule or f"Recurring {self.category} feedback"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pattern", args=[self.pk])
+
+
+# "open" sorts after "emerging", so descending order puts emerging patterns last.
+RANK_ORDER = ("-strength", "-score", "-pr_count", "first_asked_at", "rule")
+
+
+class Evidence(models.Model):
+    pattern = models.ForeignKey(Pattern, models.CASCADE, related_name="evidence")
+    marker = models.ForeignKey(Marker, models.CASCADE, related_name="evidence")
+    closeness = models.FloatField(default=1)
+    text = models.TextField(blank=True)  # The part of the marker that makes this request.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pattern", "marker"], name="evidence_is_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.marker} in {self.pattern_id}"
+
+
+class Pin(models.Model):
+    """A person's word on whether a marker belongs to a pattern. It names the marker by key to outlive a rebuild."""
+
+    class Kind(models.TextChoices):
+        HELD = "held"  # It was evidence when someone acted on the pattern.
+        ADDED = "added"
+        REMOVED = "removed"
+
+    pattern = models.ForeignKey(Pattern, models.CASCADE, related_name="pins")
+    marker_key = models.CharField(max_length=60, db_index=True)
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    closeness = models.FloatField(default=1)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pattern", "marker_key"], name="one_pin_each")]
+
+    def __str__(self) -> str:
+        return f"{self.marker_key} {self.kind}"
+
+
+class CategoryCorrection(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="category_corrections")
+    marker_key = models.CharField(max_length=60)
+    category = models.CharField(max_length=20)
+    corrected_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "marker_key"], name="one_correction_each")]
+
+    def __str__(self) -> str:
+        return f"{self.marker_key} is {self.category}"
+
+
+class DetectionState(models.Model):
+    """What lets new markers be placed without detecting everything again."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="detection")
+    classified_with = models.CharField(max_length=64, blank=True)  # Digests of the settings and models last used.
+    detected_with = models.CharField(max_length=64, blank=True)
+    detected_at = models.DateTimeField(null=True)
+    index = models.BinaryField(default=bytes)
+    indexed_patterns = models.JSONField(default=list)  # The pattern id of each group in the index, or null.
+    changes_since = models.PositiveIntegerField(default=0)
+    model_problems = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Detection state of {self.repository}"
+
+
+class ModelReply(models.Model):
+    """A language model's reply, kept so that the same question is never asked twice."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=128)
+    reply = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="one_reply_each")]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,123 @@
+import re
+from typing import TYPE_CHECKING, Self
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+
+from feedback.categories import CATEGORIES
+from feedback.configuration import Configuration, effective_configuration
+
+if TYPE_CHECKING:
+    from django.contrib.auth.base_user import AbstractBaseUser
+    from django.contrib.auth.models import AnonymousUser
+
+    Visitor = AbstractBaseUser | AnonymousUser
+
+FULL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.+$)[A-Za-z0-9._-]{1,100}")
+
+
+def parse_full_name(text: str) -> str:
+    """Takes OWNER/NAME, or the repository's address as people paste it."""
+    name = text.strip()
+    if address := re.fullmatch(r"(?:https?://[^/]+/|git@[^:]+:|github\.com/)([^/]+/[^/?#]+)(?:[/?#].*)?", name):
+        name = address[1].removesuffix(".git")
+    if not FULL_NAME.fullmatch(name):
+        raise ValidationError(f"{text.strip()!r} is not a repository's name. Write it as OWNER/NAME.")
+    return name
+
+
+class Role(models.IntegerChoices):
+    VIEWER = 1
+    MAINTAINER = 2
+    ADMINISTRATOR = 3
+
+
+class RepositoryQuerySet(models.QuerySet["Repository"]):
+    def visible_to(self, user: "Visitor", role: Role = Role.VIEWER) -> Self:
+        """The repositories in which the user has at least this role."""
+        if not user.is_active:
+            return self.none()
+        if getattr(user, "is_superuser", False):
+            return self.all()
+        return self.filter(pk__in=Membership.objects.filter(user_id=user.pk, role__gte=role).values("repository"))
+
+    def named(self, full_name: str) -> Self:
+        return self.filter(full_name__iexact=full_name)
+
+
+def all_categories() -> list[str]:
+    return list(CATEGORIES)
+
+
+class Repository(models.Model):
+    full_name = models.CharField(max_length=201)
+    former_names = models.JSONField(default=list)
+    url = models.CharField(max_length=500, blank=True)
+    default_branch = models.CharField(max_length=255, blank=True)
+    is_private = models.BooleanField(default=True)  # An import cannot tell, so it counts as private.
+    is_sample = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    enabled = models.BooleanField(default=True)
+    threshold = models.PositiveSmallIntegerField(default=5)
+    categories = models.JSONField(default=all_categories)
+    discussion_category = models.CharField(max_length=100, default="Loreli")
+    trusted_logins = models.JSONField(default=list, blank=True)
+    review_bots = models.JSONField(default=list, blank=True)
+    post_markers_since = models.DateTimeField(null=True, blank=True)
+    auto_propose = models.BooleanField(default=False)
+    auto_propose_per_day = models.PositiveSmallIntegerField(default=3)
+    poll_minutes = models.PositiveSmallIntegerField(default=5)
+    file_settings = models.JSONField(default=dict)  # From the last loreli.yml that could be read.
+    file_settings_error = models.TextField(blank=True)
+
+    # Raised by whatever changes the stored history, so that later stages know when they have work.
+    revision = models.PositiveBigIntegerField(default=0)
+
+    objects = RepositoryQuerySet.as_manager()
+
+    class Meta:
+        ordering = [Lower("full_name")]
+        verbose_name_plural = "repositories"
+        constraints = [models.UniqueConstraint(Lower("full_name"), name="repository_name_is_unique")]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+    def get_absolute_url(self) -> str:
+        return reverse("repository", args=[self.pk])
+
+    @property
+    def configuration(self) -> Configuration:
+        return effective_configuration(
+            Configuration(self.enabled, self.threshold, tuple(self.categories)), self.file_settings
+        )
+
+    @property
+    def post_markers(self) -> bool:
+        return self.post_markers_since is not None
+
+    @property
+    def is_connected(self) -> bool:
+        return hasattr(self, "connection")
+
+    def allows(self, user: "Visitor", role: Role) -> bool:
+        return Repository.objects.visible_to(user, role).filter(pk=self.pk).exists()
+
+    def mark_changed(self) -> None:
+        Repository.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
+
+
+class Membership(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role.choices, default=Role.VIEWER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "user"], name="one_membership_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.get_role_display()} of {self.repository}"

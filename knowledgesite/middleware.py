@@ -1,0 +1,45 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.utils.cache import patch_vary_headers
+from django_htmx.http import HttpResponseClientRedirect
+
+View = Callable[[HttpRequest], HttpResponse]
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def content_security_policy(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def htmx_responses(get_response: View) -> View:
+    """Keeps fragments out of the Back button's cache, and whole pages (such as sign-in) out of fragments."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.headers.get("HX-Request") and response.status_code == 302:
+            response = HttpResponseClientRedirect(response["Location"])
+        patch_vary_headers(response, ["HX-Request"])
+        return response
+
+    return middleware
+
+
+def refuse_nul(get_response: View) -> View:
+    """PostgreSQL cannot compare text that holds NUL, so it is refused before any filter sees it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
+            return HttpResponseBadRequest("The address holds a NUL character.", content_type="text/plain")
+        return get_response(request)
+
+    return middleware

@@ -1,0 +1,150 @@
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+
+from knowledgesite import environment
+
+django_stubs_ext.monkeypatch()
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+
+PRECEDENT_HOME = environment.home_folder()
+PRECEDENT_URL = environment.url("PRECEDENT_URL", example="https://precedent.example.com")
+REDIS_URL = environment.url("REDIS_URL", example="redis://localhost:6379/0", schemes=("redis", "rediss"))
+GITHUB_TOKEN = environment.text("GITHUB_TOKEN")
+GITHUB_API_URL = environment.url(
+    "GITHUB_API_URL", example="https://github.example.com/api/v3", default="https://api.github.com"
+)
+GITHUB_TIMEOUT_SECONDS: float = 30
+GITHUB_SECONDS_BETWEEN_WRITES: float = 1
+# How long GitHub's lists are given to show a write whose answer was lost, before it is looked for.
+OUTBOX_SETTLE_SECONDS: float = environment.whole_number("PRECEDENT_SETTLE_SECONDS", 60)
+
+MODEL_URL = environment.url("PRECEDENT_MODEL_URL", example="http://localhost:11434/v1")
+MODEL_NAME = environment.text("PRECEDENT_MODEL")
+MODEL_KEY = environment.text("PRECEDENT_MODEL_KEY")
+MODEL_CALLS_PER_RUN = environment.whole_number("PRECEDENT_MODEL_CALLS", 30)
+
+DEBUG = environment.flag("PRECEDENT_DEBUG")
+SECRET_KEY = environment.secret_key(PRECEDENT_HOME)
+SECRET_KEY_FALLBACKS = environment.text("SECRET_KEY_FALLBACKS").split()
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PRECEDENT_URL:
+    _address = urlsplit(PRECEDENT_URL)
+    ALLOWED_HOSTS.append(f"[{_address.hostname}]" if ":" in str(_address.hostname) else str(_address.hostname))
+    CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PRECEDENT_URL.startswith("https://")
+# Cookies ignore ports, so Django's default names would clash with any other project on localhost.
+SESSION_COOKIE_NAME = "precedent_session"
+CSRF_COOKIE_NAME = "precedent_csrf"
+
+INSTALLED_APPS = [
+    "knowledgesite",
+    "knowledgesite.accounts",
+    "promotions",
+    "feedback",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "knowledgesite.middleware.content_security_policy",
+    "knowledgesite.middleware.htmx_responses",
+    "knowledgesite.middleware.refuse_nul",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+]
+
+ROOT_URLCONF = "knowledgesite.urls"
+WSGI_APPLICATION = "knowledgesite.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "knowledgesite.dashboard.context.navigation",
+            ],
+            "builtins": ["feedback.templatetags.ui", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+FORM_RENDERER = "knowledgesite.dashboard.rendering.FormRenderer"
+
+DATABASES = {"default": environment.database(PRECEDENT_HOME)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "accounts.User"
+LOGIN_URL = "accounts:sign_in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "accounts:sign_in"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+TIME_ZONE = environment.text("PRECEDENT_TIME_ZONE", "UTC")
+USE_I18N = False
+DATE_FORMAT = "j M Y"
+DATETIME_FORMAT = "j M Y, H:i"
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # A handful of files, so no collectstatic step.
+
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_PUBLISH_RETRY = False  # A lost wake-up is made up for by the next tick.
+CELERY_TASK_DEFAULT_QUEUE = "pipeline"
+CELERY_TASK_ROUTES = {"precedent.send_outbox": {"queue": "outbox"}, "precedent.tick": {"queue": "outbox"}}
+TICK_SECONDS = 5
+CELERY_BEAT_SCHEDULE = {"tick": {"task": "precedent.tick", "schedule": TICK_SECONDS, "options": {"expires": 30}}}
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Due times are in the database, so beat keeps no file.
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"socket_connect_timeout": 2, "max_retries": 0}
+else:
+    QUEUE_FOLDER = PRECEDENT_HOME / "queue"
+    (QUEUE_FOLDER / "messages").mkdir(parents=True, exist_ok=True)
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(QUEUE_FOLDER / "messages"),
+        "data_folder_out": str(QUEUE_FOLDER / "messages"),
+        "control_folder": str(QUEUE_FOLDER / "control"),
+        "polling_interval": 0.2,
+    }
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": environment.text("PRECEDENT_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
