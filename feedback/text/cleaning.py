@@ -17,7 +17,7 @@ _EMAIL_FOOTER = re.compile(
 _HELD_CODE = re.compile(r"\0(\d+)\0")
 _DESTINATION = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 _IMAGE = re.compile(rf"!\[[^\[\]\n]*+\]{_DESTINATION}")
-_LINK = re.compile(rf"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\((?=https?:|mailto:|[#./])(?:[^()\n]|\([^()\n]*+\))*+\)")
+_LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\((?=https?:|mailto:|[#./])(?:[^()\n]|\([^()\n]*+\))*+\)")
 _AUTOLINK = re.compile(r"<(https?://[^\s<>]++)>")
 _ATTACHMENT = re.compile(r"https://(?:user-images\.githubusercontent\.com|github\.com/user-attachments)/\S++")
 _LINE_MARKS = re.compile(r"^[ \t]*+(?:#{1,6} ++|[-*+] ++\[[ xX]\] ++|[-*_=|: ]{3,}+$)", re.MULTILINE)
