@@ -1,0 +1,40 @@
+"""An edit as a patch that `git apply` accepts."""
+
+import re
+from difflib import unified_diff as diff_lines
+
+from promotions.rulefiles.records import Edit
+
+
+def unified_diff(edit: Edit) -> str:
+    """Save or serve it as UTF-8 without translating line endings: a CRLF file's patch holds its CRs."""
+    if edit.changes_nothing:
+        return ""
+    old_name, new_name = _quoted(f"a/{edit.path}"), _quoted(f"b/{edit.path}")
+    patch = [f"diff --git {old_name} {new_name}\n"]
+    if edit.before is None:
+        patch.append("new file mode 100644\n")
+        old_name = "/dev/null"
+    if edit.after is None:
+        patch.append("deleted file mode 100644\n")
+        new_name = "/dev/null"
+    for line in diff_lines(_lines(edit.before), _lines(edit.after), _ended(old_name), _ended(new_name)):
+        patch.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
+    return "".join(patch)
+
+
+def _lines(text: str | None) -> list[str]:
+    """For git, only a line feed ends a line."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text or "")
+
+
+def _ended(name: str) -> str:
+    """A tab tells `patch` where a name with spaces ends."""
+    return name + "\t" if " " in name else name
+
+
+def _quoted(name: str) -> str:
+    if name.isascii() and name.isprintable() and not re.search(r'["\\]', name):
+        return name
+    escaped = (chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:03o}" for byte in name.encode())
+    return '"' + "".join(escaped) + '"'
