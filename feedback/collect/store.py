@@ -1,6 +1,5 @@
 """The one way into the stored history, for sync, import and the sample alike."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import islice
@@ -67,11 +66,6 @@ def remove_comments_not_in(repository: Repository, listings: dict[int, Collectio
         _reclassify(repository, {row[1] for row in gone})
         repository.mark_changed()
     return len(gone)
-
-
-def count_by_type(records: Iterable[Record]) -> Counter[str]:
-    names = {PullRecord: "PR", DiscussionRecord: "discussion", CommentRecord: "comment", CommitRecord: "commit"}
-    return Counter(names[type(record)] for record in records)
 
 
 def _reclassify(repository: Repository, numbers: Collection[int]) -> None:
