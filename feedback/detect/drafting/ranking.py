@@ -1,0 +1,84 @@
+"""Orders the possible wordings of a pattern by how well each speaks for all of its evidence."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from feedback.detect.drafting.rewording import Wording
+from feedback.detect.drafting.sentences import code_spans, names, terms
+
+KEY_TERMS = 5
+_FORBIDDING = re.compile(r"(?:^|, )(?:do not|never|avoid|remove|drop|delete|leave out|omit|stop)\b", re.IGNORECASE)
+_CONTRAST = re.compile(r" (?:instead of|rather than|over|and not) |, not ")
+_REPLACEMENT = re.compile(r"(?:Replace|Change|Rename|Convert) (.+?) (?:with|to|by) (.+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Consensus:
+    """For each term, the share of the other PRs that also use it: 0 for a term of one PR, 1 for one of all."""
+
+    shares: dict[str, float]
+    pr_count: int
+
+    def share(self, term: str) -> float:
+        return self.shares.get(term, 0.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    wording: Wording
+    number: int | None  # The PR that it came from; None for one made from all the evidence.
+    centrality: float
+
+
+def consensus(terms_by_remark: Iterable[tuple[int, set[str]]]) -> Consensus:
+    by_pr: dict[int, set[str]] = defaultdict(set)
+    for number, found in terms_by_remark:
+        by_pr[number] |= found
+    counts = Counter(term for found in by_pr.values() for term in found)
+    others = len(by_pr) - 1
+    return Consensus({term: (count - 1) / others if others else 1.0 for term, count in counts.items()}, len(by_pr))
+
+
+def stances(rule: str) -> dict[str, int]:
+    """1 for each term that the rule asks for and -1 for each that it asks to be rid of."""
+    if replacement := _REPLACEMENT.match(rule):
+        unwanted, wanted = terms(replacement[1]), terms(replacement[2])
+    else:
+        first, *second = _CONTRAST.split(rule, maxsplit=1)
+        wanted, unwanted = terms(first), terms("".join(second))
+        if _FORBIDDING.search(rule):
+            wanted, unwanted = set(), terms(_FORBIDDING.sub("", first))
+    return dict.fromkeys(wanted - unwanted, 1) | dict.fromkeys(unwanted - wanted, -1)
+
+
+def _length_fit(text: str) -> float:
+    words = len(text.split())
+    if words < 4:
+        return 0.6 + 0.1 * words
+    return 1.0 if words <= 15 else 1 - 0.03 * (words - 15)
+
+
+def _score(option: Option, agreed: Consensus, key_weight: float, votes: Counter[str]) -> float:
+    text = option.wording.text
+    shares = [agreed.share(term) for term in sorted(terms(text))]
+    coverage = min(1.0, sum(shares) / key_weight) if key_weight else 0.0
+    focus = sum(share > 0 for share in shares) / len(shares) if shares else 0.0
+    score = (0.15 + coverage + 0.35 * focus + 0.15 * option.centrality) * option.wording.quality * _length_fit(text)
+    for span in code_spans(text):
+        parts = [agreed.share(name) for name in names(span)]
+        if parts and sum(share > 0 for share in parts) * 2 <= len(parts):
+            score *= 0.55  # A name from one PR.
+    if sum(stance * votes[term] * agreed.share(term) for term, stance in stances(text).items()) < 0:
+        score *= 0.2  # It asks for the opposite of what most of the evidence does.
+    return score
+
+
+def ranked(options: Sequence[Option], agreed: Consensus) -> list[tuple[float, Wording]]:
+    key_weight = sum(sorted(agreed.shares.values(), reverse=True)[:KEY_TERMS])
+    votes: Counter[str] = Counter()
+    for _, term, stance in {(o.number, *item) for o in options for item in stances(o.wording.text).items()}:
+        votes[term] += stance
+    scored = [(_score(option, agreed, key_weight, votes), option.wording) for option in options]
+    return sorted(scored, key=lambda item: -item[0])
