@@ -1,16 +1,18 @@
 """Finds the markers in the comments of a PR or discussion."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from feedback.categories import NONE
-from feedback.classify import classify_many
+from feedback.classify import Classification
+from feedback.classify.candidates import Candidate, read_candidates, read_person, without_repeats
 from feedback.classify.trust import Policy, is_same_account
+from feedback.classify.verdicts import judge
 from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
 from feedback.remarks import Remark, remark_key
 from feedback.text.cleaning import clean
+from feedback.text.findings import Finding
 from feedback.text.suggestions import commented_code, read_suggestion
-from feedback.text.tags import is_written_by_precedent, parse_tags, read_tags
+from feedback.text.tags import SOURCE_PLAN, SOURCE_PR, FeedbackTag, is_written_by_precedent, parse_tags, read_tags
 
 __all__ = ["Conversation", "FoundMarker", "Policy", "find_markers", "find_markers_in"]
 
@@ -18,11 +20,15 @@ __all__ = ["Conversation", "FoundMarker", "Policy", "find_markers", "find_marker
 @dataclass(frozen=True, slots=True)
 class Conversation:
     number: int
-    author: Author
+    author: Author  # Empty when the PR itself is unknown.
     comments: Sequence[CommentRecord]
     is_discussion: bool = False
     body: str = ""
-    category: str = ""
+    category: str = ""  # Of a discussion.
+
+    @property
+    def source(self) -> str:
+        return SOURCE_PLAN if self.is_discussion else SOURCE_PR
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +36,7 @@ class FoundMarker:
     remark: Remark
     kind: CommentKind
     github_id: int
-    position: int
+    position: int  # Of the finding or tag in its comment.
     provider: str
     source: str
     is_tagged: bool
@@ -41,39 +47,119 @@ def find_markers(conversation: Conversation, policy: Policy) -> list[FoundMarker
 
 
 def find_markers_in(conversations: Iterable[Conversation], policy: Policy) -> list[FoundMarker]:
-    rows = []
+    """The markers of them all, oldest first, classified in one batch."""
+    markers: list[FoundMarker] = []
+    candidates: list[Candidate] = []
+    sources: list[str] = []
     for conversation in conversations:
         if read_tags(conversation.body, "promotion") or is_written_by_precedent(conversation.body):
             continue
-        source = "plan" if conversation.is_discussion else "pr"
-        for comment in sorted(conversation.comments, key=lambda each: (each.created_at, each.kind, each.github_id)):
-            if comment.is_pending or comment.is_minimized or is_written_by_precedent(comment.body):
-                continue
-            tags = parse_tags(comment.body) if policy.believes(comment) else []
-            provider = policy.provider_of(comment.author)
-            if tags or (provider and not is_same_account(comment.author, conversation.author)):
-                rows.append((comment, tags, provider or "", source, clean(comment.body)))
-    results = classify_many([row[4] for row in rows], policy.categories, paths=[row[0].path for row in rows])
-    markers = []
-    for (comment, tags, provider, source, text), result in zip(rows, results, strict=True):
-        verdict = tags[0] if tags else result
-        if verdict.category == NONE or verdict.category not in policy.categories:
-            continue
-        remark = Remark(
-            key=remark_key(comment.kind, comment.github_id, 0),
-            number=comment.number,
-            text=text,
-            created_at=comment.created_at,
-            kind=comment.kind,
-            author=comment.author.handle,
-            category=verdict.category,
-            confidence=verdict.confidence,
-            path=comment.path,
-            code=commented_code(comment.diff_hunk, comment.line, comment.start_line),
-            suggestion=read_suggestion(comment.body),
-            is_reply=comment.reply_to_id is not None,
-            by_writer=comment.author.association in WRITER_ASSOCIATIONS,
+        comments = sorted(filter(_is_readable, conversation.comments), key=_in_time)
+        tagged, untagged = _split_tagged(comments, conversation.source, policy)
+        found = _candidates(untagged, conversation, policy)
+        markers += tagged
+        candidates += found
+        sources += [conversation.source] * len(found)
+    for candidate, source, verdict in zip(candidates, sources, judge(candidates), strict=True):
+        comment, position = candidate.comment, candidate.position
+        remark = _remark(comment, position, candidate.finding, verdict)
+        markers.append(
+            FoundMarker(remark, comment.kind, comment.github_id, position, candidate.provider, source, False)
         )
-        provider = tags[0].provider if tags else provider
-        markers.append(FoundMarker(remark, comment.kind, comment.github_id, 0, provider, source, bool(tags)))
-    return markers
+    allowed = (marker for marker in markers if marker.remark.category in policy.categories)
+    return sorted(allowed, key=lambda each: (each.remark.created_at, each.kind, each.github_id, each.position))
+
+
+def _is_readable(comment: CommentRecord) -> bool:
+    return not (comment.is_pending or comment.is_minimized or is_written_by_precedent(comment.body))
+
+
+def _in_time(comment: CommentRecord) -> tuple[object, ...]:
+    # GitHub's times are whole seconds, and a tag is often posted within the second of its review.
+    return comment.created_at, comment.kind is CommentKind.CONVERSATION, comment.kind, comment.github_id
+
+
+def _split_tagged(
+    comments: Sequence[CommentRecord], source: str, policy: Policy
+) -> tuple[list[FoundMarker], list[CommentRecord]]:
+    """The markers that believed tags make, and the comments that no tag speaks for."""
+    markers: list[FoundMarker] = []
+    spoken_for = set()
+    for index, comment in enumerate(comments):
+        tags = parse_tags(comment.body) if policy.believes(comment) else []
+        if tags:
+            worded = comment if _has_words(comment) else _review_followed(comment, comments[:index])
+            markers += _tagged_markers(comment, tags, worded, source)
+            spoken_for |= {comment, worded}
+    return markers, [comment for comment in comments if not spoken_for or comment not in spoken_for]
+
+
+def _has_words(comment: CommentRecord) -> bool:
+    return bool(clean(comment.body)) or read_suggestion(comment.body) is not None
+
+
+def _review_followed(tag_comment: CommentRecord, earlier: Sequence[CommentRecord]) -> CommentRecord:
+    """The latest review, by the tag's author if there is one. Where there are no reviews, that author's last words."""
+    own = [comment for comment in earlier if is_same_account(comment.author, tag_comment.author)]
+    for comments in (own, earlier):
+        for review in reversed(comments):
+            if review.kind is not CommentKind.REVIEW:
+                continue
+            if _has_words(review):
+                return review
+            if review.review_state == "CHANGES_REQUESTED":  # All that it says is in its inline comments.
+                return next((comment for comment in earlier if comment.review_id == review.github_id), tag_comment)
+    return next(filter(_has_words, reversed(own)), tag_comment)
+
+
+def _tagged_markers(
+    comment: CommentRecord, tags: Sequence[FeedbackTag], worded: CommentRecord, source: str
+) -> Iterator[FoundMarker]:
+    finding = read_person(worded)
+    if not finding.text:  # The tag vouches that it is feedback, however much it sounds like chatter.
+        finding = Finding(clean(worded.body), finding.severity, finding.suggestion)
+    seen = set()
+    for position, tag in enumerate(tags):
+        if (tag.category, tag.provider) in seen:
+            continue
+        seen.add((tag.category, tag.provider))
+        remark = _remark(comment, position, finding, Classification(tag.category, tag.confidence))
+        yield FoundMarker(remark, comment.kind, comment.github_id, position, tag.provider, tag.source or source, True)
+
+
+def _candidates(comments: Sequence[CommentRecord], conversation: Conversation, policy: Policy) -> list[Candidate]:
+    if conversation.is_discussion and conversation.category.casefold() != policy.discussion_category.casefold():
+        return []
+    candidates = []
+    for comment in _by_reviewers(comments, conversation):
+        if provider := policy.provider_of(comment.author):
+            candidates += read_candidates(comment, provider)
+    return without_repeats(candidates)
+
+
+def _by_reviewers(comments: Sequence[CommentRecord], conversation: Conversation) -> list[CommentRecord]:
+    if conversation.author.login:
+        return [comment for comment in comments if not is_same_account(comment.author, conversation.author)]
+    # With the author unknown, someone who only ever answers in other people's threads is taken to be the author.
+    openers = {each.author.handle for each in comments if each.kind is CommentKind.INLINE and each.reply_to_id is None}
+    return [comment for comment in comments if comment.reply_to_id is None or comment.author.handle in openers]
+
+
+def _remark(comment: CommentRecord, position: int, finding: Finding, verdict: Classification) -> Remark:
+    code = commented_code(comment.diff_hunk, comment.line, comment.start_line) if finding.code is None else finding.code
+    return Remark(
+        key=remark_key(comment.kind, comment.github_id, position),
+        number=comment.number,
+        text=finding.text,
+        created_at=comment.created_at,
+        kind=comment.kind,
+        author=comment.author.handle,
+        category=verdict.category,
+        confidence=verdict.confidence,
+        severity=finding.severity,
+        path=finding.path or comment.path,
+        code=code,
+        suggestion=finding.suggestion,
+        is_reply=comment.reply_to_id is not None,
+        by_writer=comment.author.association in WRITER_ASSOCIATIONS,
+    )

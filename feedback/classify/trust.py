@@ -1,5 +1,6 @@
 """Whose tags are believed, and whose comments are feedback."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,8 @@ _VENDORS = {
     "qodo-merge-pro": "qodo",
     "sourcery-ai": "sourcery",
 }
+# Automation that runs under an ordinary account. "Talbot" is a person.
+_MACHINE_LOGIN = re.compile(r".*(?:[a-z]Bot|(?i:[-_](?:ro)?bot))|(?i:codecov(?:-\w+)?|coveralls|claassistant|bors)")
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,18 @@ class Policy:
             return _VENDORS[login]
         if author.handle.lower() in self._review_bot_handles or (author.is_bot and login in self._review_bot_handles):
             return login
-        return None if author.is_bot else HUMAN
+        if author.is_bot:
+            return None
+        is_machine = _MACHINE_LOGIN.fullmatch(author.login) and login not in self._named_handles
+        return None if is_machine else HUMAN
+
+    @cached_property
+    def _named_handles(self) -> frozenset[str]:
+        return frozenset(handle.lower() for handle in (self.own_login, *self.trusted_logins))
 
     @cached_property
     def _trusted_handles(self) -> frozenset[str]:
-        return frozenset(handle.lower() for handle in (self.own_login, *self.trusted_logins, *(self.writers or ())))
+        return self._named_handles | {handle.lower() for handle in self.writers or ()}
 
     @cached_property
     def _review_bot_handles(self) -> frozenset[str]:

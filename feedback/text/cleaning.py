@@ -17,11 +17,11 @@ _EMAIL_FOOTER = re.compile(
 _HELD_CODE = re.compile(r"\0(\d+)\0")
 _DESTINATION = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 _IMAGE = re.compile(rf"!\[[^\[\]\n]*+\]{_DESTINATION}")
-_LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\((?=https?:|mailto:|[#./])(?:[^()\n]|\([^()\n]*+\))*+\)")
+_LINK = re.compile(rf"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\](?=\((?:https?:|mailto:|[#./])){_DESTINATION}")
 _AUTOLINK = re.compile(r"<(https?://[^\s<>]++)>")
 _ATTACHMENT = re.compile(r"https://(?:user-images\.githubusercontent\.com|github\.com/user-attachments)/\S++")
 _LINE_MARKS = re.compile(r"^[ \t]*+(?:#{1,6} ++|[-*+] ++\[[ xX]\] ++|[-*_=|: ]{3,}+$)", re.MULTILINE)
-_STRUCK_OUT = re.compile(r"~~(?=\S)[^~\n]++~~")
+_STRUCK_OUT = re.compile(r"(?<!\S)(~~?+)(?=\S)[^~\n]++(?<=\S)\1(?![\w/])")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}+)(?=[^\s,)])([^*\n]++)(?<=\S)\1(?![\w*])")
 _UNDERSCORED = re.compile(r"(?<!\w)_(?=\S)([^_\n]++)(?<=\S)_(?!\w)")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});")

@@ -84,7 +84,7 @@ def _attributes_of(body: str | None, full_name: str) -> Iterator[dict[str, str]]
 def _live_text(body: str) -> str:
     prose = "\n\n".join(block.text for block in split_blocks(body) if block.kind is BlockKind.PROSE)
     pieces = split_code_spans(_INDENTED_CODE.sub("\n\n", prose))
-    return drop_elements("".join(" " if is_code else piece for piece, is_code in pieces), "blockquote", "pre", "code")
+    return drop_elements("".join(" " if is_code else piece for piece, is_code in pieces), "blockquote")
 
 
 def _confidence(value: str | float) -> float:
