@@ -13,6 +13,8 @@ PRECEDENT_HOME = environment.home_folder()
 PRECEDENT_URL = environment.url("PRECEDENT_URL", example="https://precedent.example.com")
 REDIS_URL = environment.url("REDIS_URL", example="redis://localhost:6379/0", schemes=("redis", "rediss"))
 GITHUB_TOKEN = environment.text("GITHUB_TOKEN")
+GITHUB_APP_ID = environment.text("GITHUB_APP_ID")
+GITHUB_APP_PRIVATE_KEY = environment.text("GITHUB_APP_PRIVATE_KEY").replace("\\n", "\n")  # It may be on one line.
 GITHUB_API_URL = environment.url(
     "GITHUB_API_URL", example="https://github.example.com/api/v3", default="https://api.github.com"
 )

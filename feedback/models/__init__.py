@@ -1,9 +1,8 @@
 from feedback.models.audit import AuditEvent
-from feedback.models.connection import Access, Connection
+from feedback.models.connection import Access, CommitWalk, Connection, ListedItem, Listing
 from feedback.models.files import RepositoryFile, Tree
 from feedback.models.history import Comment, Commit, Discussion, PullRequest
 from feedback.models.patterns import (
-    RANK_ORDER,
     CategoryCorrection,
     DetectionState,
     Evidence,
@@ -16,17 +15,19 @@ from feedback.models.repository import Membership, Repository, Role, parse_full_
 from feedback.models.work import Heartbeat, Schedule, Upload, UploadChunk
 
 __all__ = [
-    "RANK_ORDER",
     "Access",
     "AuditEvent",
     "CategoryCorrection",
     "Comment",
     "Commit",
+    "CommitWalk",
     "Connection",
     "DetectionState",
     "Discussion",
     "Evidence",
     "Heartbeat",
+    "ListedItem",
+    "Listing",
     "Marker",
     "Membership",
     "ModelReply",

@@ -1,0 +1,73 @@
+"""GitHub's API as plain records. Every failure is a `GitHubError` whose message says what to do."""
+
+from feedback.github.client import Client, repositories_of
+from feedback.github.credentials import App, Credentials, Token
+from feedback.github.discussions import missing_category_advice, switched_off_advice
+from feedback.github.errors import (
+    BadCredentials,
+    Forbidden,
+    GitHubError,
+    NotFound,
+    RateLimited,
+    Refused,
+    Renamed,
+    Unavailable,
+)
+from feedback.github.issues import COPILOT
+from feedback.github.results import (
+    Branch,
+    Budget,
+    Category,
+    Conversation,
+    Created,
+    CreatedComment,
+    CreatedIssue,
+    Edit,
+    Issue,
+    ItemState,
+    ListedRepository,
+    Overview,
+    Page,
+    Part,
+    Stamp,
+    Tree,
+    TreeEntry,
+    WholeDiscussion,
+)
+
+__all__ = [
+    "COPILOT",
+    "App",
+    "BadCredentials",
+    "Branch",
+    "Budget",
+    "Category",
+    "Client",
+    "Conversation",
+    "Created",
+    "CreatedComment",
+    "CreatedIssue",
+    "Credentials",
+    "Edit",
+    "Forbidden",
+    "GitHubError",
+    "Issue",
+    "ItemState",
+    "ListedRepository",
+    "NotFound",
+    "Overview",
+    "Page",
+    "Part",
+    "RateLimited",
+    "Refused",
+    "Renamed",
+    "Stamp",
+    "Token",
+    "Tree",
+    "TreeEntry",
+    "Unavailable",
+    "WholeDiscussion",
+    "missing_category_advice",
+    "repositories_of",
+    "switched_off_advice",
+]

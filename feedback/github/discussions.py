@@ -1,0 +1,170 @@
+from collections.abc import Collection, Iterator
+
+from feedback.github import parsing
+from feedback.github.errors import Refused, well_formed
+from feedback.github.failures import Action
+from feedback.github.fragments import PAGING, with_fragments
+from feedback.github.graph import Nested, by_number, every_item, every_node, page_of
+from feedback.github.results import Category, Conversation, Created, CreatedComment, Edit, Page, WholeDiscussion
+from feedback.github.transport import Json, Transport
+from feedback.records import CommentRecord, DiscussionRecord
+
+READ = Action("read discussions", "Discussions")
+CREATE = Action("create a discussion", "Discussions", is_write=True)
+COMMENT = Action("comment on a discussion", "Discussions", is_write=True)
+CHANGE = Action("change a discussion", "Discussions", is_write=True)
+
+POSTS = Nested("Discussion", "comments", "...Post", page_size=50)
+REPLIES = Nested("DiscussionComment", "replies", "...Reply")
+REVISIONS = Nested("Discussion", "userContentEdits", "...Revision")
+KEPT_REVISIONS = 100  # GitHub drops older ones beyond this.
+
+CATEGORIES = """
+query Categories($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) {
+    id hasDiscussionsEnabled discussionCategories(first: 100) { nodes { id name } }
+  }
+}"""
+RECENT = with_fragments(f"""
+query RecentDiscussions($owner: String!, $name: String!, $after: String) {{
+  repository(owner: $owner, name: $name) {{
+    discussions(first: 50, after: $after, orderBy: {{field: CREATED_AT, direction: DESC}}) {{
+      {PAGING} nodes {{ ...Opening }}
+    }}
+  }}
+}}""")
+CREATE_DISCUSSION = """
+mutation CreateDiscussion($input: CreateDiscussionInput!) {
+  createDiscussion(input: $input) { discussion { id number url } }
+}"""
+ADD_COMMENT = """
+mutation AddDiscussionComment($input: AddDiscussionCommentInput!) {
+  addDiscussionComment(input: $input) { comment { id url } }
+}"""
+CLOSE = """
+mutation CloseDiscussion($input: CloseDiscussionInput!) {
+  changed: closeDiscussion(input: $input) { discussion { id } }
+}"""
+REOPEN = """
+mutation ReopenDiscussion($input: ReopenDiscussionInput!) {
+  changed: reopenDiscussion(input: $input) { discussion { id } }
+}"""
+UPDATE = """
+mutation UpdateDiscussion($input: UpdateDiscussionInput!) {
+  changed: updateDiscussion(input: $input) { discussion { id } }
+}"""
+
+
+class Discussions:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    @well_formed()
+    def categories(self) -> tuple[Category, ...]:
+        """Empty when Discussions are switched off."""
+        repository = self._with_categories()
+        return categories_of(repository) if repository["hasDiscussionsEnabled"] else ()
+
+    @well_formed()
+    def create(self, category: str, title: str, body: str) -> Created:
+        """`category` is a name, in any letter case."""
+        repository = self._with_categories()
+        if not repository["hasDiscussionsEnabled"]:
+            raise Refused(switched_off_advice(self._transport.full_name), 410)
+        ids = {known.name: known.node_id for known in categories_of(repository)}
+        matching = [node_id for name, node_id in ids.items() if name.casefold() == category.casefold()]
+        if not matching:
+            raise Refused(missing_category_advice(category, ids))
+        fields = {"repositoryId": repository["id"], "categoryId": matching[0], "title": title, "body": body}
+        node = self._transport.graphql(CREATE, CREATE_DISCUSSION, input=fields)["createDiscussion"]["discussion"]
+        return Created(int(node["number"]), node["url"], parsing.identifier(node["id"]))
+
+    def recent(self) -> Iterator[DiscussionRecord]:
+        """Open and closed, newest first. Pages are read as they are needed."""
+        return every_item(self._recent_page)
+
+    @well_formed()
+    def read(self, numbers: Collection[int]) -> dict[int, WholeDiscussion]:
+        """In one request, unless one of them has many comments or edits. Unknown numbers are absent."""
+        selection = f"...Talk lastEditedAt userContentEdits(first: 20) {{ {PAGING} nodes {{ ...Revision }} }}"
+        nodes = by_number(self._transport, READ, "WholeDiscussions", numbers, discussion=selection)
+        return {int(node["number"]): self._whole(node) for node in nodes}
+
+    @well_formed()
+    def conversations(self, numbers: Collection[int]) -> list[Conversation]:
+        nodes = by_number(self._transport, READ, "Discussions", numbers, discussion="...Talk")
+        return [Conversation(parsing.discussion(node), *self._comments(node)) for node in nodes]
+
+    @well_formed()
+    def comment(self, node_id: str, body: str) -> CreatedComment:
+        data = self._transport.graphql(COMMENT, ADD_COMMENT, input={"discussionId": node_id, "body": body})
+        node = data["addDiscussionComment"]["comment"]
+        return CreatedComment(node["url"], parsing.identifier(node["id"]))
+
+    def close(self, node_id: str) -> None:
+        self._change(CLOSE, discussionId=node_id, reason="RESOLVED")
+
+    def reopen(self, node_id: str) -> None:
+        self._change(REOPEN, discussionId=node_id)
+
+    def update_body(self, node_id: str, body: str) -> None:
+        self._change(UPDATE, discussionId=node_id, body=body)
+
+    @well_formed()
+    def _change(self, mutation: str, **fields: str) -> None:
+        parsing.identifier(self._transport.graphql(CHANGE, mutation, input=fields)["changed"]["discussion"]["id"])
+
+    def _with_categories(self) -> Json:
+        return dict(self._transport.graphql(READ, CATEGORIES, **self._transport.names)["repository"])
+
+    @well_formed()
+    def _recent_page(self, cursor: str | None) -> Page[DiscussionRecord]:
+        data = self._transport.graphql(READ, RECENT, **self._transport.names, after=cursor)
+        return page_of(data["repository"]["discussions"], parsing.discussion)
+
+    def _comments(self, node: Json) -> tuple[tuple[CommentRecord, ...], bool]:
+        number = int(node["number"])
+        posts, is_complete = every_node(self._transport, READ, node, POSTS)
+        comments = []
+        for post in posts:
+            replies, has_all_replies = every_node(self._transport, READ, post, REPLIES)
+            is_complete &= has_all_replies
+            # A deleted comment stays in the list, emptied, for as long as it has replies.
+            if not post["deletedAt"]:
+                comments.append(parsing.discussion_comment(post, number))
+            comments += [parsing.discussion_comment(reply, number, post["databaseId"]) for reply in replies]
+        return tuple(sorted(comments, key=lambda comment: (comment.created_at, comment.github_id))), is_complete
+
+    def _whole(self, node: Json) -> WholeDiscussion:
+        revisions: list[Json] = []
+        has_all = True
+        if node["userContentEdits"] is not None:
+            revisions, has_all = every_node(self._transport, READ, node, REVISIONS)
+        # GitHub lists the newest first, which settles the order of edits made within one second.
+        edits = sorted(map(_edit, reversed(revisions)), key=lambda edit: edit.edited_at)
+        is_complete = has_all and len(edits) < KEPT_REVISIONS and (bool(edits) or not node["lastEditedAt"])
+        return WholeDiscussion(parsing.discussion(node), self._comments(node)[0], tuple(edits), is_complete)
+
+
+def categories_of(repository: Json) -> tuple[Category, ...]:
+    return tuple(Category(node["id"], node["name"]) for node in repository["discussionCategories"]["nodes"])
+
+
+def switched_off_advice(full_name: str) -> str:
+    return (
+        f"Discussions are switched off in {full_name}. To discuss promotions there, tick Discussions under "
+        "Settings → General → Features on GitHub. Everything else works without them."
+    )
+
+
+def missing_category_advice(category: str, existing: Collection[str]) -> str:
+    choice = f", or choose one of these in the repository's settings here: {', '.join(existing)}" if existing else ""
+    return (
+        f"There is no discussion category called “{category}”, and GitHub's API cannot create one. On GitHub, open "
+        f"Discussions, click the pencil beside Categories and choose New category{choice}."
+    )
+
+
+def _edit(node: Json) -> Edit:
+    text = None if node["deletedAt"] else node["diff"]
+    return Edit(parsing.actor(node["editor"]), parsing.moment(node["editedAt"]), text)

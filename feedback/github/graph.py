@@ -1,0 +1,104 @@
+"""Paging through GraphQL connections, and reading several numbered items in one request."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from feedback.github.failures import Action
+from feedback.github.fragments import PAGING, with_fragments
+from feedback.github.results import Page
+from feedback.github.transport import Json, Transport
+
+T = TypeVar("T")
+
+LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int. People write larger ones after a "#".
+NUMBERS_PER_REQUEST = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Nested:
+    """A connection inside a node, which may hold more than came with that node."""
+
+    parent_type: str
+    field: str
+    selection: str
+    page_size: int = 100
+
+
+def page_of(connection: Json, parse: Callable[[Json], T]) -> Page[T]:
+    items = tuple(parse(node) for node in connection["nodes"])
+    cursor = _next_cursor(connection)
+    if cursor and not items:
+        raise ValueError("an empty page before the end")
+    return Page(items, cursor, int(connection["totalCount"]))
+
+
+def every_item(read_page: Callable[[str | None], Page[T]]) -> Iterator[T]:
+    page = read_page(None)
+    yield from page.items
+    while page.next_cursor:
+        page = read_page(page.next_cursor)
+        yield from page.items
+
+
+def every_node(transport: Transport, action: Action, parent: Json, nested: Nested) -> tuple[list[Json], bool]:
+    """All of a nested connection's nodes, and whether they are as many as GitHub counts."""
+    document = with_fragments(f"""
+        query More{nested.parent_type}{nested.field[0].upper()}{nested.field[1:]}($id: ID!, $after: String) {{
+          node(id: $id) {{ ... on {nested.parent_type} {{
+            {nested.field}(first: {nested.page_size}, after: $after) {{ {PAGING} nodes {{ {nested.selection} }} }}
+          }} }}
+        }}""")
+    connection = parent[nested.field]
+    nodes = list(connection["nodes"])
+    cursors = set()
+    while cursor := _next_cursor(connection):
+        connection = transport.graphql(action, document, id=parent["id"], after=cursor)["node"][nested.field]
+        if cursor in cursors or not connection["nodes"]:
+            raise ValueError("a promised page is missing")
+        cursors.add(cursor)
+        nodes += connection["nodes"]
+    shown = [node for node in nodes if node is not None]
+    return shown, len(shown) >= connection["totalCount"]
+
+
+def by_number(
+    transport: Transport, action: Action, operation: str, numbers: Collection[int], **selections: str
+) -> Iterator[Json]:
+    """Asks each of the repository's fields in `selections` for each number, and yields the nodes that exist."""
+    possible = sorted({number for number in numbers if 0 < number <= LARGEST_NUMBER})
+    for start in range(0, len(possible), NUMBERS_PER_REQUEST):
+        variables = {f"n{i}": number for i, number in enumerate(possible[start : start + NUMBERS_PER_REQUEST])}
+        declarations = "".join(f", ${variable}: Int!" for variable in variables)
+        fields = {
+            f"{field}_{variable}": f"{field}(number: ${variable}) {{ {selection} }}"
+            for variable in variables
+            for field, selection in selections.items()
+        }
+        body = " ".join(f"{alias}: {field}" for alias, field in fields.items())
+        document = with_fragments(f"""
+            query {operation}($owner: String!, $name: String!{declarations}) {{
+              repository(owner: $owner, name: $name) {{ {body} }}
+            }}""")
+        data, errors = transport.graphql_tolerating(_is_expected, action, document, **transport.names, **variables)
+        absent = {error["path"][1] for error in errors if _is_absent(error)}
+        for alias in fields:
+            if alias not in absent:
+                yield dict(data["repository"][alias])
+
+
+def _is_expected(error: Json) -> bool:
+    # Credentials that may not read contents can still read a PR, without its merge commit.
+    hides_commit = error.get("type") == "FORBIDDEN" and (error.get("path") or [])[2:] == ["mergeCommit"]
+    return hides_commit or _is_absent(error)
+
+
+def _is_absent(error: Json) -> bool:
+    return error.get("type") == "NOT_FOUND" and len(error.get("path") or ()) == 2
+
+
+def _next_cursor(connection: Json) -> str:
+    paging = connection["pageInfo"]
+    if paging["hasNextPage"] and not paging["endCursor"]:
+        raise ValueError("a next page without a cursor")
+    return str(paging["endCursor"]) if paging["hasNextPage"] else ""

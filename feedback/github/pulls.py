@@ -1,0 +1,86 @@
+from collections.abc import Collection
+
+from feedback.github import parsing
+from feedback.github.errors import well_formed
+from feedback.github.failures import Action
+from feedback.github.graph import Nested, by_number, every_node
+from feedback.github.results import Conversation, Created
+from feedback.github.transport import Json, Transport
+from feedback.records import PullRecord, PullState
+
+READ = Action("read pull requests", "Pull requests")
+CREATE = Action("open a pull request", "Pull requests", is_write=True)
+
+LABELS = Nested("PullRequest", "labels", "name")
+FILES = Nested("PullRequest", "files", "path")
+REVIEWS = Nested("PullRequest", "reviews", "...Review")
+REMARKS = Nested("PullRequest", "comments", "...Remark")
+THREADS = Nested("PullRequest", "reviewThreads", "...Thread")
+THREAD_COMMENTS = Nested("PullRequestReviewThread", "comments", "...Inline")
+
+
+class Pulls:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    @well_formed()
+    def create(self, title: str, body: str, *, head: str, base: str) -> Created:
+        item = self._transport.rest(
+            CREATE, "POST", "/pulls", {"title": title, "body": body, "head": head, "base": base}
+        )
+        return Created(int(item["number"]), item["html_url"], parsing.identifier(item["node_id"]))
+
+    @well_formed()
+    def find(self, head: str) -> list[PullRecord]:
+        """The PRs from this branch of the repository itself, in any state, newest first."""
+        owner = self._transport.names["owner"]
+        items = self._transport.rest_pages(READ, "/pulls", state="all", head=f"{owner}:{head}")
+        # GitHub ignores a filter that it cannot resolve, and then lists every PR.
+        found = [_listed_pull(item) for item in items if item["head"]["ref"] == head]
+        return sorted(found, key=lambda pull: pull.number, reverse=True)
+
+    @well_formed()
+    def conversations(self, numbers: Collection[int]) -> list[Conversation]:
+        nodes = by_number(self._transport, READ, "Pulls", numbers, pullRequest="...Pull")
+        return [self._conversation(node) for node in nodes]
+
+    def _conversation(self, node: Json) -> Conversation:
+        labels = self._all(node, LABELS)[0] if node["labels"] else []
+        files = self._all(node, FILES)[0] if node["files"] else []  # Null for a diff too large for GitHub.
+        record = parsing.pull(node, labels, files)
+
+        reviews, has_all_reviews = self._all(node, REVIEWS)
+        remarks, has_all_remarks = self._all(node, REMARKS)
+        threads, has_all_threads = self._all(node, THREADS)
+        is_complete = has_all_reviews and has_all_remarks and has_all_threads
+        comments = [parsing.review(review, record.number) for review in _submitted(reviews)]
+        comments += [parsing.conversation_comment(remark, record.number) for remark in remarks]
+        for thread in threads:
+            inline, has_all_inline = self._all(thread, THREAD_COMMENTS)
+            is_complete &= has_all_inline
+            comments += [parsing.inline_comment(c, record.number, thread["isResolved"]) for c in _submitted(inline)]
+        return Conversation(record, tuple(comments), is_complete)
+
+    def _all(self, parent: Json, nested: Nested) -> tuple[list[Json], bool]:
+        return every_node(self._transport, READ, parent, nested)
+
+
+def _submitted(nodes: list[Json]) -> list[Json]:
+    """GitHub shows the token's owner their own drafts."""
+    return [node for node in nodes if node["state"] != "PENDING"]
+
+
+def _listed_pull(item: Json) -> PullRecord:
+    merged_at = parsing.optional_moment(item.get("merged_at"))
+    return PullRecord(
+        **parsing.rest_text(item),
+        number=int(item["number"]),
+        title=item["title"],
+        state=PullState.MERGED if merged_at else PullState(item["state"]),
+        updated_at=parsing.moment(item["updated_at"]),
+        closed_at=parsing.optional_moment(item.get("closed_at")),
+        merged_at=merged_at,
+        head_sha=item["head"]["sha"],
+        head_ref=item["head"]["ref"],
+        base_ref=item["base"]["ref"],
+    )
