@@ -17,6 +17,8 @@ EXAMPLE_LABELS = ("Instead of:", "Write:")
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _MASK = "\ue000"
+_DONTS_TITLE = re.compile(r"(?:what |things )?(?:to )?(?:don ?ts?|do not|never(?: do)?|avoid|not to do|anti ?patterns)")
+_SAYS_NO_ITSELF = re.compile(r"\W*(?:don.?t|do not|never|avoid|no)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Passage:
     rule_id: str = ""
     example_lines: int = 0  # How many lines of our example follow `end`.
     is_table_row: bool = False
+    is_negated: bool = False  # Listed under a title such as "Don't", so it means the opposite of what it says.
 
 
 class Document:
@@ -81,7 +84,11 @@ class Document:
     @cached_property
     def passages(self) -> list[Passage]:
         passages = []
+        is_under_donts = False
         for index, token in enumerate(self._tokens):
+            if token.type == "heading_open" or (token.type == "paragraph_open" and token.level == 0):
+                title = " ".join(re.findall(r"[a-z]+", self._tokens[index + 1].content.lower()))
+                is_under_donts = bool(_DONTS_TITLE.fullmatch(title))
             if token.type == "tr_open" and token.map:
                 row = self.lines[token.map[0]]
                 passages += [replace(each, is_table_row=True) for each in self._split_at_ids(token.map[0], row)]
@@ -90,7 +97,8 @@ class Document:
                 if found and found[-1].prefix:
                     example_end = self._example_end(index + 3, token.level) or found[-1].end
                     found[-1] = replace(found[-1], example_lines=example_end - found[-1].end)
-                passages += found
+                for each in found:
+                    passages.append(replace(each, is_negated=is_under_donts and not _SAYS_NO_ITSELF.match(each.text)))
         return [passage for passage in passages if passage.text not in EXAMPLE_LABELS]
 
     def _split_at_ids(self, start: int, content: str) -> Iterator[Passage]:
@@ -135,27 +143,9 @@ class Document:
         usual = Counter(ending for ending in self._endings if ending).most_common(1)
         ending = "".join(self._endings[neighbour : neighbour + 1]) or (usual[0][0] if usual else "\n")
         lines = [*self.lines[:start], *new_lines, *self.lines[end:]]
-        endings = [
-            each or ending for each in (*self._endings[:start], *[ending] * len(new_lines), *self._endings[end:])
-        ]
+        replaced = dict(zip(self.lines[start:end], self._endings[start:end], strict=True))
+        new_endings = [replaced.get(line, "") for line in new_lines]
+        endings = [each or ending for each in (*self._endings[:start], *new_endings, *self._endings[end:])]
         if endings and self._endings and not self._endings[-1]:
             endings[-1] = ""
         return self._bom + "".join(line + each for line, each in zip(lines, endings, strict=True))
-
-
-def split_code_spans(text: str) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, each with whether it is a code span (backticks included)."""
-    runs = list(re.finditer(r"`+", text))
-    closers: dict[int, int] = {}
-    next_of_length: dict[int, int] = {}
-    for run in reversed(runs):
-        if len(run[0]) in next_of_length:
-            closers[run.start()] = next_of_length[len(run[0])]
-        next_of_length[len(run[0])] = run.end()
-    position = 0
-    for run in runs:
-        if run.start() >= position and run.start() in closers:
-            yield text[position : run.start()], False
-            position = closers[run.start()]
-            yield text[run.start() : position], True
-    yield text[position:], False

@@ -67,6 +67,8 @@ def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> Edit:
         gap = [] if passage.prefix.strip(" \t>") else [passage.prefix.rstrip()]
         lines = [*lines, *gap, *_lines_without(document, excerpt)]
         end = passage.end
+    if passage.is_negated:
+        warnings.append("The line is in a list of things not to do. Check that the new wording reads right there.")
     if rule.example and not passage.prefix:
         warnings.append("The example is left out, because the line is not a list item.")
     after = document.with_lines(passage.start, end, lines)
@@ -117,7 +119,10 @@ def _lines_without(document: Document, excerpt: Excerpt) -> list[str]:
     originals = document.lines[passage.start + 1 : passage.end]
     as_written = {line.lstrip(" \t>").rstrip(): line for line in originals}
     indent = continuation_of(passage.prefix)
-    return [passage.prefix + first, *(as_written.get(line, indent + line) for line in rest)]
+    opening = document.lines[passage.start]
+    if opening.rstrip() != passage.prefix + first:
+        opening = passage.prefix + first
+    return [opening, *(as_written.get(line, indent + line) for line in rest)]
 
 
 def _scope_warnings(rule: Rule) -> list[str]:

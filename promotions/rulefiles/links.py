@@ -3,7 +3,8 @@
 import posixpath
 import re
 
-from promotions.rulefiles.document import Document, split_code_spans
+from feedback.text.markdown import split_code_spans
+from promotions.rulefiles.document import Document
 from promotions.rulefiles.paths import is_markdown
 from promotions.rulefiles.records import Files, RepoFile, RuleFileError
 

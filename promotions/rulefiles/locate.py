@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from promotions.rulefiles.document import Document, Passage, split_code_spans
+from feedback.text.markdown import split_code_spans
+from promotions.rulefiles.document import Document, Passage
 from promotions.rulefiles.records import Files, RepoFile, Rule
 from promotions.rulefiles.wording import sentences_of
 
@@ -60,7 +61,7 @@ def locate_in(file: RepoFile, rule: Rule) -> Excerpt | None:
     for passage in passages:
         if passage.rule_id == rule.id:
             return Excerpt(passage, (0, len(passage.text)))
-    unclaimed = [passage for passage in passages if not passage.rule_id]
+    unclaimed = [passage for passage in passages if not passage.rule_id and not passage.is_negated]
     for wording in _wordings(rule):
         if excerpt := find_words(unclaimed, wording):
             return excerpt

@@ -38,10 +38,12 @@ def without_lines(document: Document, start: int, end: int) -> str | None:
         if start > 0 and document.is_blank(start - 1) and document.is_blank(end):
             start -= 1
         return document.with_lines(start, end, [])
-    is_all_there_is = document.end_of_text(heading.start) <= document.body_start
-    is_all_there_is = is_all_there_is and document.end_of_text(len(document.lines)) <= end
-    if is_all_there_is and _mark_of(document, heading) == "file":
-        return None
+    if _mark_of(document, heading) == "file":
+        is_first = document.end_of_text(heading.start) <= document.body_start
+        if is_first and document.end_of_text(len(document.lines)) <= end:
+            return None
+        if heading.start == 0 and document.is_blank(end):
+            end += 1
     has_gap_above = heading.start > 0 and document.is_blank(heading.start - 1)
     return document.with_lines(heading.start - has_gap_above, end, [])
 

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from promotions.rulefiles.document import EXAMPLE_LABELS, split_code_spans
+from feedback.text.markdown import split_code_spans
+from promotions.rulefiles.document import EXAMPLE_LABELS
 from promotions.rulefiles.records import Rule, RuleFileError
 
 _HIDDEN_MARK = re.compile(r"(<!--\s*(?:precedent|loreli)):", re.IGNORECASE)
