@@ -63,9 +63,25 @@ def every_node(transport: Transport, action: Action, parent: Json, nested: Neste
 
 
 def by_number(
-    transport: Transport, action: Action, operation: str, numbers: Collection[int], **selections: str
+    transport: Transport,
+    action: Action,
+    operation: str,
+    numbers: Collection[int],
+    *,
+    may_be_denied: str = "",
+    **selections: str,
 ) -> Iterator[Json]:
-    """Asks each of the repository's fields in `selections` for each number, and yields the nodes that exist."""
+    """Asks each of the repository's fields in `selections` for each number, and yields the nodes that exist.
+
+    `may_be_denied` names a field to do without, should the credentials not be allowed to read it.
+    """
+
+    def is_expected(error: Json) -> bool:
+        path = error.get("path") or ()
+        if error.get("type") == "FORBIDDEN":
+            return len(path) > 1 and str(path[-1]).partition("_")[0] == may_be_denied
+        return error.get("type") == "NOT_FOUND" and len(path) == 2
+
     possible = sorted({number for number in numbers if 0 < number <= LARGEST_NUMBER})
     for start in range(0, len(possible), NUMBERS_PER_REQUEST):
         variables = {f"n{i}": number for i, number in enumerate(possible[start : start + NUMBERS_PER_REQUEST])}
@@ -80,21 +96,11 @@ def by_number(
             query {operation}($owner: String!, $name: String!{declarations}) {{
               repository(owner: $owner, name: $name) {{ {body} }}
             }}""")
-        data, errors = transport.graphql_tolerating(_is_expected, action, document, **transport.names, **variables)
-        absent = {error["path"][1] for error in errors if _is_absent(error)}
+        data, errors = transport.graphql_tolerating(is_expected, action, document, **transport.names, **variables)
+        absent = {error["path"][1] for error in errors if len(error["path"]) == 2}
         for alias in fields:
             if alias not in absent:
                 yield dict(data["repository"][alias])
-
-
-def _is_expected(error: Json) -> bool:
-    # Credentials that may not read contents can still read a PR, without its merge commit.
-    hides_commit = error.get("type") == "FORBIDDEN" and (error.get("path") or [])[2:] == ["mergeCommit"]
-    return hides_commit or _is_absent(error)
-
-
-def _is_absent(error: Json) -> bool:
-    return error.get("type") == "NOT_FOUND" and len(error.get("path") or ()) == 2
 
 
 def _next_cursor(connection: Json) -> str:

@@ -13,7 +13,7 @@ COPILOT = "copilot-swe-agent[bot]"  # As an assignee.
 MAX_LABEL_DESCRIPTION = 100
 
 READ = Action("read issues", "Issues")
-READ_STATES = Action("read issues, pull requests and discussions", "Issues, Pull requests and Discussions")
+READ_STATES = Action("read issues and pull requests", "Issues and Pull requests")
 CREATE = Action("create an issue", "Issues", is_write=True)
 CREATE_LABEL = Action("create a label", "Issues", is_write=True)
 COMMENT = Action("post a comment", "Issues and Pull requests", is_write=True)
@@ -84,6 +84,7 @@ class Issues:
             READ_STATES,
             "States",
             numbers,
+            may_be_denied="discussion",
             issueOrPullRequest=f"... on Issue {{ {closing} }} ... on PullRequest {{ {closing} mergedAt }}",
             discussion=closing,
         )

@@ -41,7 +41,8 @@ class Pulls:
 
     @well_formed()
     def conversations(self, numbers: Collection[int]) -> list[Conversation]:
-        nodes = by_number(self._transport, READ, "Pulls", numbers, pullRequest="...Pull")
+        # Credentials that may not read contents can still read a PR, without its merge commit.
+        nodes = by_number(self._transport, READ, "Pulls", numbers, may_be_denied="mergeCommit", pullRequest="...Pull")
         return [self._conversation(node) for node in nodes]
 
     def _conversation(self, node: Json) -> Conversation:
