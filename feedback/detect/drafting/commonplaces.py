@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from feedback.remarks import Remark
 
 MAX_CHARACTERS = 300  # In a longer comment a cue is likely to be an aside.
+MIN_SHARE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,28 @@ _COMMONPLACES = (
         r"\bunrelated\b.{0,20}\b(?:change|pr\b|diff|edit)|\b(?:changes?|this)\b.{0,25}\b(?:unrelated|not related)\b|^unrelated\b"
         r"|\b(?:unnecessary|accidental|unintended) changes?\b|\b(?:separate|different|its own) (?:pr|pull request)\b",
         "Keep unrelated changes out of a pull request; submit them separately.",
+    ),
+    Commonplace(
+        r"\b(?:early|guard) (?:return|exit|clause)|\b(?:return|exit|bail(?: out)?) early",
+        "Return early instead of nesting the main path in a condition.",
+    ),
+    Commonplace(
+        r"\bcode duplication|\b(?:duplicated?|repeated|repetitive) (?:code|logic)|\b(?:code|logic) is (?:duplicated|repeated)"
+        r"|\b(?:avoid|reduce|remove) (?:the |some )?(?:duplication|repetition)|\bdeduplicate|\bcopy[ -]?past",
+        "Move repeated code into one shared helper instead of duplicating it.",
+    ),
+    Commonplace(
+        r"\bcomments? (?:\w+ ){0,3}(?:outdated|out of date|stale|no longer (?:true|accurate|applies|correct))"
+        r"|\b(?:outdated|stale) comment|\bupdate (?:the|this) comment|\bcomments? needs? (?:\w+ ){0,2}updat",
+        "Update comments when the code that they describe changes.",
+    ),
+    Commonplace(
+        r"\bcomments? (?:\w+ ){0,3}(?:redundant|unnecessary|superfluous|restates?|repeats)|\b(?:redundant|unnecessary|useless|obvious) comment",
+        "Leave out comments that only repeat what the code says.",
+    ),
+    Commonplace(
+        r"\b(?:add|needs?|missing|update) (?:\w+ ){0,3}(?:change ?log|changeset|release notes?)\W*(?:entry\W*)?$",
+        "Describe each user-visible change in the changelog or release notes.",
     ),
     Commonplace(r"commented[ -]out|\bcommented code", "Delete commented-out code."),
     Commonplace(
@@ -111,14 +134,19 @@ def _matching(text: str) -> list[Commonplace]:
     return [commonplace for cue, commonplace in _CUES if cue.search(text)]
 
 
-def shared_commonplace(texts: Sequence[str]) -> Commonplace | None:
-    """The commonplace request that at least half of the texts make."""
+def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]:
+    """The commonplace request that the texts share, if they do, and the share of them that make it."""
     counts = Counter(commonplace for text in texts if not _DISSENT.search(text) for commonplace in _matching(text))
-    return next((commonplace for commonplace in _COMMONPLACES if counts[commonplace] * 2 >= max(len(texts), 1)), None)
+    most = max(counts.values(), default=0)
+    if most < max(min(2, len(texts)), MIN_SHARE * len(texts), 1):
+        return None, 0.0
+    narrowest = next(commonplace for commonplace in _COMMONPLACES if counts[commonplace] >= 0.75 * most)
+    return narrowest, counts[narrowest] / len(texts)
 
 
 def tooling(rule: str, shared: Commonplace | None, remarks: Sequence[Remark]) -> str:
-    commonplace = shared or next(iter(_matching(rule)), None)
+    worded = (commonplace for commonplace in _COMMONPLACES if commonplace.rule == rule)
+    commonplace = next(worded, None) or next(iter(_matching(rule)), shared)
     if not commonplace or not commonplace.tool:
         return ""
     suffixes = Counter(PurePosixPath(remark.path).suffix.lower() for remark in remarks if remark.path)

@@ -1,5 +1,6 @@
 """Puts a draft together from a pattern's evidence."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,12 +10,11 @@ from feedback.detect.drafting.fallback import LAST_RESORT, observations
 from feedback.detect.drafting.ranking import Consensus, Option, consensus, ranked, stances
 from feedback.detect.drafting.rewording import Wording, wordings
 from feedback.detect.drafting.scope import scope_of
-from feedback.detect.drafting.sentences import names, read, terms
+from feedback.detect.drafting.sentences import code_spans, names, read, terms
 from feedback.remarks import Remark
 
 MAX_READ = 30  # The most central remarks say all that the rest do.
 MAX_ALTERNATIVES = 3
-COMMONPLACE_SCORE = 0.9  # A reviewer's own sentence wins only if it is a good one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ def imperative(text: str) -> str:
     """The request in one comment as an imperative sentence; empty if the comment has no words to make one from."""
     prose = read(text)
     found = list(wordings(prose))
-    if not found and (commonplace := shared_commonplace([text])) and commonplace.rule:
+    if not found and (commonplace := shared_commonplace([text])[0]) and commonplace.rule:
         return commonplace.rule
     found = found or list(observations(prose))
     return max(found, key=lambda wording: wording.quality).text if found else ""
@@ -46,17 +46,18 @@ def draft_rule(remarks: Sequence[Remark]) -> Draft:
         + [(edit.remark.number, names(" ".join(edit.removed + edit.added))) for edit in edits]
     )
     scored = ranked(_options(central, edits, agreed), agreed)
-    commonplace = shared_commonplace([remark.text for remark in central if remark.text or not edits])
-    if commonplace and commonplace.rule and sum(bool(remark.text) for remark in central) * 2 >= len(central):
-        scored = sorted([*scored, (COMMONPLACE_SCORE, Wording(commonplace.rule, 1.0))], key=lambda item: -item[0])
+    commonplace, share = shared_commonplace([remark.text for remark in central if remark.text])
+    if commonplace and commonplace.rule:
+        stock = (_stock_score(share, central), Wording(commonplace.rule, 1.0))
+        scored = sorted([*scored, stock], key=lambda item: -item[0])
     rule = scored[0][1].text if scored else LAST_RESORT
     return Draft(
         rule=rule,
         alternatives=_alternatives(scored),
         reason=_reason(rule, scored),
         example=_example(rule, edits),
-        scope=scope_of(remarks),
-        tooling=tooling(rule, commonplace, central),
+        scope=() if commonplace and commonplace.rule == rule else scope_of(remarks),
+        tooling=tooling(rule, commonplace if share >= 0.6 else None, central),
     )
 
 
@@ -69,6 +70,17 @@ def _options(remarks: Sequence[Remark], edits: Sequence[Edit], agreed: Consensus
     if edit := shared_edit(edits, agreed.pr_count):
         options.append(Option(edit, None, 1.0))
     return options
+
+
+def _stock_score(share: float, remarks: Sequence[Remark]) -> float:
+    """A stock wording reads well, but loses to the reviewers' own where they keep naming the same code."""
+    named = Counter(
+        span for _, span in {(remark.number, span) for remark in remarks for span in code_spans(remark.text)}
+    )
+    prs = len({remark.number for remark in remarks})
+    worded = sum(bool(remark.text) for remark in remarks) / len(remarks)
+    is_specific = max(named.values(), default=0) >= max(2, prs / 2)
+    return (0.5 + share) * min(1.0, 2 * worded) * (0.4 if is_specific else 1.0)
 
 
 def _overlap(first: str, second: str) -> float:

@@ -40,7 +40,7 @@ class Edit:
 
 def _tokens(code: str) -> list[str]:
     found = _SETTING.findall(code) + _TOKEN.findall(_SETTING.sub(" ", code))
-    return [token for token in dict.fromkeys(found) if token not in _GLUE and len(token) <= 60]
+    return [token for token in dict.fromkeys(found) if token not in _GLUE and 1 < len(token) <= 60]
 
 
 def edit_of(remark: Remark) -> Edit | None:
@@ -102,20 +102,27 @@ def _shape(edit: Edit) -> str:
     return ""
 
 
+def _shown(token: str, edits: Sequence[Edit]) -> str:
+    is_called = all(f"{token}(" in edit.before or f"{token}(" in edit.after for edit in edits)
+    return f"`{token}()`" if is_called and token[-1].isalnum() else f"`{token}`"
+
+
 def _token_wording(edits: Sequence[Edit]) -> tuple[str, Sequence[Edit]]:
     new, adding = _commonest(edits, added=True)
     old, removing = _commonest(edits, added=False)
     if _prs(removing) > _prs(adding) * 1.5:
         replaced = sum(bool(edit.added) for edit in removing) > len(removing) / 2
-        return (f"Do not use `{old}`." if replaced else f"Remove `{old}`."), removing
+        return f"{'Avoid' if replaced else 'Remove'} {_shown(old, removing)}.", removing
     if not new:
         return "", []
-    old, replacing = _commonest(adding, added=False)
+    # In a rewrite of many names, there is no telling which one the new name stands in for.
+    old, replacing = _commonest([edit for edit in adding if len(edit.removed) <= 4], added=False)
     if old and _prs(replacing) >= min(2, _prs(adding)) and _prs(replacing) * 2 >= _prs(adding):
-        return f"Use `{new}` instead of `{old}`.", adding
+        return f"Use {_shown(new, adding)} instead of {_shown(old, replacing)}.", adding
     if _SETTING.fullmatch(new):
         return f"Set `{new}`.", adding
-    return (f"Use `{new}`." if any(edit.removed for edit in adding) else f"Add `{new}`."), adding
+    shown = _shown(new, adding)
+    return (f"Use {shown}." if "(" in shown or any(edit.removed for edit in adding) else f"Add {shown}."), adding
 
 
 def shared_edit(edits: Sequence[Edit], pr_count: int) -> Wording | None:
@@ -127,7 +134,9 @@ def shared_edit(edits: Sequence[Edit], pr_count: int) -> Wording | None:
     text, agreeing = max(choices, key=lambda choice: _prs(choice[1]))
     if not text or len(text) > MAX_LENGTH or _prs(agreeing) < min(2, pr_count):
         return None
-    return Wording(text, min(1.0, 0.3 + 1.2 * _prs(agreeing) / pr_count))
+    quality = min(1.0, 0.2 + 1.2 * _prs(agreeing) / pr_count)
+    says_little = re.fullmatch(r"\w+ `[A-Za-z]+`\.", text)  # A lone plain word is seldom the point.
+    return Wording(text, quality * (0.5 if says_little else 1.0))
 
 
 def example_of(edit: Edit) -> Example | None:

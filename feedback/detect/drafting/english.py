@@ -34,7 +34,7 @@ VERBS = _words("""
     spell split squash start state stay stick stop store stream strip stub subclass substitute suffix support suppress
     surface surround swallow swap switch sync take tell terminate test throw tidy touch track translate treat trigger
     trim truncate try turn type undo unify unwrap update upgrade uppercase use validate verify wait warn wrap write
-    yield
+    yield discourage elaborate guarantee leverage reraise shadow standardize utilize
 """)
 _IRREGULAR = {
     "bound": "bind", "broken": "break", "brought": "bring", "built": "build", "cast": "cast", "caught": "catch",
@@ -47,7 +47,8 @@ _IRREGULAR = {
 FINITE = _words("""
     is are was were isn't aren't wasn't weren't has hasn't does doesn't did didn't will won't would wouldn't should
     shouldn't could couldn't can can't cannot may might must seems seem looks sounds needs makes works fails matters
-    it's that's there's means gets goes becomes
+    it's that's there's means gets goes becomes tend tends wants requires contains appears feels allows exists
+    happens belongs causes affects
 """)
 SUBORDINATORS = _words("""
     that which who whose what when whenever where whether why how if unless until while because since as so once
@@ -67,6 +68,13 @@ FUNCTION_WORDS = FINITE | SUBORDINATORS | PRONOUNS | DETERMINERS | PREPOSITIONS 
 """)  # fmt: skip
 
 
+_NOT_ACTIONS = FUNCTION_WORDS | _words("""
+    say agree hope expect imagine understand find believe wonder argue notice care mind worry bother discuss talk go
+    come work happen help live exist seem mean forget remember consider suggest recommend love feel decide figure hit
+    lose encounter appreciate either first almost often ever sometimes somehow later
+""")
+
+
 def _without_suffix(word: str, suffix: str) -> str:
     if not word.endswith(suffix):
         return ""
@@ -77,6 +85,14 @@ def _without_suffix(word: str, suffix: str) -> str:
     if root.endswith("i"):
         guesses.append(root[:-1] + "y")
     return next((verb for verb in guesses if verb in VERBS), "")
+
+
+def could_be_verb(word: str) -> bool:
+    """For the word after "should" or "let's", where grammar alone says that it is a verb."""
+    if word in VERBS:
+        return True
+    is_inflected = word.endswith(("ly", "ed", "ing", "s"))
+    return word.isascii() and word.isalpha() and word.islower() and not is_inflected and word not in _NOT_ACTIONS
 
 
 def from_gerund(word: str) -> str:

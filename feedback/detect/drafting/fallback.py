@@ -1,44 +1,53 @@
-"""A wording for evidence in which no sentence asks for anything, made so that it claims no more than was said."""
+"""A wording for a comment in which no sentence asks for anything, made so that it claims no more than was said."""
 
 import re
-from collections.abc import Sequence
 
 from feedback.detect.drafting import english
-from feedback.detect.drafting.rewording import MAX_LENGTH, Wording, plain, sentence, without_pointers
-from feedback.detect.drafting.sentences import CODE, LINK, Prose
+from feedback.detect.drafting.polish import is_whole, trimmed, without_pointers
+from feedback.detect.drafting.rewording import MAX_LENGTH, Wording, plain, sentence
+from feedback.detect.drafting.sentences import CODE, MARK, Prose
 
 LAST_RESORT = "Follow the reviewers' suggestions for similar code."
 QUALITY = 0.15
 _YES_OR_NO = re.compile(
-    rf"(?P<verb>is|are|can|will) (?P<subject>(?:the|this|these) \w+(?= \w+ \w)|the \w+|this|these|it|there|we|{CODE}) (?P<rest>.+)",
-    re.IGNORECASE,
+    rf"(?P<verb>is|are|can|will) (?P<subject>the \w+|this|these|it|there|{CODE}) (?P<rest>.+)", re.IGNORECASE
 )
-_PERSONAL = re.compile(r"\b(?:i|me|my|you|your|thanks|why|what|how)\b", re.IGNORECASE)
+_CONVERSATION = re.compile(r"\b(?:i|me|my|you|your|thanks?|why|what|how|lgtm|good|great|nice)\b", re.IGNORECASE)
+_SHORT_ENGLISH = frozenset({"a", "no", "as", "do", "me", "in", "so", "was", "also", "will", "an", "of", "is"})
 
 
-def _reworded(original: str) -> str:
-    text = plain(original)
-    if LINK in text or _PERSONAL.search(text) or "?" in text or not text:
-        return ""
+def _is_foreign(text: str) -> bool:
+    """Other languages share a few short words with English, and none of the rest."""
+    words = re.findall(r"[^\W\d_]+", text.replace(MARK, "").lower())
+    if not (english.FUNCTION_WORDS | english.VERBS).isdisjoint(set(words) - _SHORT_ENGLISH):
+        return False
+    return len(words) > 5 or not "".join(words).isascii()
+
+
+def _observation(text: str, is_question: bool) -> tuple[str, str]:
+    """The words to start with, and the claim that follows them."""
     if question := _YES_OR_NO.fullmatch(text):
-        verb = "is" if question["subject"].lower() == "these" else question["verb"].lower()
-        return f"check whether {question['subject']} {verb} {question['rest']}"
-    if original.endswith("?"):
-        return ""
-    text = text if text[1:2].isupper() else text[0].lower() + text[1:]
+        return "check whether", f"{question['subject']} {question['verb'].lower()} {question['rest']}"
     first, _, rest = text.partition(" ")
-    if first in english.FINITE and "'" not in first:
-        return f"keep in mind that the code {text}"
-    if english.has_finite_verb(rest) or len(text.split()) > 5:
-        return f"keep in mind that {text}"
-    return "" if english.FUNCTION_WORDS.issuperset(text.split()) else f"watch for {text}"
+    if is_question or first.lower() in english.FINITE - {"it's", "there's", "that's"}:
+        return "", ""
+    text = text if text[1:2].isupper() else text[0].lower() + text[1:]
+    if first.lower() in english.FINITE or not english.FINITE.isdisjoint(rest.split()) or len(text.split()) > 5:
+        return "keep in mind that", text
+    return ("watch for", text) if first.lower() not in english.FUNCTION_WORDS else ("", "")
 
 
-def observations(prose: Prose) -> Sequence[Wording]:
+def observations(prose: Prose) -> list[Wording]:
     found = []
     for original in prose.sentences[:2]:
-        text, kept = without_pointers(_reworded(original))
-        text = prose.restore(sentence(text))
-        if 0 < len(text) <= MAX_LENGTH:
-            found.append(Wording(text, QUALITY * kept))
+        text, kept = plain(original), 1.0
+        if not text or _CONVERSATION.search(text):
+            continue
+        if not _is_foreign(text):
+            lead, claim = _observation(trimmed(text) or text, original.endswith("?"))
+            claim, kept = without_pointers(claim)
+            text = f"{lead} {claim}".strip()
+        wording = prose.restore(sentence(text.rstrip("。？！")))
+        if is_whole(text) and 0 < len(wording) <= MAX_LENGTH:
+            found.append(Wording(wording, QUALITY * kept))
     return found

@@ -39,7 +39,7 @@ _ASKS = _lead(
     rf"(?:{WE} )?(?:(?:will|would|may|might|should) )?(?:needs? to|ha(?:ve|s) to|ought to|want to|prefer to|try to)",
     rf"(?:{WE} )?(?:should|must|can|could)(?: be able to)?",
     rf"{WE}(?:'ll|'d) (?:need to|want to|have to|like to|prefer to|better|rather)",
-    r"let'?s(?: try to)?|let us",
+    rf"let'?s(?: try to)?|let us|(?:{WE} )?(?:should |must )?always try to",
     r"i(?:'d| would)? (?:prefer|like|suggest|recommend|propose|advise)(?: (?:it )?if| that)? (?:to|we|you)(?: could)?",
     r"i(?:'d| would)(?: rather(?: we| you)?| be tempted to| tend to)?|(?:suggest|prefer|recommend) to",
     rf"(?:{_IT_IS}|{_IS_IT}){_GOOD}(?: to| if {WE}(?: could| can)?)",
@@ -53,7 +53,7 @@ _FORBIDS = _lead(
     rf"(?:{WE} )?(?:don't|do not|shouldn't|should not|must not|mustn't|(?:should |must )?never|(?:try|prefer) not to)",
     rf"{WE} (?:can't|cannot|can not|no longer)",
     r"(?:there's |there is )?no (?:need|reason) to|(?:it's |it is )?(?:not necessary|unnecessary) to",
-    rf"let'?s not|i(?:'d| would) (?:rather not|prefer not to|prefer to not|not)|i wouldn't|{_IT_IS}{_GOOD} (?:not to|to not)",
+    rf"(?:make|be) sure (?:not to|to not)|let'?s not|i(?:'d| would) (?:rather not|prefer not to|prefer to not|not)|i wouldn't|{_IT_IS}{_GOOD} (?:not to|to not)",
 )
 _DOUBTS = _lead(rf"(?:why )?do {WE} (?:need|have) to")
 _SUGGESTS_DOING = _lead(
@@ -67,11 +67,11 @@ _FORBIDS_DOING = _lead(rf"(?:we're |we are )?not|{WE} (?:shouldn't|should not) b
 _SUGGESTS_THING = _lead(
     r"(?:how|what) about|why not|(?:i|we)(?:'d| would)? (?:suggest|recommend|prefer)|try|consider|we (?:already )?have"
 )
-_HABIT = _lead("we")
+_HABIT = _lead("we(?! (?:get|do|call|pass|return|set|check)\\b)")
 _ADVERB = re.compile(r"(?:always|only|\w+ly) (?=\w)", re.IGNORECASE)
 _NOT_ORDERS = re.compile(
     r"(?:do (?:we|you|i|they|these|those|the same|so|not)|let (?:me|us)|look(?! up| for)|take a look|tell me|wait(?! for)"
-    r"|makes? sense|(?:get|try) (?:it|this|that)$|\w+ (?:of|is|are))\b",
+    r"|end up|makes? sense|(?:get|try) (?:it|this|that)$|\w+ (?:of|is|are|than|not|already|still))\b",
     re.IGNORECASE,
 )
 
@@ -98,11 +98,13 @@ def from_doing(phrase: str) -> str:
 
 
 def _after_modal(phrase: str) -> str:
-    if match := re.match(r"have (?!to\b|been\b)(.+)", phrase, re.IGNORECASE):
+    if match := re.match(r"have (?!to\b|been\b|.*\w+ed\b)(.+)", phrase, re.IGNORECASE):
         return f"include {match[1]}"
     if match := re.match(r"go with (.+)", phrase, re.IGNORECASE):
         return f"use {match[1]}"
-    return phrase if phrase.startswith("be consistent") else as_order(phrase)
+    verb, _, rest = phrase.partition(" ")
+    is_new_verb = verb not in english.VERBS and english.could_be_verb(verb) and not english.has_finite_verb(rest)
+    return phrase if (rest and is_new_verb) or phrase.startswith("be consistent") else as_order(phrase)
 
 
 def _use_code(phrase: str) -> str:
@@ -118,10 +120,10 @@ _LEADS: tuple[tuple[re.Pattern[str], Callable[[str], str], str, float], ...] = (
     (_ASKS, _after_modal, "", FIRM),
     (_SUGGESTS_THING, _use_code, "", LIKELY),
     (_DOUBTS, as_order, "do not ", GUESSED),
-    (_HABIT, as_order, "", GUESSED),
+    (_HABIT, as_order, "", 0.65),
 )
 _PRAISED = re.compile(
-    rf"(?P<thing>.+?) (?:is|seems|(?:would|might|may|will) be) {_GOOD}(?: (?:choice|fit|option))?"
+    rf"(?P<thing>.+?) (?:is|seems|(?:would|might|may|will) (?:be|read|look|work)) {_GOOD}(?: (?:choice|fit|option))?"
     r"(?: (?:than|over|to) (?P<other>(?<=than |over ).+|" + CODE + "))?(?: here)?",
     re.IGNORECASE,
 )

@@ -66,6 +66,8 @@ def _score(option: Option, agreed: Consensus, key_weight: float, votes: Counter[
     coverage = min(1.0, sum(shares) / key_weight) if key_weight else 0.0
     focus = sum(share > 0 for share in shares) / len(shares) if shares else 0.0
     score = (0.15 + coverage + 0.35 * focus + 0.15 * option.centrality) * option.wording.quality * _length_fit(text)
+    if _CONTRAST.search(text):
+        score *= 1.2  # Saying what to stop doing tells a reader when the rule applies.
     for span in code_spans(text):
         parts = [agreed.share(name) for name in names(span)]
         if parts and sum(share > 0 for share in parts) * 2 <= len(parts):

@@ -1,4 +1,4 @@
-"""Turns the sentences of one comment into imperative wordings, each with what it lost on the way."""
+"""Finds the request in each sentence of a comment, and the reason given for it."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from feedback.detect.drafting import english
 from feedback.detect.drafting.frames import FIRM, Order, direct_order
+from feedback.detect.drafting.polish import CONDITION, is_whole, standing_alone, subject_of, trimmed
 from feedback.detect.drafting.sentences import CODE, LINK, Prose
 from feedback.detect.drafting.statements import implied_order
 
 MAX_LENGTH = 160
+MAX_REASON_LENGTH = 240
+MAX_CLAUSES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,198 +22,151 @@ class Wording:
     reason: str = ""
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
+def _pattern(*choices: str) -> re.Pattern[str]:
+    return re.compile("|".join(choices), re.IGNORECASE)
 
 
 _LEAD_IN = _pattern(
-    r"^(?:(?:\[[\w -]{1,20}\]:?|\(?(?:(?:small|minor|tiny|style|micro|super|optional)[ -])?(?:nit(?:pick)?s?|nitpicking)\b\)?"
-    r"|(?:[\w-]+ ){0,2}[\w-]+(?: \([\w, -]+\))?:(?<!not:)(?<!n't:)(?<!avoid:)(?<!missing:)(?<!remove:)(?<!use:)(?= \w+ \w)"
-    rf"|(?:in )?{LINK}|(?:also|and|but|so|then|now|again|well|oh|ah|hm+|ok|okay|yes|yeah|btw|fwiw|imo|imho|fyi|however"
-    r"|otherwise|besides|actually|ideally|personally|generally|in general|as a (?:general )?rule|similarly|likewise"
-    r"|same(?: here)?(?=[,:])|ditto|here(?! is| are)|maybe|perhaps|probably|just|simply|please|pls|plz|thanks|sorry|anyway|instead(?=,)"
-    r"|alternatively|additionally|in (?:this|that) case|for now|if possible|if so|in my opinion|note(?: that)?|surely"
-    r"|as (?:above|before|elsewhere|mentioned|discussed)(?=,)|while (?:you're|we're|you are) at it"
-    r"|i (?:think|guess|believe|feel(?: like)?|suppose|suspect|wonder if|was wondering if)(?: that(?= the| we| you| it| this))?"
-    r"|i'm wondering if|i(?:'d| would) (?:say|argue|think)(?: that)?|do you think|(?:it )?(?:seems|looks) (?:like|that))\b)[\s,:.!–—-]*)+"
+    r"\[[\w -]{1,20}\]",
+    r"\(?(?:(?:small|minor|tiny|style|micro|super|optional)[ -])?nit(?:pick(?:ing)?)?s?\b\)?",
+    r"(?!(?:don't|do|not|no|never|avoid|missing|remove|use|add|bad|wrong|instead)\b)(?:[\w-]+ )?[\w-]+(?: \([\w, -]+\))?:(?= )",
+    rf"{LINK}(?! (?:is|has)\b)",
+    r"(?:also|and|but|so|then|now(?! that)|again|well|oh|ah|hm+|ok|okay|yes|yeah|btw|fwiw|imo|imho|fyi|however|besides"
+    r"|actually|ideally|personally|generally|typically|usually|similarly|likewise|ditto|maybe|perhaps|probably|just"
+    r"|simply|please|pls|plz|kindly|thanks|sorry|anyway|alternatively|additionally|surely|here(?! is| are|'s))\b(?!-)",
+    r"(?:in general|as a (?:general )?rule|same here|in (?:this|that|any) case|in (?:the )?future|for now|if possible"
+    r"|if so|if not(?=,)|in my opinion|note that|while (?:you're|we're|you are) at it|if i understand(?: \w+){0,3}(?=,))\b",
+    r"(?:instead|same|note|minor|as (?:above|before|elsewhere|mentioned|discussed))(?=,)",
+    r"i (?:\w+ )?(?<!n't )(?<!not )(?<!never )(?:think|guess|believe|feel(?: like)?|suppose|suspect)\b(?: that(?= the| we| you| it| this))?",
+    r"(?:i(?: was|'m| am)? )?wonder(?:ing)? (?:if|whether)\b|i(?:'d| would) (?:say|argue|think)(?: that)?\b|do you think\b",
+    r"(?:it )?(?:seems|looks) (?:like|that)(?= (?:we|you|this|it|the)\b)",
 )
 _FILLER = _pattern(
-    r"(?<!not)(?<!n't),? \b(?:just|simply)\b(?! (?:like|as|before|after|because|one|once)\b)"
-    r"|,? \b(?:please|pls|plz|maybe|perhaps|probably|possibly|definitely|actually|basically|ideally|generally|usually"
-    r"|normally|typically|kindly|imo|imho|i think|i guess|i believe|though(?=$|,)|anyway|for now|btw)\b"
-    r"|(?<!can we)(?<!uld we)(?<!uld this)(?<!uld it) really\b"
-    r"|(?:(?<=uld)|(?<=can)|(?<=\bwe)|(?<=you)|(?<='s)|(?<='d)|(?<=this)|(?<=must)) (?:also|still|now|then|at least|instead(?! of))\b"
+    r"(?<!not)(?<!n't) (?:just|simply)\b(?! (?:like|as|before|after|because|one|once)\b)",
+    r"(?:,(?= \w+(?: \w+)?(?:,|\W*$)))? (?:please|pls|plz|maybe|perhaps|probably|possibly|definitely|actually|basically"
+    r"|ideally|generally|usually|normally|typically|kindly|imo|imho|i think|i guess|i believe|though(?=\W*$|,)|anyway"
+    r"|for now|btw)\b,?",
+    r"(?<!can we)(?<!uld we)(?<!uld this)(?<!uld it) really\b",
+    r"(?:(?<=uld)|(?<=can)|(?<=may)|(?<=\bwe)|(?<=you)|(?<='s)|(?<='d)|(?<=this)|(?<=must))"
+    r" (?:also|still|now|then|likely|at least|instead(?! of))\b",
 )
-_GENERAL = _pattern(
-    r"\b(?:always|never|usually|generally|convention|we (?:prefer|try|use|don't)|in general|as a rule)\b"
+_GENERAL = _pattern(r"\b(?:always|never|usually|generally|convention|we (?:prefer|try|don't)|in general|as a rule)\b")
+_DISBELIEF = _pattern(r"i (?:don't|do not) (?:think|believe)(?: that(?= we| you| it| the| this))? (?P<rest>.+)")
+_DENIALS = (
+    (r"^(we|you) (need|want|have to)\b", r"\1 don't \2"),
+    (r"\b(should|must)\b(?! not|n't)", r"\1 not"),
+    (r"\b(is|are) (needed|necessary|required)\b", r"\1 not \2"),
 )
-_DISBELIEF = _pattern(r"i (?:don't|do not) (?:think|believe)(?: that)? (?P<rest>.+)")
 _UNSURE = _pattern(r"\b(?:not sure|unsure|doubt|don't (?:think|know|see|understand)|or not|tempted|could argue)\b")
+_RETRACTED = _pattern(
+    r"\bbut\b.{0,40}(?:\b(?:not|never|no)\b(?! (?:in|for|on|when|if)\b)|n't)", r"\bor not\b|never ?mind"
+)
 _REASON = _pattern(
-    r"(?:,? \(?|\s[-–—] )(?:(?:because|since|given that|as(?= (?:it|this|that|they|we|there)\b))|"
+    r"(?:,? \(?|\s[-–—] )(?:(?:because(?! of)|since|given that|as(?= (?:it|this|that|they|we|there)\b))|"
     r"(?P<kept>otherwise|so(?: that|(?= (?:it|we|they|you|the|people|users)\b))|(?:in order )?to (?:avoid|prevent|ensure|reduce)"
-    r"|for (?=consistency|readability|clarity|performance|safety)))\b,? ?(?P<why>.+)"
+    r"|for (?=(?:better )?(?:consistency|readability|clarity|performance|safety))))\b,? ?(?P<why>.+)"
 )
-_CLAUSE_BREAK = _pattern(r"(?:,? (?:but|so)|, (?:and|then)|[;:,]| [-–—]+|—) (?=\S)")
-_CONDITION = _pattern(r"(?:if|when|whenever|unless|for|in|on|before|after|instead of|rather than|to) [^,]{3,70}$")
-_TRAILING_CLAUSE = _pattern(
-    r"(?:;|\s[-–—]+\s|—|, (?:but|which|and (?:it|we|you|i|that|this)|so|it|it's|this|that|that's|i|we|you|they|there|see|right"
-    r"|no\b(?= *$)|like (?:this|so|in)|as (?:in|above)|wdyt|thanks|e\.?g\.?$)\b| but (?:i|it|it's|we|that|this)\b).*"
+_TAKES_INFINITIVE = _pattern(
+    r"\b(?:try|want|need|better|best|good|nice|like|prefer|have|sure|not|just|only|way|possible|changed|is)$"
 )
-_ASIDE = re.compile(r" ?\((?![^()]*\b(?:only|unless|except|not)\b)[^()]*(?:\)|$)")
-_PLACE = _pattern(
-    r",? \b(?:(?:(?:in|from|over|up|down|right) )?here(?: and (?:below|above|elsewhere|in other places|there))?"
-    r"|(?:as |like |and |see )?(?:above|below)(?=$|,)|as well(?! as)|too(?=$|,)|instead(?=$|,)|(?:for|in|with) (?:this|that)(?: one| case)?(?=$|,)"
-    r"|(?:something )?like (?:this|that|so)(?=$|,|:)|(?:in|on) (?:this|that) (?:case|place|line|file|function)|or (?:so|something|similar)(?=$|,)"
-    r"|while (?:we're|you're|you are|we are) at it|if (?:possible|you (?:can|like|want|prefer))(?=$|,)|any ?more|again$|then$|now$)\b"
+_EXPLANATION = _pattern(
+    r"(?:otherwise|that way|(?:this|that|it) (?:way|avoids|prevents|ensures|makes it|keeps|helps))\b"
 )
-_POINTER = _pattern(
-    r"\b(?:(?:all|both) (?:of )?)?(?:this|these|those|that(?= one\b|$| (?:to|in|into|with|as)\b))\b(?: ones?\b)?(?: (?=(\S+)))?"
-)
-_LOOSE_IT = _pattern(r"^(?:do not |always )?[\w-]+ (?:it|them)\b")
-_PERSONAL = _pattern(
-    r"\b(?:i|i'm|i'd|i've|me|my|you|your|you're|we|we're|us|above|below|same|latter|former|there|here|other)\b"
-)
-_DANGLING = _pattern(
-    r"\b(?:the|a|an|to|of|with|like|as|and|or|for|e\.?g|i\.?e|use|something|following|be|is|by|than|at|into|from)$"
-)
-_ANSWER_WANTED = _pattern(
-    r"(?:explain|clarify|confirm|describe|share|show|check|verify) (?:why|what|how|if|whether|me)\b"
+_CLAUSE_BREAK = _pattern(
+    r"(?:,? (?:but|so)|, (?:and|then)|[;:,]| [-–—]+|—) (?=\S)",
+    r"(?<!if)(?<!that)(?<!when)(?<!why)(?<!where)(?<!which)(?<!whether) (?=let's |you can't |you should(?:n't)? )",
 )
 
 
 def sentence(text: str) -> str:
-    text = text.strip(" ,;:.!?-–—")
+    text = text.strip(" ,;:!?").rstrip(".-–— ")
     return f"{text[:1].upper()}{text[1:]}." if text else ""
 
 
 def plain(clause: str) -> str:
     """The clause without labels, hedges and final punctuation."""
-    return _FILLER.sub("", _LEAD_IN.sub("", clause)).strip(" ,;:.!?…")
-
-
-def without_pointers(text: str) -> tuple[str, float]:
-    """The text with no word that points at the diff, and how much of its meaning that leaves."""
-    kept = 1.0
-
-    def replace(match: re.Match[str]) -> str:
-        nonlocal kept
-        following = (match[1] or "").lower().strip(",")
-        names_a_thing = following and (following not in english.FUNCTION_WORDS or following in ("code", "change"))
-        if names_a_thing and not following.endswith("ly") and not re.search(r"\bones?\b", match[0]):
-            kept *= 0.8
-            return "the "
-        kept *= 0.5
-        return "the code " if match[1] else "the code"
-
-    text = _POINTER.sub(replace, _PLACE.sub("", text))
-    return re.sub(r",? ?\bhere\b", "", text, flags=re.IGNORECASE).strip(), kept
+    clause = clause.lstrip()
+    while lead_in := _LEAD_IN.match(clause):
+        clause = clause[lead_in.end() :].lstrip(" ,:.!–—-")
+    return _FILLER.sub("", clause).rstrip(" ,;:.!?…")
 
 
 def _order(clause: str) -> Order | None:
-    disbelief = _DISBELIEF.fullmatch(clause)
-    if not disbelief:
+    if not (disbelief := _DISBELIEF.fullmatch(clause)):
         return direct_order(clause) or implied_order(clause)
-    claim = disbelief["rest"]
-    for positive, negative in (
-        (r"^(we|you) (need|want|have to)\b", r"\1 don't \2"),
-        (r"\b(should|must)\b(?! not|n't)", r"\1 not"),
-        (r"\b(is|are) (needed|necessary|required)\b", r"\1 not \2"),
-    ):
-        denial, changes = re.subn(positive, negative, claim, count=1)
+    for positive, negative in _DENIALS:
+        denial, changes = re.subn(positive, negative, disbelief["rest"], count=1)
         if changes:
             return direct_order(denial) or implied_order(denial)
     return None
 
 
 def _first_order(text: str) -> tuple[Order, str] | None:
-    """The order in the sentence's first clause that has one, with what came before it as a possible reason."""
+    """The order in the sentence's first clause that has one, and the cause that leads up to it."""
     if order := _order(text):
         return order, ""
-    for index, gap in enumerate(_CLAUSE_BREAK.finditer(text)):
+    for gap in list(_CLAUSE_BREAK.finditer(text))[:MAX_CLAUSES]:
         before, after = text[: gap.start()], plain(text[gap.end() :])
-        if index > 3 or (_UNSURE.search(before) and gap[0] == ", "):
+        if _UNSURE.search(before) and "but" not in gap[0]:
             break
-        if gap[0] == ", " and re.search(r"\b(?:not|never)\b|n't", before) and not english.has_finite_verb(before):
-            continue  # A list under a negation: "don't log, print or store it".
+        is_negated = re.search(r"(?i)\b(?:not|never|no|without)\b|n't", before)
+        if (
+            gap[0] in (", ", ": ")
+            and is_negated
+            and not english.has_finite_verb(before)
+            and not CONDITION.match(before)
+        ):
+            continue  # What follows may fall under the negation, as in a list.
         if not (order := _order(after)):
             continue
-        if _CONDITION.match(before) and gap[0].startswith(","):
+        if CONDITION.match(before) and gap[0].startswith(","):
             return Order(f"{before}, {order.text}", order.certainty), ""
-        if re.search(r"\b(?:if|unless|when)\b", before, re.IGNORECASE):
+        if re.search(r"(?i)\b(?:if|unless|when)\b", before):
             return Order(order.text, order.certainty * 0.6), ""
-        explains = gap[0].endswith(" so ") or re.match(r"since|because|as ", before, re.IGNORECASE)
-        return Order(order.text, order.certainty * 0.9), re.sub(r"(?i)^(?:since|because|as) ", "", before) * bool(
-            explains
-        )
+        cause, is_cause = re.subn(r"(?i)^(?:since|because|as) ", "", before)
+        return Order(order.text, order.certainty * 0.9), cause if is_cause or gap[0].endswith(" so ") else ""
     return None
 
 
 def _split_reason(text: str) -> tuple[str, str]:
     match = _REASON.search(text)
-    if not match or len(text[: match.start()].split()) < 2:
+    if not match or " " not in text[: match.start()] or _TAKES_INFINITIVE.search(text[: match.start()]):
         return text, ""
-    if re.search(r"\b(?:try|want|need|better|best|good|like|prefer|have|sure|not|just|only)$", text[: match.start()]):
-        return text, ""
-    why = match["why"].rstrip(")") if match["why"].count(")") > match["why"].count("(") else match["why"]
+    why = match["why"].partition(")")[0] if "(" in match[0][:3] else match["why"]
     return text[: match.start()], f"{(match['kept'] or '').strip()} {why}".strip()
 
 
-def _standing_alone(text: str) -> tuple[str, float]:
-    text = _ASIDE.sub("", text)
-    head, _, tail = text.partition(", ") if _CONDITION.match(text.partition(", ")[0]) else ("", "", text)
-    tail = _TRAILING_CLAUSE.sub("", tail)
-    tail = re.sub(rf",? (?:(?:as|like|see|per|in|at|from|e\.g\.) )+{LINK}$|: {LINK}$", "", tail)
-    text, kept = without_pointers(f"{head}, {tail}" if head else tail)
-    text = text.strip(" ,;:.!?")
-    if _LOOSE_IT.match(text):
-        text = re.sub(r"\b(?:it|them)\b", "the code", text, count=1)
-        kept *= 0.5
-    if " " not in text:
-        text, kept = f"{text} the code", kept * 0.4
-    kept *= 0.75 ** len(_PERSONAL.findall(text))
-    if _ANSWER_WANTED.match(text):
-        kept *= 0.5
-    if (
-        LINK in text
-        or "?" in text
-        or _DANGLING.search(text)
-        or text.count('"') % 2
-        or text.count("(") != text.count(")")
-    ):
-        kept = 0.0
-    return text, kept
-
-
-def _reason(prose: Prose, text: str) -> str:
-    text = _TRAILING_CLAUSE.sub("", _PLACE.sub("", _ASIDE.sub("", plain(text))))
-    if LINK in text or len(text.split()) < 2 or _DANGLING.search(text) or re.search(r"(?i)\b(?:i|me|my)\b", text):
+def _reason(prose: Prose, why: str) -> str:
+    text = trimmed(re.sub(r"(?i)^otherwise,", "otherwise", why))
+    is_fragment = len(text.split()) < (2 if text.startswith("for ") else 3)
+    if is_fragment or not is_whole(text) or re.search(r"(?i)\b(?:i|me|my)\b", text):
         return ""
     reason = prose.restore(sentence(text))
-    return reason if len(reason) <= MAX_LENGTH * 1.5 else ""
+    return reason if len(reason) <= MAX_REASON_LENGTH else ""
 
 
 def wordings(prose: Prose) -> Iterator[Wording]:
     """One wording for each sentence that asks for something."""
-    for place, original in enumerate(prose.sentences):
-        request, why = _split_reason(plain(original.removeprefix("(")))
-        found = _first_order(plain(request))
-        if not found and why:
-            found, why = _first_order(plain(original)), ""
+    antecedent = ""
+    for original, following in zip(prose.sentences, (*prose.sentences[1:], ""), strict=False):
+        clause = plain(original.removeprefix("("))
+        earlier, antecedent = antecedent, subject_of(clause)
+        request, why = _split_reason(clause)
+        found = _first_order(request.rstrip(" ,;"))
+        if not found and why and not why.lower().startswith("otherwise"):
+            found, why = _first_order(clause), ""
         if not found:
             continue
         order, cause = found
-        text, kept = _standing_alone(order.text)
+        if _RETRACTED.search(order.text) and not order.text.startswith("do not"):
+            continue
+        text, kept = standing_alone(order.text, antecedent or earlier)
+        is_bare = re.fullmatch(rf"use {CODE}", text)
         text = prose.restore(sentence(text))
         if not kept or len(text) > MAX_LENGTH:
             continue
         certainty = FIRM if _GENERAL.search(original) else order.certainty * 0.9
-        if re.fullmatch(rf"use {CODE}", order.text) and len(text) > 50:
-            certainty *= 0.5
-        following = prose.sentences[place + 1] if place + 1 < len(prose.sentences) else ""
-        if not (why or cause) and re.match(r"(?:Otherwise|That way|This (?:way|avoids|prevents|ensures))\b", following):
-            why = following
-        reason = _reason(prose, why or cause)
-        if reason and re.match(r"otherwise", why, re.IGNORECASE):
-            reason = f"Otherwise {reason[0].lower()}{reason[1:]}"
-        yield Wording(text, certainty * kept, reason)
+        if is_bare:
+            certainty *= 0.5 if len(text) > 50 else 0.85
+        why = why or cause or (following if _EXPLANATION.match(following) and "?" not in following else "")
+        yield Wording(text, certainty * kept, _reason(prose, why))

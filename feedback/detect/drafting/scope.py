@@ -1,4 +1,7 @@
-"""The part of the tree that a pattern's evidence is confined to."""
+"""The part of the tree that a pattern's evidence is confined to.
+
+Most comments of any pattern fall on the main source folder and the main language, so neither counts as a scope.
+"""
 
 import re
 from collections import Counter
@@ -7,16 +10,24 @@ from pathlib import PurePosixPath
 
 from feedback.remarks import Remark
 
-MIN_PRS = 5  # Fewer land in one folder by chance too often.
+MIN_PRS = 5  # For a place with a purpose of its own, such as the documentation.
+MIN_PRS_ELSEWHERE = 10  # Fewer land in one busy file or subfolder by chance too often.
 MIN_FILES = 3
-MIN_PRS_FOR_DETAIL = 8  # A subfolder or a single file is a stronger claim.
 SHARE = 0.9  # Leaves room for a stray.
 _PLAIN_PATH = re.compile(r"[\w./+@-]+")  # Anything else would need escaping in a glob.
-_SOURCE_ROOTS = frozenset({"src", "lib", "source", "app", "pkg", "packages", "internal", "crates"})
-_SAME_LANGUAGE = (
-    {".c", ".h", ".cc", ".cpp", ".cxx", ".hpp"},
-    {".js", ".jsx", ".ts", ".tsx"},
+_SPECIAL_FOLDER = re.compile(
+    r"docs?|documentation|tests?|__tests__|specs?|e2e|examples?|samples?|bench(?:es|marks?)?|migrations|scripts|tools"
+    r"|\.github|ci|locales?|i18n|translations|templates|charts",
+    re.IGNORECASE,
+)
+_SPECIAL_KINDS = (
+    {".md", ".mdx", ".rst", ".adoc"},
     {".yml", ".yaml"},
+    {".css", ".scss", ".less"},
+    {".sh", ".bash"},
+    {".sql"},
+    {".proto"},
+    {".tf"},
 )
 
 
@@ -25,21 +36,13 @@ def _dominant(values: Sequence[str]) -> str:
     return value if count >= SHARE * len(values) else ""
 
 
-def _folder(paths: Sequence[PurePosixPath], depth: int) -> str:
-    folder = ""
-    for level in range(1, depth + 1):
-        if not (deeper := _dominant(["/".join(path.parent.parts[:level]) for path in paths])):
-            break
-        folder = deeper
-    return "" if folder in _SOURCE_ROOTS else folder
-
-
-def _suffixes(paths: Sequence[PurePosixPath]) -> list[str]:
-    seen = [path.suffix for path in paths]
-    for family in _SAME_LANGUAGE:
-        if sum(suffix in family for suffix in seen) >= SHARE * len(seen):
-            return sorted(family.intersection(seen))
-    return list(filter(None, [_dominant(seen)]))
+def _folder(paths: Sequence[PurePosixPath], prs: int) -> str:
+    depths = (_dominant(["/".join(path.parent.parts[:depth]) for path in paths]) for depth in range(1, 5))
+    shared = list(filter(None, depths))
+    for folder in shared:
+        if _SPECIAL_FOLDER.fullmatch(folder.rpartition("/")[2]):
+            return folder
+    return shared[1] if prs >= MIN_PRS_ELSEWHERE and len(shared) > 1 and "/" in shared[1] else ""
 
 
 def scope_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
@@ -47,12 +50,15 @@ def scope_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
     prs = len({number for number, _ in places})
     if prs < MIN_PRS or prs < 0.75 * len({remark.number for remark in remarks}):
         return ()
-    paths = [PurePosixPath(path) for _, path in places]
-    detailed = prs >= MIN_PRS_FOR_DETAIL
-    if detailed and (file := _dominant([path for _, path in places])):
+    if prs >= MIN_PRS_ELSEWHERE and (file := _dominant([path for _, path in places])):
         return (file,)
+    paths = [PurePosixPath(path) for _, path in places]
     if len(set(paths)) < MIN_FILES:
         return ()
-    if folder := _folder(paths, depth=2 if detailed else 1):
+    if folder := _folder(paths, prs):
         return (f"{folder}/**",)
-    return tuple(f"**/*{suffix}" for suffix in _suffixes(paths)) if detailed else ()
+    for kind in _SPECIAL_KINDS:
+        suffixes = [path.suffix for path in paths if path.suffix in kind]
+        if len(suffixes) >= SHARE * len(paths):
+            return tuple(f"**/*{suffix}" for suffix in sorted(set(suffixes)))
+    return ()

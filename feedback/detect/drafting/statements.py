@@ -40,7 +40,7 @@ _STATEMENTS = tuple(
         (r"(?P<a>.+?) (?:is|are) missing (?:from|in) (?P<b>.+)", "include {a} in {b}", LIKELY),
         (r"(?P<b>.+?) (?:is missing|are missing|lacks) (?P<a>.+)", "include {a} in {b}", LIKELY),
         (r"(?:there's |there is )?no need (?:for|of) (?P<a>.+)", "leave out {a}", LIKELY),
-        (r"(?:(?:we|you) )?(?:don't|do not|no longer) (?:need|want) (?!to )(?P<a>.+)", "leave out {a}", LIKELY),
+        (r"(?:(?:we|you) )?(?:don't|do not|no longer) (?:need|want) (?!to |\w+ing )(?P<a>.+)", "leave out {a}", LIKELY),
         (
             rf"(?:this|that|the|these|those) (?P<a>.+?) {_IS} (?P<b>{_NEEDLESS})(?: here| now)?",
             "remove {b} {many}",
@@ -49,7 +49,7 @@ _STATEMENTS = tuple(
         (rf"(?:this|that|these|those) (?P<a>.+?) {_NOT_NEEDED}", "remove unnecessary {many}", LIKELY),
         (rf"(?P<a>.+?) (?:{_NOT_NEEDED}|{_IS} {_NEEDLESS}(?: here| now)?)", "leave out {a}", LIKELY),
         (rf"(?P<b>{_NEEDLESS}|extra|stray|leftover) (?P<a>.+)", "remove {b} {many}", LIKELY),
-        (r"(?:(?:this|it|we|you) )?(?:will )?needs? (?!to )(?P<a>.+)", "include {a}", LIKELY),
+        (r"(?:(?:this|it|we|you) )?(?:will )?needs? (?!(?:\w+ )?to )(?P<a>.+)", "include {a}", LIKELY),
         (r"(?P<b>.+?) needs? (?P<a>an? .+)", "give {b} {a}", GUESSED),
         (r"(?P<a>.+?) belongs? (?P<b>(?:in|with|under) .+)", "put {a} {b}", LIKELY),
         (r"(?P<a>.+?) (?:doesn't|does not|don't) belong (?P<b>(?:in|with|under) .+)", "do not put {a} {b}", LIKELY),
@@ -67,6 +67,8 @@ def _noun_phrase(text: str) -> str:
     if len(words) > 9 or "," in text or not english.FINITE.isdisjoint(words):
         return ""
     if not _NOT_SUBJECTS.isdisjoint(words) or words[0] in english.SUBORDINATORS - english.PRONOUNS:
+        return ""
+    if words[0] in english.PREPOSITIONS or "me" in words or "it" in words[1:] or "(" in words[0]:
         return ""
     if words[0] in _NEGATIVE_SUBJECTS or any(word.endswith("n't") for word in words):
         return ""
@@ -87,6 +89,8 @@ def _to_be(subject: str, rest: str, negated: bool) -> str:
         order = " ".join(filter(None, (adverb and adverb[1], verb, subject, tail)))
     elif word.endswith("ing"):
         order = from_doing(rest)
+    elif word.endswith("ed") and tail:
+        return ""
     elif word in english.PREPOSITIONS or word in ("first", "last"):
         order = f"put {subject} {rest}"
     elif subject in english.PRONOUNS and (re.match(CODE, word) or word in english.DETERMINERS):
@@ -103,15 +107,20 @@ def _to_be(subject: str, rest: str, negated: bool) -> str:
 def _to_do(subject: str, rest: str, negated: bool) -> str:
     """The order behind "<subject> should <rest>"."""
     verb, _, tail = rest.partition(" ")
-    vague = subject in english.PRONOUNS or not english.PRONOUNS.isdisjoint(subject.split()[:3])
+    vague = subject.split()[0] in english.PRONOUNS
     if verb in ("go", "live", "come", "move") and tail and not tail.startswith(("away", "from")):
         order = f"{'move' if tail.startswith('to ') else 'put'} {subject} {tail}"
     elif verb in ("have", "contain") and not tail.startswith("been"):
-        order = f"include {tail}" if vague else f"include {tail} in {subject}"
-    elif not as_order(rest):
+        if subject in english.PRONOUNS:
+            order = f"include {tail}"
+        else:
+            order = f"include {tail} in {subject}" if len(tail.split()) <= 3 else f"give {subject} {tail}"
+    elif not (as_order(rest) or (tail and english.could_be_verb(verb))):
         return ""
     elif vague:
         order = rest
+    elif verb == "use" and len(tail.split()) <= 3:
+        order = f"{rest} in {subject}"
     else:
         order = f"{'let' if negated else 'make'} {subject} {rest}"
     return f"do not {order}" if negated else order
@@ -140,7 +149,7 @@ def _modal_order(clause: str) -> Order | None:
     if match["modal"].lower() in ("can", "could"):
         # "It can be null" and "it could fail" describe; only a change that can be made is a request.
         changed = re.match(r"be (?:remov|replac|mov|simplifi|inlin|dropp|merg|combin|delet|extract|shorten)ed\b", rest)
-        if negated or not (changed or rest.startswith("use ")):
+        if negated or not (changed or re.match(r"(?:use|include) ", rest)):
             return None
     order = _to_be(subject, rest[3:], negated) if rest.startswith("be ") else _to_do(subject, rest, negated)
     if not order:
