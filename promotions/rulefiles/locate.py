@@ -1,6 +1,7 @@
 """Finding a rule in the files: by its hidden id, or else by its words."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -102,7 +103,8 @@ def sentence_spans(text: str) -> Iterator[Span]:
 @lru_cache(maxsize=8192)
 def words_of(text: str) -> str:
     """The text without case, wrapping, emphasis or punctuation."""
-    return " ".join(word.strip("_") for word in _WORD.findall(text.casefold()))
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(word.strip("_") for word in _WORD.findall(plain))
 
 
 def _wordings(rule: Rule) -> list[str]:

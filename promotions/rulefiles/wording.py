@@ -10,7 +10,7 @@ from promotions.rulefiles.records import Rule, RuleFileError
 _HIDDEN_MARK = re.compile(r"(<!--\s*(?:precedent|loreli)):", re.IGNORECASE)
 _BLOCK_START = re.compile(r"[#>\[]|[-+*](?=\s|$)|~~~|\d+(?=[.)](?:\s|$))")
 # Claude Code and Gemini read a bare @name as a file to import.
-_ACTIVE = re.compile(r"(?P<name>(?<!\w)@[\w~./-]*[\w/])|\\(?=[^\w\s]|_|$)|<(?=[^\s=])|`")
+_ACTIVE = re.compile(r"(?P<name>(?<!\w)@[~./-]{0,20}\w(?:[\w/@-]|\.(?=\w))*+)|\\(?=[^\w\s]|_|$)|<(?=[^\s=])|`")
 _JOINERS = "\u200c\u200d"  # Invisible, but part of the spelling of Persian and of emoji.
 
 

@@ -14,6 +14,7 @@ from promotions.rulefiles.records import Files
 
 MIN_SIMILARITY = 0.55
 MIN_COVERAGE = 0.66
+MIN_COVERAGE_WITH_A_SWAP = 0.75
 SAME_WORD_SIMILARITY = 0.55
 MAX_CANDIDATES = 12
 MAX_LINES = 3
@@ -88,9 +89,11 @@ def _relation(rule_text: str, written: str) -> Literal["covers", "conflicts"] | 
     if asked_names and written_names and not asked_names & written_names:
         return None
     asked, found = _coverage(rule_text, written)
+    # When each has a word that the other lacks, that word may be the point: "mock time", "mock the database".
+    if max(asked, found) < MIN_COVERAGE_WITH_A_SWAP:
+        return None
     if opposes(rule_text, written):
-        # "Never use X" conflicts with a longer request to use X, though it says less.
-        return "conflicts" if max(asked, found) >= MIN_COVERAGE else None
+        return "conflicts"
     return "covers" if asked >= MIN_COVERAGE else None
 
 

@@ -82,6 +82,15 @@ def test_what_does_not_count_as_the_rule(text):
     assert plan_retirement(agents(text), "AGENTS.md", RULE).changes_nothing
 
 
+def test_accents_match_however_they_are_encoded():
+    assert locate_rule(agents("- Spell cafe\u0301 right.\n"), Rule("0000000a", "Spell caf\u00e9 right.")).line == 1
+
+
+@pytest.mark.parametrize("name", ["@team", "@a@b", "@docs/a.md", "@../a.md", "@~/a.md"])
+def test_a_name_does_not_become_an_import(name):
+    assert f"- See `{name}`. " in plan_addition({}, "claude", Rule("0000000a", f"See {name}.")).after
+
+
 def test_a_moved_rule_is_followed():
     files = {**agents("Use f-strings.\n"), "web/AGENTS.md": RepoFile("web/AGENTS.md", f"- a\n{LINE}\n")}
     assert locate_rule(files, RULE).path == "web/AGENTS.md"
