@@ -86,7 +86,7 @@ class Discussions:
     @well_formed()
     def read(self, numbers: Collection[int]) -> dict[int, WholeDiscussion]:
         """In one request, unless one of them has many comments or edits. Unknown numbers are absent."""
-        selection = f"...Talk lastEditedAt userContentEdits(first: 20) {{ {PAGING} nodes {{ ...Revision }} }}"
+        selection = f"...Talk userContentEdits(first: 20) {{ {PAGING} nodes {{ ...Revision }} }}"
         nodes = by_number(self._transport, READ, "WholeDiscussions", numbers, discussion=selection)
         return {int(node["number"]): self._whole(node) for node in nodes}
 

@@ -7,7 +7,8 @@ PAGING = "totalCount pageInfo { hasNextPage endCursor }"
 # First pages are sized so that 25 PRs cost about 9 points and few PRs need a second request.
 FRAGMENTS = {
     "Text": """Comment {
-        id body createdAt updatedAt authorAssociation author { __typename login } editor { __typename login }
+        id body createdAt updatedAt lastEditedAt authorAssociation
+        author { __typename login } editor { __typename login }
     }""",
     "Review": "PullRequestReview { ...Text fullDatabaseId url state submittedAt isMinimized }",
     "Remark": "IssueComment { ...Text fullDatabaseId url isMinimized }",

@@ -126,7 +126,7 @@ def _text(node: Json) -> dict[str, Any]:
 
 
 def _comment(node: Json, number: int) -> dict[str, Any]:
-    editor = actor(node["editor"]) if node["editor"] else None
+    editor = actor(node["editor"]) if node["editor"] or node["lastEditedAt"] else None  # It may have been deleted.
     return _text(node) | {"number": number, "editor": editor, "is_minimized": bool(node["isMinimized"])}
 
 

@@ -90,7 +90,7 @@ class Edit:
 class WholeDiscussion:
     record: DiscussionRecord
     comments: tuple[CommentRecord, ...]  # With replies, oldest first.
-    edits: tuple[Edit, ...]  # Of the body, oldest first. GitHub lists the original text as the first.
+    edits: tuple[Edit, ...]  # Of the body, oldest first. The first may be the original text.
     are_edits_complete: bool
 
 
