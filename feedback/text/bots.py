@@ -26,7 +26,7 @@ _ITALIC_FIELDS = re.compile(r"\A\s*+_[^\n]{1,60}?_(?: \| _[^\n|]{1,60}_)*+ *+$",
 _BOLD_SEVERITY = re.compile(r"\*\*\w++ severity\*\*", re.IGNORECASE)
 _DESCRIPTION_END = "<!-- DESCRIPTION END -->"
 _TITLE = re.compile(r"\A\s*+(?:#{1,6} [^\n]++|\*\*[^\n]+\*\* *+$)", re.MULTILINE)
-_CATEGORY_CHIPS = re.compile(r"(?:<code>[^\w<]{1,4}[\w ]{1,30}</code> *+)++$", re.MULTILINE)
+_CATEGORY_CHIPS = re.compile(r"(?:<code>[^\w<]{1,4}[\w ]{1,30}</code> *+){1,5}+$", re.MULTILINE)
 _NUMBERING = re.compile(r"\A\d{1,3}\\?[.)] ")
 _AGENT_PROMPT = re.compile(
     r"^\W{0,6}(?:(?:ai |agent |fix )prompts?|prompts? (?:for|to) (?:all |fix )?[\w ]{0,30}(?:ai|agents?|llms?))\W{0,4}$"
@@ -34,7 +34,8 @@ _AGENT_PROMPT = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _FOOTER = re.compile(
-    r"\W{0,6}(?:useful\? react|(?:was|is) this (?:\w++ )?(?:helpful|useful)|(?:please )?react with|also applies to:"
+    r"-->$"  # CodeRabbit sometimes closes a comment that it never opened.
+    r"|\W{0,6}(?:useful\? react|(?:was|is) this (?:\w++ )?(?:helpful|useful)|(?:please )?react with|also applies to:"
     r"|(?:addressed|resolved|confirmed as addressed) (?:in commits?|by @)|show more details$|relevant docs$"
     r"|spotted by|copilot uses ai|fix (?:it |this |all )?(?:in|with) \w++(?: \w++)?\W*+$|fix this\W*+$"
     r"|(?:context|rule) used:|committable suggestion|suggested (?:fix|change|implementation)\W*+$"

@@ -24,7 +24,8 @@ _ASKS = _any_of(
     r"\b(?:can|could|would|might|may)(?:n't|'t)? (?:you|we|this|it|that|these|also|just|be|want)\b",
     r"\b(?:you|we) (?:can|could|might|may|want|usually|generally|always|never|don't|do not)\b",
     r"\b(?:(?:i|it)(?:'d| would)|why not|why (?:is|are|do|does)|(?:how|what) about|any reason|to have|if you)\b",
-    r"(?:^|[.:,;!?] |\n)(?:[-*] |\d\W )?(?:(?:maybe|perhaps|just|also|and|but|so|then) )?(?:add|always|call|change|check"
+    r"(?:^|[.:,;!?] |\n)(?:[-*] |\d\W )?(?:(?:maybe|perhaps|just|also|and|but|so|then) )?(?:add"
+    r"|always|call|change|check"
     r"|delete|do not|document|don't|drop|edit|extract|fix|follow|handle|inline|keep|make|mention|move|never|pass|put"
     r"|refactor|remove|rename|replace|return|reuse|revert|run|set|sort|split|squash|update|use|validate|wrap|write)\b",
 )
@@ -35,7 +36,8 @@ _FINDS_FAULT = _any_of(
     r"\b(?:is|are) (?:never|not) \w++ed\b|\b(?:has|have|are|is) no (?:tests?|doc\w*+)\b",
 )
 _COURTESY_OPENING = _any_of(
-    r"(?:thanks?|thx|ty|cheers|kudos|congrat\w++|(?:sorry|apologies) (?:for|about)|lgtm|sgtm|approv(?:ed|ing)|ship it)\b",
+    r"(?:thanks?|thx|ty|cheers|kudos|congrat\w++|(?:sorry|apologies) (?:for|about)|lgtm|sgtm"
+    r"|approv(?:ed|ing)|ship it)\b",
     r"(?:[\w-]++ ){0,3}(?:re-?)?(?:ut|t|cr|c|n)?ack(?:[.!]|$| (?:[0-9a-f]{7,40}\b|http|on\b|for\b|\W))",
     r"(?:[\w-]++ ){0,3}(?:looks?|looking|seems?|sounds?) (?:\w++ )?(?:good|great|fine|ok|okay|nice|reasonable|right)"
     r"(?: [\w']++){0,3}\W*+$",
@@ -49,18 +51,23 @@ _COURTESY_OPENING = _any_of(
 _COURTESY = _any_of(
     r"(?:done|fixed|addressed|resolved|updated|applied)(?: now| it| this| too| in \S++)?",
     r"ok(?:ay)?|yes|yep|yeah|sure|right|true|indeed|exactly|agreed?|i agree|i see|got it|understood|noted|1|til|oh|ah",
-    r"(?:that |this )?makes sense(?: to me)?|fair(?: enough| point)?|will do|my bad|never ?mind|nvm|no (?:problem|worries)",
+    r"(?:that |this )?makes sense(?: to me)?|fair(?: enough| point)?|will do|my bad|never ?mind|nvm"
+    r"|no (?:problem|worries)",
     r"(?:hi|hello|hey)(?: there| all| @[\w-]++)?|(?:that's |it's )?fine(?: (?:by|with) me)?|you(?:'re| are) right",
     r"sorry|apologies|welcome(?: aboard)?|tada|rocket|heart|shipit|thumbsup|100",
 )
 _LOGISTICS = _any_of(
-    r"^\W{0,3}(?:/[a-z][\w-]*+(?: (?!is |should |must )|$)|(?:cc|ping|ptal|bump|bors)\b|r[?+=]|(?:friendly|gentle) (?:ping|reminder))",
+    r"^\W{0,3}(?:/[a-z][\w-]*+(?: (?!is |should |must )|$)|(?:cc|ping|ptal|bump|bors)\b|r[?+=]"
+    r"|(?:friendly|gentle) (?:ping|reminder))",
     r"^\W{0,3}(?:closing|merging)(?: this| it)?(?: now)?(?:\W*+$| (?:as|due|for|in|since|because)\b)",
     r"\b(?:rebas(?:e|ed|ing)|merge conflicts?|(?:resolve|fix|solve|has|have) (?:the |some )?conflicts)\b",
-    r"\b(?:ready (?:to|for) (?:be )?(?:merge|review|go)|(?:i|we)(?:'ll| will| can) (?:merge|close|review|take|look|test))",
+    r"\b(?:ready (?:to|for) (?:be )?(?:merge|review|go)|(?:i|we)(?:'ll| will| can) (?:merge|close"
+    r"|review|take|look|test))",
     r"\b(?:still working on|any (?:updates?|news|progress)|status (?:of this|here)|feel free to reopen|up for grabs)\b",
-    r"\b(?:(?:take|have) (?:a|another) look|mind (?:taking|having|reviewing)|(?:you|please) (?:re-?)?review|inactivity)\b",
-    r"\b(?:ci|builds?|checks|pipeline|jobs?) (?:\w++ ){0,3}(?:fail(?:s|ed|ing|ures?)?|red|green|pass(?:es|ed|ing)|flaky)\b",
+    r"\b(?:(?:take|have) (?:a|another) look|mind (?:taking|having|reviewing)|(?:you"
+    r"|please) (?:re-?)?review|inactivity)\b",
+    r"\b(?:ci|builds?|checks|pipeline|jobs?) (?:\w++ ){0,3}(?:fail(?:s|ed|ing|ures?)?|red|green"
+    r"|pass(?:es|ed|ing)|flaky)\b",
     r"\b(?:re-?(?:run|start|trigger)\w*+ (?:the )?(?:ci|build|job|check)|unrelated (?:ci |test )?failure)",
     r"\b(?:left|added|made|see|just|only) (?:\w++ ){0,4}(?:inline comments?|(?:comments?|nits?) (?:below|inline))\W*+$",
     r"^\W{0,3}(?:i )?(?:left|just|only) (?:\w++ ){0,4}(?:comments?|nits?|suggestions?|questions?)\W*+$",

@@ -35,7 +35,7 @@ _ACTS_IN_A_BODY = (
 )
 _TITLE_TRIGGER = re.compile("|".join(_ACTS_ANYWHERE), re.IGNORECASE)
 _BODY_TRIGGER = re.compile("|".join(_ACTS_ANYWHERE + _ACTS_IN_A_BODY), re.IGNORECASE)
-_BLOCK_OPENING = re.compile(r"[-+=#>:/<\[]|\d++[.)]")
+_BLOCK_OPENING = re.compile(r"[-+=#>:/<]|\d++[.)]")
 _INLINE_MARK = re.compile(r"(\\.)|[*~|\\]|(?<![^\W_])_|_(?![^\W_])")
 
 

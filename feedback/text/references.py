@@ -36,7 +36,8 @@ _SIGNAL_BEFORE = re.compile(
 )
 _SIGNAL_AFTER = re.compile(
     r" *+(?P<negation>(?:is |are |does |do )?(?:not|no longer|isn't|aren't|doesn't|don't) )?"
-    r"(?:(?:is |are )?(?:still )?(?:an? |the )?(?:hard )?(?:pre-?requisites?|blockers?|required|needed)\b(?! (?:for|by) *$)"
+    r"(?:(?:is |are )?(?:still )?(?:an? |the )?(?:hard )?(?:pre-?requisites?|blockers?|required|needed)\b"
+    r"(?! (?:for|by) *$)"
     r"|(?:is |are )?(?:still )?block(?:s|ing)? (?:this|us|it)\b"
     rf"|(?:must|has to|have to|needs? to|should) (?:be |get |go )?{_FINISHED}(?: first| before| *$)"
     r"|[\w ]{0,40}before we can\b)"
@@ -45,6 +46,7 @@ _CONDITION = re.compile(r"\b(?:after|once|until|when) (?:(?:the )?(?:prs?|issues
 _CONDITION_MET = re.compile(r" *+(?:(?:is|are|gets?|has been|have been|has|have) " + _FINISHED + r"|lands?\b|merges\b)")
 _NEGATION = re.compile(r"(?:\b(?:not|no|never|nothing|neither|was|were|previously)|n't) (?:\w++ ){0,2}$")
 _ASIDE = re.compile(r"\b(?:see|cf|like|unlike|similar|related|unrelated|as in|same as|example|blocks|context|e\.g)\b")
+_BLOCKS_ANOTHER = re.compile(r"(?:blocker|requisite|dependency)s? (?:for|of|to) (?:pr |issue )?$")
 _MOST_WORDS_BETWEEN = 6
 
 
@@ -75,7 +77,7 @@ def extract_refs(comments: Iterable[str | None], repository: str = "") -> list[i
 
 
 def classify_refs(comments: Iterable[str | None], repository: str = "") -> References:
-    """Give the comments oldest first: "no longer blocked by #5" lifts an earlier block, and a plain mention does not."""
+    """Give the comments oldest first: "no longer blocked by #5" lifts an earlier block; a plain mention does not."""
     is_blocker: dict[int, bool] = {}
     for number, stance in _stances(comments, repository):
         if stance is not _Stance.NAMES or number not in is_blocker:
@@ -135,7 +137,7 @@ def _stance(text: str, run: _Run) -> _Stance:
     if _CONDITION.search(before) and _CONDITION_MET.match(after):
         return _Stance.BLOCKS
     signals = list(_SIGNAL_BEFORE.finditer(before))
-    if not signals:
+    if not signals or _BLOCKS_ANOTHER.search(before):
         return _Stance.NAMES
     between = before[signals[-1].end() :]
     if "#" in between or _ASIDE.search(between) or len(between.split()) > _MOST_WORDS_BETWEEN:

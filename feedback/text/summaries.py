@@ -10,6 +10,8 @@ from feedback.text.findings import Finding
 from feedback.text.html import drop_comments, drop_elements
 from feedback.text.markdown import BlockKind, normalise, split_blocks
 
+_MOST_FINDINGS = 200  # Far beyond any real summary; each is compared with all the others.
+
 _FOLD_OR_LINE_RANGE = re.compile(r"<summary>([^<>\n]{1,300}) \(\d++\)</summary>|^`\d++(?:-\d++)?`: ", re.MULTILINE)
 _KEPT_FOLDS = {
     "nitpick comments": "nit",
@@ -39,7 +41,7 @@ _ABOUT_THE_REVIEW = re.compile(
 def read_summary(body: str) -> list[Finding]:
     body = normalise(body)
     findings = list(_folded_findings(body)) or list(_listed_findings(body)) or _lone_finding(body)
-    return [finding for finding in findings if finding.text]
+    return [finding for finding in findings if finding.text][:_MOST_FINDINGS]
 
 
 def _folded_findings(body: str) -> Iterator[Finding]:
