@@ -1,15 +1,12 @@
-"""Requests that reviewers make everywhere, usually in a word or two, and the tools that would make them needless."""
+"""Requests that reviewers make everywhere, usually in a word or two."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
-
-from feedback.remarks import Remark
 
 MAX_CHARACTERS = 300  # In a longer comment a cue is likely to be an aside.
-MIN_SHARE = 0.3
+MIN_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,34 +19,66 @@ class Commonplace:
 
 _COMMONPLACES = (
     Commonplace(
-        r"(?:missing|add|needs?|no|end with|lacks) (?:an? |the )?(?:new ?line|line (?:ending|break)).{0,20}\b(?:eof|end of|last line)"
-        r"|(?:missing|add|needs?) (?:an? |the )?(?:eol\b|(?:final|trailing) new ?line)|\beol (?:is )?missing|end .{0,15}file with a new ?line",
-        "End every file with a newline.", "add the final newline", "editorconfig",
+        r"(?:missing|add|needs?|no|end with|lacks) (?:an? |the )?(?:new ?line|line (?:ending|break)).{0,20}\b"
+        r"(?:eof|end of|last line)"
+        r"|(?:missing|add|needs?) (?:an? |the )?(?:eol\b|(?:final|trailing) new ?line)|\beol (?:is )?missing"
+        r"|end .{0,15}file with a new ?line",
+        "End every file with a newline.",
+        "add the final newline",
+        "editorconfig",
     ),
-    Commonplace(r"trailing (?:white ?)?spaces?", "Remove trailing whitespace.", "strip trailing whitespace", "formatter"),
+    Commonplace(
+        r"trailing (?:white ?)?spaces?", "Remove trailing whitespace.", "strip trailing whitespace", "formatter"
+    ),
     Commonplace(
         r"unused (?:import|include)|(?:import|include)s? (?:is |are )?(?:now )?(?:unused|not used|no longer used)",
-        "Remove unused imports.", "find unused imports", "linter",
+        "Remove unused imports.",
+        "find unused imports",
+        "linter",
     ),
     Commonplace(
         r"\bunused\b|\b(?:never|not|no longer) used\b|\bdead code",
-        "Remove code that is not used.", "find unused code", "linter",
+        "Remove code that is not used.",
+        "find unused code",
+        "linter",
     ),
     Commonplace(
-        r"\b(?:sort|order|alphabeti)\w*\b.{0,30}\b(?:import|include)s\b|\b(?:import|include)s?\b.{0,30}\b(?:sorted|order|alphabeti)",
-        "", "order imports", "imports",
+        r"\b(?:sort|order|alphabeti)\w*\b.{0,30}\b(?:import|include)s\b|\b(?:import|include)s?\b.{0,30}\b"
+        r"(?:sorted|order|alphabeti)",
+        "",
+        "order imports",
+        "imports",
     ),
-    Commonplace(r"\btypos?\b|\bmisspel|\bspelling\b", "Check the spelling of names, comments and documentation.", "catch typos", "spelling"),
+    Commonplace(
+        r"\btypos?\b|\bmisspel|\bspelling\b",
+        "Check the spelling of names, comments and documentation.",
+        "catch typos",
+        "spelling",
+    ),
     Commonplace(r"(?:single|double)[ -]quot", "", "settle the quote style", "formatter"),
-    Commonplace(r"\bindent(?:ation|ed)?\b|\btabs?\b.{0,20}\bspaces\b|\bspaces\b.{0,20}\btabs?\b", "Match the indentation of the surrounding code.", "fix indentation", "formatter"),
-    Commonplace(r"lines? (?:is |are )?too long|\blong lines?\b|line length", "Keep lines within the project's length limit.", "wrap long lines", "formatter"),
     Commonplace(
-        r"\bwhite ?space\b|\bspacing\b|(?:extra|missing|unnecessary|add an?|remove the) (?:space|(?:blank|empty|new) ?lines?)\b"
-        r"|\bspaces? (?:before|after|around)\b|trailing commas?|\bsemicolons?\b|^formatting\b",
-        "", "settle spacing and punctuation", "formatter",
+        r"\bindent(?:ation|ed)?\b|\btabs?\b.{0,20}\bspaces\b|\bspaces\b.{0,20}\btabs?\b",
+        "Match the indentation of the surrounding code.",
+        "fix indentation",
+        "formatter",
     ),
     Commonplace(
-        r"\bunrelated\b.{0,20}\b(?:change|pr\b|diff|edit)|\b(?:changes?|this)\b.{0,25}\b(?:unrelated|not related)\b|^unrelated\b"
+        r"lines? (?:is |are )?too long|\blong lines?\b|line length",
+        "Keep lines within the project's length limit.",
+        "wrap long lines",
+        "formatter",
+    ),
+    Commonplace(
+        r"\bwhite ?space\b|\bspacing\b|(?:extra|missing|unnecessary|add an?|remove the) "
+        r"(?:space|(?:blank|empty|new) ?lines?)\b"
+        r"|\bspaces? (?:before|after|around)\b|trailing commas?|\bsemicolons?\b|^formatting\b",
+        "",
+        "settle spacing and punctuation",
+        "formatter",
+    ),
+    Commonplace(
+        r"\bunrelated\b.{0,20}\b(?:change|pr\b|diff|edit)|\b(?:changes?|this)\b.{0,25}\b(?:unrelated|not related)\b"
+        r"|^unrelated\b"
         r"|\b(?:unnecessary|accidental|unintended) changes?\b|\b(?:separate|different|its own) (?:pr|pull request)\b",
         "Keep unrelated changes out of a pull request; submit them separately.",
     ),
@@ -58,74 +87,61 @@ _COMMONPLACES = (
         "Return early instead of nesting the main path in a condition.",
     ),
     Commonplace(
-        r"\bcode duplication|\b(?:duplicated?|repeated|repetitive) (?:code|logic)|\b(?:code|logic) is (?:duplicated|repeated)"
-        r"|\b(?:avoid|reduce|remove) (?:the |some )?(?:duplication|repetition)|\bdeduplicate|\bcopy[ -]?past",
+        r"\bcode duplication|\b(?:duplicated?|repeated|repetitive) (?:code|logic)|\b(?:code|logic) is "
+        r"(?:duplicated|repeated)"
+        r"|\b(?:avoid|reduce|remove) (?:the |some )?(?:duplication|repetition)|\bdeduplicate|\bcopy[ -]?past"
+        r"|\bduplication\b|not be duplicated",
         "Move repeated code into one shared helper instead of duplicating it.",
     ),
     Commonplace(
-        r"\bcomments? (?:\w+ ){0,3}(?:outdated|out of date|stale|no longer (?:true|accurate|applies|correct))"
+        r"\bcomments? (?:\w+ ){0,3}(?:outdated|out of date|stale|misleading|wrong|invalid|still "
+        r"(?:relevant|true|accurate)|no longer (?:true|accurate|applies|correct))"
         r"|\b(?:outdated|stale) comment|\bupdate (?:the|this) comment|\bcomments? needs? (?:\w+ ){0,2}updat",
         "Update comments when the code that they describe changes.",
     ),
     Commonplace(
-        r"\bcomments? (?:\w+ ){0,3}(?:redundant|unnecessary|superfluous|restates?|repeats)|\b(?:redundant|unnecessary|useless|obvious) comment",
+        r"\bcomments? (?:\w+ ){0,3}(?:redundant|unnecessary|superfluous|restates?|repeats)|\b"
+        r"(?:redundant|unnecessary|useless|obvious) comment",
         "Leave out comments that only repeat what the code says.",
     ),
     Commonplace(
         r"\b(?:add|needs?|missing|update) (?:\w+ ){0,3}(?:change ?log|changeset|release notes?)\W*(?:entry\W*)?$",
         "Describe each user-visible change in the changelog or release notes.",
     ),
+    Commonplace(
+        r"^(?:no need|not needed|unnecessary|(?:why )?is (?:this|it) (?:still |really )?(?:needed|necessary)|do we "
+        r"(?:still |really )?need (?:this|it))\W*$",
+        "Leave out code that the change does not need.",
+    ),
     Commonplace(r"commented[ -]out|\bcommented code", "Delete commented-out code."),
     Commonplace(
-        r"(?:remove|leftover|left over|stray|forgot)\b.{0,25}\b(?:debug|console\.log)|\bdebug\w*\b.{0,25}\b(?:leftover|left over|removed?)\b",
-        "Remove debugging output before submitting.", "flag debugging statements", "linter",
+        r"(?:remove|leftover|left over|stray|forgot)\b.{0,25}\b(?:debug|console\.log)|\bdebug\w*\b.{0,25}\b"
+        r"(?:leftover|left over|removed?)\b",
+        "Remove debugging output before submitting.",
+        "flag debugging statements",
+        "linter",
     ),
     Commonplace(r"magic (?:number|value|string|constant)", "Replace magic values with named constants."),
     Commonplace(
-        r"\b(?:add|write|needs?|missing|include) (?:an? |some )?(?:unit |regression )?test(?:s| cases?| coverage)?(?: for (?:this|that|it))?\W*$",
+        r"\b(?:add|write|needs?|missing|include) (?:an? |some )?(?:unit |regression )?test(?:s| cases?| coverage)?"
+        r"(?: for (?:this|that|it))?\W*$",
         "Add tests for new and changed behaviour.",
     ),
     Commonplace(
-        r"\b(?:better|more (?:descriptive|meaningful)|clearer) (?:variable |function )?names?\b|\bname is (?:\w+ )?(?:confusing|misleading|unclear)",
+        r"\b(?:better|more (?:descriptive|meaningful)|clearer) (?:variable |function )?names?\b|\bname is (?:\w+ )?"
+        r"(?:confusing|misleading|unclear)",
         "Choose names that say what a thing is or does.",
     ),
     Commonplace(
-        r"\b(?:add|needs?|deserves?|worth|leave|use) (?:an? )(?:short |brief |code )?comment\b",
+        r"\b(?:add(?:ing)?|needs?|deserves?|worth|leave|use|explain(?:ed)? in) an? "
+        r"(?:short |brief |quick |code )?comment\b",
         "Add a comment that explains why wherever the code is not obvious.",
     ),
-)  # fmt: skip
+)
 _CUES = tuple((re.compile(commonplace.cue, re.IGNORECASE), commonplace) for commonplace in _COMMONPLACES)
 _DISSENT = re.compile(
     r"\b(?:don't|do not|never|no need to) (?:\w+ )?(?:remove|delete|add|fix|need|worry)|\b(?:keep|is fine)\b", re.I
 )
-
-# Suffixes, then the formatter, the linter and the import sorter.
-_LANGUAGES = (
-    (".py .pyi", "`ruff format`", "Ruff", "Ruff's `I` rules"),
-    (".js .jsx .mjs .cjs .ts .tsx .vue .svelte", "Prettier", "ESLint", "ESLint's `import/order`"),
-    (".c .h .cc .cpp .cxx .hpp .m .mm", "clang-format", "clang-tidy", "clang-format"),
-    (".go", "gofmt", "golangci-lint", "goimports"),
-    (".rs", "rustfmt", "Clippy", "rustfmt"),
-    (".java", "google-java-format", "Checkstyle", "Spotless"),
-    (".kt .kts", "ktlint", "detekt", "ktlint"),
-    (".cs", "`dotnet format`", "the Roslyn analyzers", "`dotnet format`"),
-    (".rb", "RuboCop", "RuboCop", ""),
-    (".php", "PHP-CS-Fixer", "PHPStan", "PHP-CS-Fixer"),
-    (".swift", "SwiftFormat", "SwiftLint", "SwiftFormat"),
-    (".scala", "Scalafmt", "Scalafix", "Scalafix"),
-    (".dart", "`dart format`", "`dart analyze`", "`dart fix`"),
-    (".ex .exs", "`mix format`", "Credo", "Credo"),
-    (".lua", "StyLua", "Luacheck", ""),
-    (".sh .bash", "shfmt", "ShellCheck", ""),
-    (".tf", "`terraform fmt`", "TFLint", ""),
-    (".md .json .yml .yaml .css .scss .html", "Prettier", "", ""),
-)
-_TOOLS = {
-    suffix: dict(zip(("formatter", "linter", "imports"), tools, strict=True))
-    for suffixes, *tools in _LANGUAGES
-    for suffix in suffixes.split()
-}
-_ANY_LANGUAGE = {"editorconfig": "pre-commit's `end-of-file-fixer`", "spelling": "codespell"}
 
 
 def _matching(text: str) -> list[Commonplace]:
@@ -144,13 +160,6 @@ def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]
     return narrowest, counts[narrowest] / len(texts)
 
 
-def tooling(rule: str, shared: Commonplace | None, remarks: Sequence[Remark]) -> str:
-    worded = (commonplace for commonplace in _COMMONPLACES if commonplace.rule == rule)
-    commonplace = next(worded, None) or next(iter(_matching(rule)), shared)
-    if not commonplace or not commonplace.tool:
-        return ""
-    suffixes = Counter(PurePosixPath(remark.path).suffix.lower() for remark in remarks if remark.path)
-    tools = _TOOLS.get(suffixes.most_common(1)[0][0], {}) if suffixes else {}
-    tool = _ANY_LANGUAGE.get(commonplace.tool) or tools.get(commonplace.tool)
-    tool = tool or ("a formatter" if commonplace.tool == "formatter" else "a linter")
-    return f"Running {tool} in CI would {commonplace.job} more reliably than a written rule."
+def commonplace_in(rule: str) -> Commonplace | None:
+    worded = [commonplace for commonplace in _COMMONPLACES if commonplace.rule == rule]
+    return next(iter(worded or (_matching(rule) if len(rule.split()) <= 10 else [])), None)

@@ -8,11 +8,14 @@ from textwrap import dedent
 
 from feedback.detect.drafting.rewording import MAX_LENGTH, Wording
 from feedback.remarks import Remark
+from feedback.text.credentials import mask_credentials
 
 MAX_CODE = 1500
 MAX_EXAMPLE_LINES = 8
 MAX_EXAMPLE_CHARACTERS = 500
-_TOKEN = re.compile(r"[@$]?[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*|\d[\w.]*|[=!]==?|\?\?|\?\.|&&|\|\||\+\+|\+=")
+_TOKEN = re.compile(
+    r"(?:[@$]|(?<=['\"])\.)?[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*|\d[\w.]*|[=!]==?|\?\?|\?\.|&&|\|\||\+\+|\+="
+)
 _SETTING = re.compile(r"[A-Za-z_][\w.-]* ?[=:] ?(?:true|false|True|False|None|null|nil|\d+)\b")
 _COMMENT = re.compile(r"\s*(?:#\s|//|--|/\*|\*\s)")
 # Words that come and go with any edit, in most languages.
@@ -38,7 +41,8 @@ class Edit:
     added: tuple[str, ...]
 
 
-def _tokens(code: str) -> list[str]:
+def code_tokens(code: str) -> list[str]:
+    code = code[:MAX_CODE]
     found = _SETTING.findall(code) + _TOKEN.findall(_SETTING.sub(" ", code))
     return [token for token in dict.fromkeys(found) if token not in _GLUE and 1 < len(token) <= 60]
 
@@ -48,10 +52,11 @@ def edit_of(remark: Remark) -> Edit | None:
         return None
     if remark.code == remark.suggestion:
         return None
-    old, new = _tokens(remark.code), _tokens(remark.suggestion)
+    before, after = mask_credentials(remark.code), mask_credentials(remark.suggestion)
+    old, new = code_tokens(before), code_tokens(after)
     removed = tuple(token for token in old if token not in new)
     added = tuple(token for token in new if token not in old)
-    return Edit(remark, remark.code, remark.suggestion, removed, added)
+    return Edit(remark, before, after, removed, added)
 
 
 def _commonest(edits: Sequence[Edit], *, added: bool) -> tuple[str, list[Edit]]:
@@ -62,14 +67,15 @@ def _commonest(edits: Sequence[Edit], *, added: bool) -> tuple[str, list[Edit]]:
             having[token].append(edit)
     if not having:
         return "", []
-    return max(having.items(), key=lambda item: (_prs(item[1]), len(item[1]), len(item[0])))
+    # The contents of a string are more often the occasion of an edit than its point.
+    return max(having.items(), key=lambda item: (_prs(item[1]) / (1 + item[0].startswith(".")), len(item[0])))
 
 
 def _prs(edits: Sequence[Edit]) -> int:
     return len({edit.remark.number for edit in edits})
 
 
-def _shape(edit: Edit) -> str:
+def layout_wording(edit: Edit) -> str:
     """The wording of an edit that is about layout and not about any name."""
     before, after = edit.before, edit.after
     old_lines, new_lines = before.split("\n"), after.split("\n")
@@ -116,7 +122,9 @@ def _token_wording(edits: Sequence[Edit]) -> tuple[str, Sequence[Edit]]:
     if not new:
         return "", []
     # In a rewrite of many names, there is no telling which one the new name stands in for.
-    old, replacing = _commonest([edit for edit in adding if len(edit.removed) <= 4], added=False)
+    old, replacing = _commonest(
+        [edit for edit in adding if len(edit.removed) <= max(2, len(edit.added) + 1)], added=False
+    )
     if old and _prs(replacing) >= min(2, _prs(adding)) and _prs(replacing) * 2 >= _prs(adding):
         return f"Use {_shown(new, adding)} instead of {_shown(old, replacing)}.", adding
     if _SETTING.fullmatch(new):
@@ -129,7 +137,7 @@ def shared_edit(edits: Sequence[Edit], pr_count: int) -> Wording | None:
     """The change that most suggestions make, with a quality that follows its share of the pattern's PRs."""
     by_shape: dict[str, list[Edit]] = defaultdict(list)
     for edit in edits:
-        by_shape[_shape(edit)].append(edit)
+        by_shape[layout_wording(edit)].append(edit)
     choices = [_token_wording(by_shape.pop("", [])), *by_shape.items()]
     text, agreeing = max(choices, key=lambda choice: _prs(choice[1]))
     if not text or len(text) > MAX_LENGTH or _prs(agreeing) < min(2, pr_count):
@@ -150,7 +158,3 @@ def example_of(edit: Edit) -> Example | None:
     split = edit.before.count("\n") + 1
     before, after = "\n".join(lines[:split]), "\n".join(lines[split:])
     return Example(before, after, edit.remark.path) if before != after else None
-
-
-def is_layout(edit: Edit) -> bool:
-    return bool(_shape(edit))

@@ -71,7 +71,7 @@ FUNCTION_WORDS = FINITE | SUBORDINATORS | PRONOUNS | DETERMINERS | PREPOSITIONS 
 _NOT_ACTIONS = FUNCTION_WORDS | _words("""
     say agree hope expect imagine understand find believe wonder argue notice care mind worry bother discuss talk go
     come work happen help live exist seem mean forget remember consider suggest recommend love feel decide figure hit
-    lose encounter appreciate either first almost often ever sometimes somehow later
+    become lose encounter appreciate either first almost often ever sometimes somehow later
 """)
 
 

@@ -25,7 +25,8 @@ def _lead(*choices: str) -> re.Pattern[str]:
 
 WE = r"(?:we|you|u|one)"
 _GOOD = (
-    r"(?:(?:a (?:bit|lot|little)|much|more|slightly|even|very|also) )*(?:better|best|good|great|nice|nicer|cleaner"
+    r"(?:(?:a (?:bit|lot|little)|always|often|much|more|slightly|even|very|also) )*"
+    r"(?:better|best|good|great|nice|nicer|cleaner"
     r"|clearer|simpler|safer|easier|preferable|preferred|helpful|useful|important|wise|ideal|readable|idiomatic"
     r"|consistent|efficient|appropriate|recommended|enough|sufficient|a good idea|(?:good|best|better) practice)"
 )
@@ -33,11 +34,12 @@ _IT_IS = (
     r"(?:(?:it|that|this)(?:'s|'d be| is| seems| (?:would|might|may|will|could) be) |(?:would|might|may) be |seems )?"
 )
 _IS_IT = r"(?:(?:would|wouldn't|might|will) it be|is it|isn't it) "
+_I_SUGGEST = r"(?:(?:i|we)(?:'d|'ll| would)? )?(?:suggest|recommend|prefer|propose|advise)"
 _ASKS = _lead(
-    rf"(?:can|could|would|will|should|shall|can't|couldn't|shouldn't) {WE}(?! really| not)(?: be able to)?",
-    rf"why (?:not|don't {WE}|{WE} (?:not|don't))",
+    rf"(?:can|could|would|will|should|shall|can't|couldn't|shouldn't|should not) {WE}(?! really| not)(?: be able to)?",
+    rf"(?:how about|what if) {WE}|why (?:not|don't {WE}|{WE} (?:not|don't))",
     rf"(?:{WE} )?(?:(?:will|would|may|might|should) )?(?:needs? to|ha(?:ve|s) to|ought to|want to|prefer to|try to)",
-    rf"(?:{WE} )?(?:should|must|can|could)(?: be able to)?",
+    rf"(?:{WE} )?(?:should|must|can|could)(?: be able to| try to| prefer to)?",
     rf"{WE}(?:'ll|'d) (?:need to|want to|have to|like to|prefer to|better|rather)",
     rf"let'?s(?: try to)?|let us|(?:{WE} )?(?:should |must )?always try to",
     r"i(?:'d| would)? (?:prefer|like|suggest|recommend|propose|advise)(?: (?:it )?if| that)? (?:to|we|you)(?: could)?",
@@ -45,33 +47,44 @@ _ASKS = _lead(
     rf"(?:{_IT_IS}|{_IS_IT}){_GOOD}(?: to| if {WE}(?: could| can)?)",
     rf"{_IS_IT}possible to|(?:(?:would|does|wouldn't) it|(?:it )?(?:would|might|may)|it) makes? (?:more )?sense to",
     r"(?:make sure|be sure|remember|(?:don't|do not) forget|feel free|you forgot|forgot) to",
-    r"(?:is there )?(?:any|a) (?:\w+ )?reason (?:not to|to not|(?:why )?we (?:can't|don't))|any chance (?:we|you) (?:can|could)",
-    r"(?:the|our) (?:convention|rule|practice|style|policy|preference) is to",
+    r"(?:is there )?(?:any|a) (?:\w+ )?reason (?:not to|to not|(?:why )?we (?:can't|don't))|any chance (?:we|you) "
+    r"(?:can|could)",
+    r"(?:the|our) (?:\w+ ){0,2}(?:convention|rule|practice|style|policy|preference) is to|better"
+    r"(?= \w+ (?:the|an?|this|it)\b)",
+    rf"(?:the|an?) (?:{_GOOD}|usual|right|correct|proper) (?:way|approach|option|solution)(?: \w+){{0,3}} "
+    r"(?:is|would be) to",
 )
 _FORBIDS = _lead(
     rf"(?:{WE} )?(?:don't|do not|doesn't|does not|shouldn't|should not)(?: (?:need|want|have|like) to)",
     rf"(?:{WE} )?(?:don't|do not|shouldn't|should not|must not|mustn't|(?:should |must )?never|(?:try|prefer) not to)",
     rf"{WE} (?:can't|cannot|can not|no longer)",
     r"(?:there's |there is )?no (?:need|reason) to|(?:it's |it is )?(?:not necessary|unnecessary) to",
-    rf"(?:make|be) sure (?:not to|to not)|let'?s not|i(?:'d| would) (?:rather not|prefer not to|prefer to not|not)|i wouldn't|{_IT_IS}{_GOOD} (?:not to|to not)",
+    r"(?:make|be) sure (?:not to|to not)|let'?s not|i(?:'d| would) (?:rather not|prefer not to|prefer to not|not)"
+    rf"|i wouldn't|{_IT_IS}{_GOOD} (?:not to|to not)",
 )
 _DOUBTS = _lead(rf"(?:why )?do {WE} (?:need|have) to")
 _SUGGESTS_DOING = _lead(
     rf"(?:{WE} (?:should|could|can|might|may)(?: want to)? |(?:can|could|should) {WE} |i(?:'d| would) )?consider",
     r"(?:how|what) about|(?:would you |do you )?mind|have you considered|(?:what do you think|wdyt) (?:about|of)|try",
     rf"(?:{_IT_IS}|{_IS_IT})worth",
-    r"(?:(?:i|we)(?:'d| would)? )?(?:suggest|recommend|prefer|propose)",
+    _I_SUGGEST,
     rf"{WE} should be",
 )
-_FORBIDS_DOING = _lead(rf"(?:we're |we are )?not|{WE} (?:shouldn't|should not) be|no (?:point|need) (?:in|for)")
+_FORBIDS_DOING = _lead(
+    rf"(?:we're |we are |{_I_SUGGEST} )?not|{_I_SUGGEST} against|{WE} (?:shouldn't|should not) be|no (?:point|need) "
+    r"(?:in|for)"
+)
 _SUGGESTS_THING = _lead(
     r"(?:how|what) about|why not|(?:i|we)(?:'d| would)? (?:suggest|recommend|prefer)|try|consider|we (?:already )?have"
 )
-_HABIT = _lead("we(?! (?:get|do|call|pass|return|set|check)\\b)")
-_ADVERB = re.compile(r"(?:always|only|\w+ly) (?=\w)", re.IGNORECASE)
+# Any other "we…" may be a complaint about what the code does now.
+_HABIT = _lead(r"we(?= (?:always|use|prefer|avoid|follow|prefix|name|spell|keep|stick|require)\b)")
+_ADVERB = re.compile(r"(?:always|only|(?!mostly|currently|previously)\w+ly) (?=\w)", re.IGNORECASE)
 _NOT_ORDERS = re.compile(
-    r"(?:do (?:we|you|i|they|these|those|the same|so|not)|let (?:me|us)|look(?! up| for)|take a look|tell me|wait(?! for)"
-    r"|end up|makes? sense|(?:get|try) (?:it|this|that)$|\w+ (?:of|is|are|than|not|already|still))\b",
+    r"(?:do (?:we|you|i|they|these|those|the same|so|not)|let (?:me|us)|look(?! up| for)|take a look|tell me|wait"
+    r"(?! for)"
+    r"|end up|makes? sense|(?:get|try) (?:it|this|that)$|\w+ (?:of|is|are|than|not|already|still)|try (?:and )?"
+    r"(?:set|use|add))\b",
     re.IGNORECASE,
 )
 
@@ -80,7 +93,7 @@ def as_order(phrase: str) -> str:
     """The phrase if it starts with a verb in the imperative."""
     adverb = _ADVERB.match(phrase)
     verb, _, rest = phrase[adverb.end() if adverb else 0 :].partition(" ")
-    if verb.lower().split("/")[0] not in english.VERBS or _NOT_ORDERS.match(f"{verb} {rest}".strip()):
+    if verb.lower().rstrip(",").split("/")[0] not in english.VERBS or _NOT_ORDERS.match(f"{verb} {rest}".strip()):
         return ""
     if rest.lower().startswith("it ") or not english.has_finite_verb(rest):
         return phrase[0].lower() + phrase[1:] if not verb.isupper() else f"{verb.lower()} {rest}"
@@ -89,6 +102,8 @@ def as_order(phrase: str) -> str:
 
 def from_doing(phrase: str) -> str:
     """ "moving it and adding a test" as "move it and add a test"."""
+    if phrase.startswith("always ") and (order := from_doing(phrase.removeprefix("always "))):
+        return f"always {order}"
     gerund, _, rest = phrase.partition(" ")
     if not (verb := english.from_gerund(gerund)) or english.has_finite_verb(rest):
         return ""
@@ -104,6 +119,7 @@ def _after_modal(phrase: str) -> str:
         return f"use {match[1]}"
     verb, _, rest = phrase.partition(" ")
     is_new_verb = verb not in english.VERBS and english.could_be_verb(verb) and not english.has_finite_verb(rest)
+    is_new_verb = is_new_verb and not rest.startswith("to ")
     return phrase if (rest and is_new_verb) or phrase.startswith("be consistent") else as_order(phrase)
 
 
@@ -148,6 +164,6 @@ def direct_order(clause: str) -> Order | None:
             if prefix and re.match(r"(?:avoid|remove|drop|delete|omit|skip|stop)\b", order) and certainty < FIRM:
                 return None
             return Order(prefix + order, certainty)
-    if order := as_order(clause):
+    if not clause.partition(" ")[0].endswith(",") and (order := as_order(clause)):
         return Order(order, FIRM)
     return _praised(clause)

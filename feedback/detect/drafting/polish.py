@@ -13,33 +13,51 @@ def _pattern(text: str) -> re.Pattern[str]:
 CONDITION = _pattern(r"(?:if|when|whenever|unless|for|in|on|before|after|instead of|rather than|to) [^,]{3,70}$")
 _AFTERTHOUGHT = _pattern(
     r"(?:(?:;|\s[-–—]+\s|—)(?! ?(?:unless|except|only|not|but not|but only)\b)"
-    r"|, (?:but(?! not| only)|which|and (?:it|we|you|i|that|this)|or (?:we|you|is|are|do|does)|so|it|it's|this|that|that's"
+    r"|, (?:but(?! not| only)|which|and (?:it|we|you|i|that|this)|or (?:we|you|is|are|do|does)|so|it|it's|this|that"
+    r"|that's"
     r"|i|we|you|they|there|see|same as|(?:no|right|correct|ok|yes)(?= *$)|like|as (?:in|above)|wdyt|thanks|e\.?g|i\.?e"
     r"|for example|something like|etc)\b| (?:but|and) (?:i|it's|we|that's)\b| but (?:it|that|this)\b).*"
 )
 _ASIDE = re.compile(r" ?\((?![^()]*\b(?:only|unless|except)\b)[^()]*(?:\)|$)")
 _PLACE = _pattern(
-    r",? \b(?:(?:(?:in|from|over|up|down|right) )?here(?: and (?:below|above|elsewhere|throughout|in other places|there))?"
+    r",? \b(?:(?:(?:in|from|over|up|down|right) )?here(?: and "
+    r"(?:below|above|elsewhere|throughout|in other places|there))?"
     r"|(?:as|like|and|see) (?:above|below|elsewhere)(?=$|,)|as well(?! as)|(?:too|instead|at least)(?=$|,)"
-    r"|(?:for|in|with|on|about) (?:this|that|these)(?: one| case)?(?=$|,)|(?:something )?like (?:this|that|so)(?=$|,|:)"
+    r"|like (?:this|these)(?= (?:use|in|to|into|with)\b)|(?:for|in|with|about) (?:all (?:of )?)?(?:this|that|these)"
+    r"(?: one| case)?(?=$|,)|(?:something )?like (?:this|that|so|the following)(?=$|,|:)|as follows"
     r"|(?:in|on|for) (?:this|that) (?:case|place|line|file|function|pr)(?=$|,)|or (?:so|something|similar)(?=$|,)"
     r"|while (?:we're|you're|you are|we are) at it|if (?:possible|you (?:can|like|want|prefer))(?=$|,)|any ?more"
-    r"|a (?:little )?bit(?! of)|in (?:the )?future$|(?:again|then|now|etc|otherwise|somewhere)$)\b"
+    r"|a (?:little )?bit(?! of)|in (?:the )?future$|(?:again|also|then|now|etc|otherwise|somewhere)$)\b"
 )
 _POINTER = _pattern(
-    r"\b(?:(?:all|both|any|some) (?:of )?)?(?P<word>this|these|those|that(?= one\b|$|,| (?:to|in|into|with|as|from|instead)\b))\b"
+    r"\b(?:(?:all|both|any|some) (?:of )?)?(?P<word>this|these|those|that"
+    r"(?= one\b|$|,| (?:to|in|into|with|as|from|instead)\b))\b"
     r"(?P<one> ones?\b)?(?: (?P<next>[^\s,]+))?"
 )
 _ADJECTIVE = _pattern(
-    r"\w+(?:ed|ly|able|ible|ive|ous|ful|less|ic|al|ent|icit)$|(?:private|public|const|async|clear|clearer|simpler|earlier"
+    r"\w+(?:ed|ly|able|ible|ive|ous|ful|less|ic|al|ent|icit)$|"
+    r"(?:private|public|const|async|clear|clearer|simpler|earlier"
     r"|later|down|back|away|off|first|last|once|together|inline)$"
 )
 _NAMING_VERBS = frozenset({"make", "call", "name", "mark", "declare"})
-_SINGLING_OUT = frozenset({"remove", "delete", "drop", "revert", "keep", "leave", "use", "change", "add", "include"})
+_SINGLING_OUT = frozenset(
+    {"remove", "delete", "drop", "revert", "keep", "leave", "use", "change", "add", "include", "avoid", "skip"}
+)
+_ROUNDABOUT = _pattern(rf"^(do not |)(?:(?:start|stick to|switch to|get in(?:to)? the habit of) using |do (?={CODE}))")
+_THAT_THING = _pattern(
+    r"^((?:do not )?(?!(?:check|ensure|test|verify|assert|assume|document|mention|note|explain|state|confirm|specify"
+    r"|show"
+    r"|require|guarantee|indicate|clarify|validate|warn|comment|enforce|signal)\b)[\w-]+ )that\b"
+)
+_NO_OBJECT = _pattern(
+    r"^((?:move|add|put|extract|rename|replace|wrap|convert|change|split|merge|exclude|refactor|set) )(?:also )?"
+    r"(?=(?:to|into|with|in|on|from) )"
+)
 _LOOSE_IT = _pattern(r"^((?:do not |always |\w+ly )?[\w-]+ )(?:it|them)\b(?! (?:clear|explicit|obvious|possible|easy))")
 _NO_ARTICLE = _pattern(
     r"^(add|include|use) ((?!(?:an?|the|no|one|some|any|this|that|to|in|another|each|our)\b)(?:\w+ )?"
-    r"(?:check|comment|docstring|test|link|example|constant|helper|note|guard|newline|enum))(?=$| (?:with|for|to|on|in|at|that)\b)"
+    r"(?:check|comment|docstring|test|link|example|constant|helper|note|guard|newline|enum))"
+    r"(?=$| (?:with|for|to|on|in|at|that|as|\w+ing)\b)"
 )
 _OF_THE_MOMENT = _pattern(
     r"\b(?:i|i'm|i'd|i've|me|my|you|your|you're|we|we're|us|above|below|same|latter|former|there|other|the (?:two|three"
@@ -47,6 +65,7 @@ _OF_THE_MOMENT = _pattern(
 )
 _DANGLING = _pattern(
     r"\b(?:the|a|an|to|of|with|like|as|and|or|for|e\.?g|i\.?e|use|something|following|be|by|than|at|into|from|if|not)$"
+    r"|[&|=<>+]$"
 )
 _WANTS_ANSWER = _pattern(
     r"(?:explain|clarify|confirm|describe|share|show|check|verify) (?:why|what|how|if|whether|me)\b"
@@ -78,9 +97,11 @@ def _is_noun(pointer: re.Match[str]) -> bool:
     if pointer["word"].lower() == "this" and re.search(r"[^su]s$", word) and word != "alias":
         return False
     following = pointer.string[pointer.end() :].split()[:1]
+    verb = pointer.string[: pointer.start()].lower().split()[-1:]
+    if _NAMING_VERBS.intersection(verb) and re.match(CODE, word) and english.FUNCTION_WORDS.issuperset(following):
+        return False
     if following and following[0] not in english.FUNCTION_WORDS:
         return not word.endswith("ly")
-    verb = pointer.string[: pointer.start()].lower().split()[-1:]
     return not _ADJECTIVE.match(word) and not (_NAMING_VERBS.intersection(verb) and not following)
 
 
@@ -101,9 +122,12 @@ def without_pointers(text: str, antecedent: str = "") -> tuple[str, float]:
         if _is_noun(pointer):
             replacement = _in_general(pointer)
             kept *= 0.8 if replacement.startswith("the ") else 0.9
+        elif pointer["word"].lower() in ("these", "those") and pointer["next"] in english.FINITE:
+            replacement = f"they {pointer['next']}"
+            kept *= 0.7
         else:
             replacement = f"{antecedent or ANYTHING} {pointer['next'] or ''}".strip()
-            kept *= 0.7 if antecedent else 0.45
+            kept *= 0.7 if antecedent else 0.5
         text = text[: pointer.start()] + replacement + text[pointer.end() :]
     return re.sub(r"(?i),? ?\bhere\b", "", text).strip(), kept
 
@@ -121,7 +145,8 @@ def standing_alone(order: str, antecedent: str) -> tuple[str, float]:
     condition, comma, request = order.partition(", ")
     if not (comma and CONDITION.match(condition)):
         condition, request = "", order
-    request = trimmed(request)
+    request = _ROUNDABOUT.sub(r"\1use ", trimmed(request))
+    request = _NO_OBJECT.sub(r"\1this one ", _THAT_THING.sub(r"\1this", request))
     if not condition:
         request = _LOOSE_IT.sub(r"\1this one", request if " " in request else f"{request} it")
     request = _NO_ARTICLE.sub(lambda m: f"{m[1]} {'an' if m[2][0] in 'aeio' else 'a'} {m[2]}", request)
@@ -129,6 +154,10 @@ def standing_alone(order: str, antecedent: str) -> tuple[str, float]:
         request = re.sub(r", (?=(?:use|prefer|call|import) [^,]+$)(?!\w+ (?:or|and) )", "; ", request)
     text, kept = without_pointers(f"{trimmed(condition)}, {request}" if condition else request, antecedent)
     kept *= 0.75 ** len(_OF_THE_MOMENT.findall(text))
+    if re.search(r"^(?:\S+ ){1,2}(?:it|them)\b|\b(?:to|of|in|with|for|from) (?:it|them)\b|\bthat \w+ly$", text):
+        kept *= 0.7
+    if re.search(rf"{CODE} {CODE}|\bdo the code\b", text):
+        kept *= 0.5
     if _WANTS_ANSWER.match(text) or re.match(r"do (?!not)|get |try |ask |tell ", text):
         kept *= 0.5
     return text, kept if is_whole(text) and (terms(text) or re.search(CODE, text)) else 0.0

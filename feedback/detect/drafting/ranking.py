@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from feedback.detect.drafting.rewording import Wording
@@ -24,6 +24,11 @@ class Consensus:
     def share(self, term: str) -> float:
         return self.shares.get(term, 0.0)
 
+    def is_passing(self, code: str) -> bool:
+        """Whether the code is named on one PR alone."""
+        shares = [self.share(name) for name in names(code)]
+        return bool(shares) and sum(share > 0 for share in shares) * 2 <= len(shares)
+
 
 @dataclass(frozen=True, slots=True)
 class Option:
@@ -32,7 +37,7 @@ class Option:
     centrality: float
 
 
-def consensus(terms_by_remark: Iterable[tuple[int, set[str]]]) -> Consensus:
+def consensus(terms_by_remark: Iterable[tuple[int, Set[str]]]) -> Consensus:
     by_pr: dict[int, set[str]] = defaultdict(set)
     for number, found in terms_by_remark:
         by_pr[number] |= found
@@ -49,7 +54,7 @@ def stances(rule: str) -> dict[str, int]:
         first, *second = _CONTRAST.split(rule, maxsplit=1)
         wanted, unwanted = terms(first), terms("".join(second))
         if _FORBIDDING.search(rule):
-            wanted, unwanted = set(), terms(_FORBIDDING.sub("", first))
+            wanted, unwanted = frozenset(), terms(_FORBIDDING.sub("", first))
     return dict.fromkeys(wanted - unwanted, 1) | dict.fromkeys(unwanted - wanted, -1)
 
 
@@ -68,10 +73,7 @@ def _score(option: Option, agreed: Consensus, key_weight: float, votes: Counter[
     score = (0.15 + coverage + 0.35 * focus + 0.15 * option.centrality) * option.wording.quality * _length_fit(text)
     if _CONTRAST.search(text):
         score *= 1.2  # Saying what to stop doing tells a reader when the rule applies.
-    for span in code_spans(text):
-        parts = [agreed.share(name) for name in names(span)]
-        if parts and sum(share > 0 for share in parts) * 2 <= len(parts):
-            score *= 0.55  # A name from one PR.
+    score *= 0.5 ** sum(map(agreed.is_passing, code_spans(text)))
     if sum(stance * votes[term] * agreed.share(term) for term, stance in stances(text).items()) < 0:
         score *= 0.2  # It asks for the opposite of what most of the evidence does.
     return score

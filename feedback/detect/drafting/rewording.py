@@ -29,27 +29,38 @@ def _pattern(*choices: str) -> re.Pattern[str]:
 _LEAD_IN = _pattern(
     r"\[[\w -]{1,20}\]",
     r"\(?(?:(?:small|minor|tiny|style|micro|super|optional)[ -])?nit(?:pick(?:ing)?)?s?\b\)?",
-    r"(?!(?:don't|do|not|no|never|avoid|missing|remove|use|add|bad|wrong|instead)\b)(?:[\w-]+ )?[\w-]+(?: \([\w, -]+\))?:(?= )",
+    r"(?!(?:don't|do|not|no|never|avoid|missing|remove|use|add|bad|wrong|instead)\b)(?:[\w-]+ )?[\w-]+"
+    r"(?: \([\w, -]+\))?:(?= )",
     rf"{LINK}(?! (?:is|has)\b)",
     r"(?:also|and|but|so|then|now(?! that)|again|well|oh|ah|hm+|ok|okay|yes|yeah|btw|fwiw|imo|imho|fyi|however|besides"
     r"|actually|ideally|personally|generally|typically|usually|similarly|likewise|ditto|maybe|perhaps|probably|just"
-    r"|simply|please|pls|plz|kindly|thanks|sorry|anyway|alternatively|additionally|surely|here(?! is| are|'s))\b(?!-)",
+    r"|simply|please|pls|plz|kindly|thanks|sorry|anyway|alternatively|additionally|surely|although|yet|here"
+    r"(?! is| are|'s))\b(?!-)",
     r"(?:in general|as a (?:general )?rule|same here|in (?:this|that|any) case|in (?:the )?future|for now|if possible"
-    r"|if so|if not(?=,)|in my opinion|note that|while (?:you're|we're|you are) at it|if i understand(?: \w+){0,3}(?=,))\b",
+    r"|if so|if not(?=,)|in my opinion|note that|while (?:you're|we're|you are) at it|if i understand(?: \w+){0,3}"
+    r"(?=,))\b",
     r"(?:instead|same|note|minor|as (?:above|before|elsewhere|mentioned|discussed))(?=,)",
-    r"i (?:\w+ )?(?<!n't )(?<!not )(?<!never )(?:think|guess|believe|feel(?: like)?|suppose|suspect)\b(?: that(?= the| we| you| it| this))?",
-    r"(?:i(?: was|'m| am)? )?wonder(?:ing)? (?:if|whether)\b|i(?:'d| would) (?:say|argue|think)(?: that)?\b|do you think\b",
-    r"(?:it )?(?:seems|looks) (?:like|that)(?= (?:we|you|this|it|the)\b)",
+    r"i (?:\w+ )?(?<!n't )(?<!not )(?<!never )(?:think|guess|believe|feel(?: like)?|suppose|suspect)\b"
+    r"(?: that(?= the| we| you| it| this))?",
+    r"(?:i(?: was|'m| am)? )?wonder(?:ing)? (?:if|whether)\b|i(?:'d| would) (?:say|argue|think)(?: that)?\b"
+    r"|do you think\b",
+    r"(?:it |this )?(?:seems|looks|feels) (?:like|that)(?= (?:we|you|this|it|the)\b)",
 )
 _FILLER = _pattern(
+    r" nit:",
     r"(?<!not)(?<!n't) (?:just|simply)\b(?! (?:like|as|before|after|because|one|once)\b)",
     r"(?:,(?= \w+(?: \w+)?(?:,|\W*$)))? (?:please|pls|plz|maybe|perhaps|probably|possibly|definitely|actually|basically"
     r"|ideally|generally|usually|normally|typically|kindly|imo|imho|i think|i guess|i believe|though(?=\W*$|,)|anyway"
     r"|for now|btw)\b,?",
-    r"(?<!can we)(?<!uld we)(?<!uld this)(?<!uld it) really\b",
+    r"(?:(?<=should)|(?<=n't)|(?<=not)|(?<=^we)|(?<=is)|(?<='d)|(?<='s))(?<!this) really\b",
     r"(?:(?<=uld)|(?<=can)|(?<=may)|(?<=\bwe)|(?<=you)|(?<='s)|(?<='d)|(?<=this)|(?<=must))"
     r" (?:also|still|now|then|likely|at least|instead(?! of))\b",
 )
+_CUSTOM = _pattern(
+    r"\b(?:we (?:usually|generally|normally|typically|tend to)|(?:as a (?:general )?rule|by convention),? we)"
+    r" (?!do not|don't|never|have|can|only|should|would)"
+)
+_ASKS_ON = _pattern(r"(?!otherwise).*(?:\b(?:should|must|needs?|let's|can|could|please)\b|,)")
 _GENERAL = _pattern(r"\b(?:always|never|usually|generally|convention|we (?:prefer|try|don't)|in general|as a rule)\b")
 _DISBELIEF = _pattern(r"i (?:don't|do not) (?:think|believe)(?: that(?= we| you| it| the| this))? (?P<rest>.+)")
 _DENIALS = (
@@ -59,18 +70,23 @@ _DENIALS = (
 )
 _UNSURE = _pattern(r"\b(?:not sure|unsure|doubt|don't (?:think|know|see|understand)|or not|tempted|could argue)\b")
 _RETRACTED = _pattern(
-    r"\bbut\b.{0,40}(?:\b(?:not|never|no)\b(?! (?:in|for|on|when|if)\b)|n't)", r"\bor not\b|never ?mind"
+    r"\bbut\b.{0,40}(?:\b(?:not|never|no)\b(?! (?:in|for|on|when|if)\b)|n't)",
+    r"\bbut\b.{0,40}\b(?:bad|worse|wrong|overkill)\b",
+    r"\bor not\b|never ?mind",
 )
 _REASON = _pattern(
-    r"(?:,? \(?|\s[-–—] )(?:(?:because(?! of)|since|given that|as(?= (?:it|this|that|they|we|there)\b))|"
-    r"(?P<kept>otherwise|so(?: that|(?= (?:it|we|they|you|the|people|users)\b))|(?:in order )?to (?:avoid|prevent|ensure|reduce)"
-    r"|for (?=(?:better )?(?:consistency|readability|clarity|performance|safety))))\b,? ?(?P<why>.+)"
+    r"(?:,? \(?|\s[-–—] )(?:(?:(?:mainly |largely |mostly )?because(?! of)|since|given that|as"
+    r"(?= (?:it|this|that|they|we|there)\b))|"
+    r"(?P<kept>otherwise|so(?: that|(?= (?:it|we|they|you|the|people|users)\b))|(?:in order )?to "
+    r"(?:avoid|prevent|ensure|reduce)"
+    r"|for (?=(?:better )?(?:consistency|readability|clarity|performance|safety))))\b,? ?"
 )
 _TAKES_INFINITIVE = _pattern(
     r"\b(?:try|want|need|better|best|good|nice|like|prefer|have|sure|not|just|only|way|possible|changed|is)$"
 )
 _EXPLANATION = _pattern(
-    r"(?:otherwise|that way|(?:this|that|it) (?:way|avoids|prevents|ensures|makes it|keeps|helps))\b"
+    r"(?:(?:mainly |mostly )?because|otherwise|that way|(?:this|that|it) "
+    r"(?:way|avoids|prevents|ensures|makes it|keeps|helps))\b"
 )
 _CLAUSE_BREAK = _pattern(
     r"(?:,? (?:but|so)|, (?:and|then)|[;:,]| [-–—]+|—) (?=\S)",
@@ -85,7 +101,7 @@ def sentence(text: str) -> str:
 
 def plain(clause: str) -> str:
     """The clause without labels, hedges and final punctuation."""
-    clause = clause.lstrip()
+    clause = _CUSTOM.sub("we should ", clause.lstrip())
     while lead_in := _LEAD_IN.match(clause):
         clause = clause[lead_in.end() :].lstrip(" ,:.!–—-")
     return _FILLER.sub("", clause).rstrip(" ,;:.!?…")
@@ -109,7 +125,7 @@ def _first_order(text: str) -> tuple[Order, str] | None:
         before, after = text[: gap.start()], plain(text[gap.end() :])
         if _UNSURE.search(before) and "but" not in gap[0]:
             break
-        is_negated = re.search(r"(?i)\b(?:not|never|no|without)\b|n't", before)
+        is_negated = re.search(r"(?i)\b(?:not|never|no|without|bad|wrong)\b|n't", before)
         if (
             gap[0] in (", ", ": ")
             and is_negated
@@ -129,16 +145,19 @@ def _first_order(text: str) -> tuple[Order, str] | None:
 
 
 def _split_reason(text: str) -> tuple[str, str]:
-    match = _REASON.search(text)
-    if not match or " " not in text[: match.start()] or _TAKES_INFINITIVE.search(text[: match.start()]):
-        return text, ""
-    why = match["why"].partition(")")[0] if "(" in match[0][:3] else match["why"]
-    return text[: match.start()], f"{(match['kept'] or '').strip()} {why}".strip()
+    for match in _REASON.finditer(text):
+        request, why = text[: match.start()], text[match.end() :]
+        if " " in request and not _TAKES_INFINITIVE.search(request):
+            why = why.partition(")")[0] if "(" in match[0] else why
+            return request, f"{(match['kept'] or '').strip()} {why}".strip()
+    return text, ""
 
 
 def _reason(prose: Prose, why: str) -> str:
+    why = re.sub(r"(?i)^(?:mainly |mostly )?because ", "", why)
     text = trimmed(re.sub(r"(?i)^otherwise,", "otherwise", why))
-    is_fragment = len(text.split()) < (2 if text.startswith("for ") else 3)
+    is_cut_short = re.match(r"so that (?:at|in|on|for|if|when)\b", text) and "," not in text
+    is_fragment = is_cut_short or len(text.split()) < (2 if text.startswith("for ") else 3)
     if is_fragment or not is_whole(text) or re.search(r"(?i)\b(?:i|me|my)\b", text):
         return ""
     reason = prose.restore(sentence(text))
@@ -153,7 +172,7 @@ def wordings(prose: Prose) -> Iterator[Wording]:
         earlier, antecedent = antecedent, subject_of(clause)
         request, why = _split_reason(clause)
         found = _first_order(request.rstrip(" ,;"))
-        if not found and why and not why.lower().startswith("otherwise"):
+        if not found and _ASKS_ON.match(why):  # "It is slow, so we should cache it" gives its reason first.
             found, why = _first_order(clause), ""
         if not found:
             continue
@@ -167,6 +186,7 @@ def wordings(prose: Prose) -> Iterator[Wording]:
             continue
         certainty = FIRM if _GENERAL.search(original) else order.certainty * 0.9
         if is_bare:
+            text = re.sub(r"^Use (?=`[\w.]+ ?= ?\w+`)", "Set ", text.replace(",`", "`"))
             certainty *= 0.5 if len(text) > 50 else 0.85
         why = why or cause or (following if _EXPLANATION.match(following) and "?" not in following else "")
         yield Wording(text, certainty * kept, _reason(prose, why))

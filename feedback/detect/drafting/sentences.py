@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from feedback.detect.drafting.english import FUNCTION_WORDS, stem
+from feedback.text.credentials import mask_credentials
 
 MAX_CHARACTERS = 1200
 MAX_SENTENCES = 6
@@ -19,7 +21,8 @@ _PIECE = re.compile(
     | (?P<link>\b(?:https?://|www\.)\S*[^\s.,?!)] | (?<![\w.])@[\w/-]+ | (?<![\w&])\#\d+\b)
     | (?<![\w./-])(?!e\.g\b|i\.e\b)(?P<bare>
         [A-Za-z_]\w*(?:(?:\.|::?|->)\w+)*\((?!s\))[\w.]{0,30}\)(?:\.\w+)*
-        | [\w-]{2,}(?:/[\w.-]+)+\.\w+ | (?!s/)[\w-]+(?:/[\w.-]+)*/(?=[.,]?(?!\S))
+        | [A-Za-z_]\w*\[\w+\]
+        | [\w-]{2,}(?:/[\w.-]+)+(?:\.|_)\w+ | (?!s/)[\w-]+(?:/[\w.-]+)*/(?=[.,]?(?!\S))
         | [A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+
         | (?!snake_case)_*(?:[a-z]+:)?[A-Za-z0-9]+_\w+
         | (?!camelCase)[a-z]{2,}[A-Z][a-z]\w*
@@ -56,12 +59,16 @@ def read(text: str) -> Prose:
         if not code or "<!--" in code or "://" in code:
             return LINK
         spans.append(code)
-        return f"{MARK}{len(spans) - 1}" + " " * match.string[match.end() : match.end() + 1].isdigit()
+        before, after = match.string[match.start() - 1 : match.start()], match.string[match.end() : match.end() + 1]
+        return " " * before.isalnum() + f"{MARK}{len(spans) - 1}" + " " * after.isdigit()
 
+    text = mask_credentials(text[: 2 * MAX_CHARACTERS])
     text = text[:MAX_CHARACTERS].replace(MARK, "").replace("\r", "").replace("’", "'")
+    if not text.replace("\n", "").isprintable():
+        text = "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
     text = _MARKDOWN_LINK.sub(r"\1", _BLOCK.sub("\n\n", text))
     text = _DECORATION.sub(lambda match: " " * match[0].endswith(">"), _PIECE.sub(set_aside, text))
-    text = _APOSTROPHE.sub(r"\1n't", text)
+    text = re.sub(r"\bpr(?=s?\b)", "PR", _APOSTROPHE.sub(r"\1n't", text))
     parts = (_BULLET.sub("", " ".join(part.split())) for part in _BOUNDARY.split(text))
     sentences = [part for part in parts if len(part) <= MAX_SENTENCE_LENGTH and any(map(str.isalpha, part))]
     return Prose(tuple(sentences[:MAX_SENTENCES]), tuple(spans))
@@ -75,8 +82,9 @@ def names(code: str) -> set[str]:
     return {stem(name.lower()) for name in _NAME.findall(code)}
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def terms(text: str) -> frozenset[str]:
     """The stems that carry a text's meaning, code included."""
     words = (word.lower().strip("'-") for word in _TERM.findall(text[:MAX_CHARACTERS]))
     found = {stem(word) for word in words if len(word) > 1 and word not in FUNCTION_WORDS}
-    return found.union(*map(names, code_spans(text[:MAX_CHARACTERS])))
+    return frozenset(found.union(*map(names, code_spans(text[:MAX_CHARACTERS]))))

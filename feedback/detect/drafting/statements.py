@@ -7,7 +7,7 @@ from feedback.detect.drafting.frames import FIRM, GUESSED, LIKELY, Order, as_ord
 from feedback.detect.drafting.sentences import CODE
 
 _MODAL = re.compile(
-    r"(?:(?P<subject>.+?) )??(?P<modal>should|must|needs? to|ha(?:s|ve) to|ought to|can|could)"
+    r"(?:(?P<subject>.+?) )??(?P<modal>should|must|(?:will |would )?needs? to|ha(?:s|ve) to|ought to|can|could)"
     r"(?P<no>n't| not| never)? (?P<always>always )?(?P<rest>.+)",
     re.IGNORECASE,
 )
@@ -18,6 +18,13 @@ _NOT_NEEDED = (
     rf"(?:{_IS} (?:not|no longer)|isn't|aren't|(?:doesn't|does not|don't) seem(?: to be)?|not|no longer)"
     r" (?:needed|necessary|required)(?: any ?more| here| now)*"
 )
+_BAD = (
+    r"(?:(?:always|very|quite|too|a bit|rather) )?(?:bad(?: practice)?|dangerous|unsafe|risky|fragile|brittle"
+    r"|confusing|misleading"
+    r"|error[- ]prone|wasteful|an anti-?pattern|a (?:code smell|bad idea)|(?:hard|difficult) to "
+    r"(?:read|follow|understand|interpret|maintain))"
+    r"(?: here)?"
+)
 _STATEMENTS = tuple(
     (re.compile(pattern, re.IGNORECASE), template, certainty)
     for pattern, template, certainty in (
@@ -26,7 +33,7 @@ _STATEMENTS = tuple(
         (rf"(?:-+> ?|→ ?)?(?P<a>{CODE})(?: here| instead)*", "use {a}", GUESSED),
         (rf"(?P<b>{CODE}),? (?:instead of|rather than|not) (?P<a>.+)", "use {b} instead of {a}", LIKELY),
         (
-            rf"(?P<a>.+?) (?:is|are|was|has been) deprecated,? (?:in favou?r of|use|prefer) (?P<b>.+?)(?: instead)?",
+            r"(?P<a>.+?) (?:is|are|was|has been) deprecated,? (?:in favou?r of|use|prefer) (?P<b>.+?)(?: instead)?",
             "use {b} instead of {a}",
             FIRM,
         ),
@@ -51,13 +58,50 @@ _STATEMENTS = tuple(
         (rf"(?P<b>{_NEEDLESS}|extra|stray|leftover) (?P<a>.+)", "remove {b} {many}", LIKELY),
         (r"(?:(?:this|it|we|you) )?(?:will )?needs? (?!(?:\w+ )?to )(?P<a>.+)", "include {a}", LIKELY),
         (r"(?P<b>.+?) needs? (?P<a>an? .+)", "give {b} {a}", GUESSED),
+        (rf"(?P<a>(?:\w+ing|an?) .+?|{CODE}|\w+s) {_IS} {_BAD}", "avoid {a}", 0.65),
+        (
+            r"(?:why|any reason (?:for|to)|is there a reason (?:for|to)) (?:(?:do |are )?(?:we |you )?us(?:e|ing) )?"
+            rf"(?P<a>{CODE})(?: here)?,? (?:instead of|rather than|and not|over) (?P<b>{CODE})(?: here)?",
+            "use {b} instead of {a}",
+            0.65,
+        ),
         (r"(?P<a>.+?) belongs? (?P<b>(?:in|with|under) .+)", "put {a} {b}", LIKELY),
         (r"(?P<a>.+?) (?:doesn't|does not|don't) belong (?P<b>(?:in|with|under) .+)", "do not put {a} {b}", LIKELY),
     )
 )
+_A_CHANGE = re.compile(
+    r"(?:use|include|go in(?:to)?|live in) |be (?:(?:remov|replac|mov|simplifi|inlin|dropp|merg|combin|delet|extract"
+    r"|shorten"
+    r"|renam|refactor|omitt|avoid|document|add|test|assert|hoist|reus|shar)ed|split|made|rewritten|written|const|static"
+    r"|private|an? (?:\w+ )?(?:constant|function|method|helper|enum))\b"
+)
+_A_FORECAST = re.compile(r"(?:fix|solve|resolve|address|make|do|get|give|allow|cover|improve|reduce|prevent) ")
 _LITERAL = re.compile(r"(?:true|false|none|null|nil|\d+)$", re.IGNORECASE)
-_NOT_QUALITIES = re.compile(r"(?:fine|ok|okay|good|enough|able|possible|safe to|easy|sufficient|no|nothing|it)\b")
-_NOT_SUBJECTS = frozenset({"i", "we", "you", "there", "what", "why", "how", "which", "who", "if", "when", "no", "not"})
+_NOT_QUALITIES = re.compile(
+    r"(?:fine|ok|okay|good|enough|able|possible|safe to|easy|sufficient|no|nothing|it|here|there|obvious|unnecessary)\b"
+)
+_NOT_SUBJECTS = frozenset(
+    {
+        "i",
+        "we",
+        "you",
+        "we're",
+        "i'm",
+        "you're",
+        "so",
+        "because",
+        "there",
+        "what",
+        "why",
+        "how",
+        "which",
+        "who",
+        "if",
+        "when",
+        "no",
+        "not",
+    }
+)
 _NEGATIVE_SUBJECTS = frozenset({"nothing", "none", "neither", "nobody", "only", "never"})
 
 
@@ -100,7 +144,7 @@ def _to_be(subject: str, rest: str, negated: bool) -> str:
     elif _LITERAL.match(rest):
         order = f"set {subject} to {rest}"
     else:
-        order = f"make {subject} {rest}"
+        order = f"make {subject}{' one' * (subject in ('this', 'that', 'these', 'those'))} {rest}"
     return f"do not {order}" if negated and order else order
 
 
@@ -115,9 +159,11 @@ def _to_do(subject: str, rest: str, negated: bool) -> str:
             order = f"include {tail}"
         else:
             order = f"include {tail} in {subject}" if len(tail.split()) <= 3 else f"give {subject} {tail}"
-    elif not (as_order(rest) or (tail and english.could_be_verb(verb))):
+    elif not (as_order(rest) or (tail and (english.could_be_verb(verb) or (verb == "happen" and not vague)))):
         return ""
     elif vague:
+        if _A_FORECAST.match(rest) and not negated:  # "This should fix it" asks for nothing.
+            return ""
         order = rest
     elif verb == "use" and len(tail.split()) <= 3:
         order = f"{rest} in {subject}"
@@ -131,14 +177,16 @@ def _uninverted(clause: str) -> str:
     if not (match := _INVERTED.fullmatch(clause)):
         return clause
     words = match["rest"].split()
-    if "not" in words or "really" in words:
+    if "not" in words or "ever" in words or "really" in words:
         return ""
     verbs = [place for place, word in enumerate(words[:8]) if place and word in ("be", "have", "go")]
+    if not verbs and words[0].lower() in english.DETERMINERS and len(words) > 3:
+        verbs = [place for place in (1, 2) if words[place] in english.VERBS][:1]
     if not verbs and (words[0].lower() in english.PRONOUNS or re.match(CODE, words[0])):
         verbs = [1]
     if not verbs:
         return clause if as_order(match["rest"]) else ""
-    return " ".join([*words[: verbs[0]], "should", *words[verbs[0] :]])
+    return " ".join([*words[: verbs[0]], match["modal"].lower(), *words[verbs[0] :]])
 
 
 def _modal_order(clause: str) -> Order | None:
@@ -146,11 +194,9 @@ def _modal_order(clause: str) -> Order | None:
     if not match or not (subject := _noun_phrase(match["subject"] or "it")):
         return None
     rest, negated = match["rest"], bool(match["no"])
-    if match["modal"].lower() in ("can", "could"):
-        # "It can be null" and "it could fail" describe; only a change that can be made is a request.
-        changed = re.match(r"be (?:remov|replac|mov|simplifi|inlin|dropp|merg|combin|delet|extract|shorten)ed\b", rest)
-        if negated or not (changed or re.match(r"(?:use|include) ", rest)):
-            return None
+    # "It can be null" and "it could fail" describe; only a change that can be made is a request.
+    if match["modal"].lower() in ("can", "could") and (negated or not _A_CHANGE.match(rest)):
+        return None
     order = _to_be(subject, rest[3:], negated) if rest.startswith("be ") else _to_do(subject, rest, negated)
     if not order:
         return None
