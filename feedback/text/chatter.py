@@ -63,14 +63,14 @@ _LOGISTICS = _any_of(
     r"\b(?:rebas(?:e|ed|ing)|merge conflicts?|(?:resolve|fix|solve|has|have) (?:the |some )?conflicts)\b",
     r"\b(?:ready (?:to|for) (?:be )?(?:merge|review|go)|(?:i|we)(?:'ll| will| can) (?:merge|close"
     r"|review|take|look|test))",
-    r"\b(?:still working on|any (?:updates?|news|progress)|status (?:of this|here)|feel free to reopen|up for grabs)\b",
+    r"\b(?:still (?:working|interested)|any (?:updates?|news|progress)|reopen (?:this|the) (?:pr|pull request))\b",
     r"\b(?:(?:take|have) (?:a|another) look|mind (?:taking|having|reviewing)|(?:you"
     r"|please) (?:re-?)?review|inactivity)\b",
     r"\b(?:ci|builds?|checks|pipeline|jobs?) (?:\w++ ){0,3}(?:fail(?:s|ed|ing|ures?)?|red|green"
     r"|pass(?:es|ed|ing)|flaky)\b",
     r"\b(?:re-?(?:run|start|trigger)\w*+ (?:the )?(?:ci|build|job|check)|unrelated (?:ci |test )?failure)",
     r"\b(?:left|added|made|see|just|only) (?:\w++ ){0,4}(?:inline comments?|(?:comments?|nits?) (?:below|inline))\W*+$",
-    r"^\W{0,3}(?:i )?(?:left|just|only) (?:\w++ ){0,4}(?:comments?|nits?|suggestions?|questions?)\W*+$",
+    r"^\W{0,3}(?:i )?(?:left|just|only|some|a few|a couple) (?:\w++ ){0,4}(?:comments?|nits?|suggestions?|questions?)\W*+$",
     r"\bsince (?:my |the )?(?:last|previous) review\b",
 )
 _REPORT = _any_of(

@@ -35,6 +35,7 @@ def test_a_courtesy_is_dropped_everywhere(text):
         "/retest",
         "Tested locally, works as expected.",
         "Left a few comments.",
+        "A couple of small nits.",
     ],
 )
 def test_logistics_are_dropped(text):
