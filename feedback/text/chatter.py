@@ -70,7 +70,8 @@ _LOGISTICS = _any_of(
     r"|pass(?:es|ed|ing)|flaky)\b",
     r"\b(?:re-?(?:run|start|trigger)\w*+ (?:the )?(?:ci|build|job|check)|unrelated (?:ci |test )?failure)",
     r"\b(?:left|added|made|see|just|only) (?:\w++ ){0,4}(?:inline comments?|(?:comments?|nits?) (?:below|inline))\W*+$",
-    r"^\W{0,3}(?:i )?(?:left|just|only|some|a few|a couple) (?:\w++ ){0,4}(?:comments?|nits?|suggestions?|questions?)\W*+$",
+    r"^\W{0,3}(?:i )?(?:left|just|only|some|a few|a couple) (?:\w++ ){0,4}"
+    r"(?:comments?|nits?|suggestions?|questions?)\W*+$",
     r"\bsince (?:my |the )?(?:last|previous) review\b",
 )
 _REPORT = _any_of(
