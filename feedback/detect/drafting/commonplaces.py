@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 MAX_CHARACTERS = 300  # In a longer comment a cue is likely to be an aside.
+MAX_RULE_WORDS = 8
 MIN_SHARE = 0.25
 
 
@@ -15,6 +16,7 @@ class Commonplace:
     rule: str = ""  # Empty where teams differ, so that only their own words can say which way.
     job: str = ""  # What a tool could do about it.
     tool: str = ""
+    is_wanted: bool = False  # The cue names the remedy and not the fault, so any negation may turn it round.
 
 
 _COMMONPLACES = (
@@ -50,14 +52,22 @@ _COMMONPLACES = (
         "imports",
     ),
     Commonplace(
-        r"\btypos?\b|\bmisspel|\bspelling\b",
+        r"\btypos?\b|\bmisspel|^spelling\W*$|\bspelling (?:mistake|error)",
         "Check the spelling of names, comments and documentation.",
         "catch typos",
         "spelling",
     ),
     Commonplace(r"(?:single|double)[ -]quot", "", "settle the quote style", "formatter"),
     Commonplace(
-        r"\bindent(?:ation|ed)?\b|\btabs?\b.{0,20}\bspaces\b|\bspaces\b.{0,20}\btabs?\b",
+        r"\btabs?\b.{0,20}\bspaces\b|\bspaces\b.{0,20}\btabs?\b|\bindent.{0,20}\btabs\b|\b(?:\d|two|four) spaces",
+        "",
+        "fix indentation",
+        "formatter",
+    ),
+    Commonplace(r"\b(?:72|79|80|88|100|120) (?:char|col)", "", "wrap long lines", "formatter"),
+    Commonplace(
+        r"\bindent(?:ation)?\W*$|\b(?:wrong|bad|odd|fix(?: the)?) indent|\bindentation (?:is|looks|seems) "
+        r"(?:off|wrong)",
         "Match the indentation of the surrounding code.",
         "fix indentation",
         "formatter",
@@ -85,6 +95,7 @@ _COMMONPLACES = (
     Commonplace(
         r"\b(?:early|guard) (?:return|exit|clause)|\b(?:return|exit|bail(?: out)?) early",
         "Return early instead of nesting the main path in a condition.",
+        is_wanted=True,
     ),
     Commonplace(
         r"\bcode duplication|\b(?:duplicated?|repeated|repetitive) (?:code|logic)|\b(?:code|logic) is "
@@ -107,6 +118,7 @@ _COMMONPLACES = (
     Commonplace(
         r"\b(?:add|needs?|missing|update) (?:\w+ ){0,3}(?:change ?log|changeset|release notes?)\W*(?:entry\W*)?$",
         "Describe each user-visible change in the changelog or release notes.",
+        is_wanted=True,
     ),
     Commonplace(
         r"^(?:no need|not needed|unnecessary|(?:why )?is (?:this|it) (?:still |really )?(?:needed|necessary)|do we "
@@ -121,11 +133,12 @@ _COMMONPLACES = (
         "flag debugging statements",
         "linter",
     ),
-    Commonplace(r"magic (?:number|value|string|constant)", "Replace magic values with named constants."),
+    Commonplace(r"magic\W? (?:number|value|string|constant)", "Replace magic values with named constants."),
     Commonplace(
         r"\b(?:add|write|needs?|missing|include) (?:an? |some )?(?:unit |regression )?test(?:s| cases?| coverage)?"
         r"(?: for (?:this|that|it))?\W*$",
         "Add tests for new and changed behaviour.",
+        is_wanted=True,
     ),
     Commonplace(
         r"\b(?:better|more (?:descriptive|meaningful)|clearer) (?:variable |function )?names?\b|\bname is (?:\w+ )?"
@@ -136,9 +149,48 @@ _COMMONPLACES = (
         r"\b(?:add(?:ing)?|needs?|deserves?|worth|leave|use|explain(?:ed)? in) an? "
         r"(?:short |brief |quick |code )?comment\b",
         "Add a comment that explains why wherever the code is not obvious.",
+        is_wanted=True,
+    ),
+    Commonplace(
+        r"\b(?:null|nil|none|nullptr|undefined)[ -]check|\bcheck\w* (?:\w+ ){0,2}for `?"
+        r"(?:null|nil|none|nullptr|undefined)\b",
+        "Check for a missing value before using one that may be absent.",
+        is_wanted=True,
+    ),
+    Commonplace(
+        r"\b(?:add|needs?|missing) (?:an? )?(?:doc ?strings?|javadocs?|jsdoc|doc comments?)(?: here| please)?\W*$",
+        "Give new functions and classes a documentation comment.",
+        is_wanted=True,
+    ),
+    Commonplace(
+        r"\b(?:add|needs?|missing) (?:an? )?type (?:hint|annotation)s?(?: here| please)?\W*$",
+        "Add type annotations to new functions.",
+        is_wanted=True,
+    ),
+    Commonplace(
+        r"\b(?:already (?:have|has)|there(?:'s| is) already|(?:re)?use (?:the|our|an) existing) (?:\w+ ){0,2}"
+        r"(?:helper|util|function|method)",
+        "Look for an existing helper and use it instead of writing a new one.",
+        is_wanted=True,
+    ),
+    Commonplace(
+        r"\b(?:add|use|missing|needs?) (?:curly )?braces\W*$|\bbraces (?:around|for) (?:\w+ ){0,2}`?"
+        r"(?:if|else|loop|condition)",
+        "Put braces around the body of every conditional and loop.",
+        "require braces",
+        "linter",
+        is_wanted=True,
+    ),
+    Commonplace(
+        r"\b(?:be|make (?:\S+ ){1,2}|mark (?:\S+ ){1,2})(?:as)? ?`?const\b",
+        "Declare whatever does not change as `const`.",
+        is_wanted=True,
     ),
 )
 _CUES = tuple((re.compile(commonplace.cue, re.IGNORECASE), commonplace) for commonplace in _COMMONPLACES)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|avoid|remove|drop|skip|without|unnecessary|unneeded|redundant|why)\b|n't|n’t", re.IGNORECASE
+)
 _DISSENT = re.compile(
     r"\b(?:don't|do not|never|no need to) (?:\w+ )?(?:remove|delete|add|fix|need|worry)|\b(?:keep|is fine)\b", re.I
 )
@@ -147,7 +199,8 @@ _DISSENT = re.compile(
 def _matching(text: str) -> list[Commonplace]:
     if len(text) > MAX_CHARACTERS:
         return []
-    return [commonplace for cue, commonplace in _CUES if cue.search(text)]
+    is_negated = _NEGATION.search(text)
+    return [each for cue, each in _CUES if not (each.is_wanted and is_negated) and cue.search(text)]
 
 
 def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]:
@@ -161,5 +214,8 @@ def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]
 
 
 def commonplace_in(rule: str) -> Commonplace | None:
-    worded = [commonplace for commonplace in _COMMONPLACES if commonplace.rule == rule]
-    return next(iter(worded or (_matching(rule) if len(rule.split()) <= 10 else [])), None)
+    """The commonplace request that a rule makes, if the rule is too short to be saying anything more."""
+    if worded := [commonplace for commonplace in _COMMONPLACES if commonplace.rule == rule]:
+        return worded[0]
+    is_short = len(rule.split()) <= MAX_RULE_WORDS
+    return next(iter(_matching(rule)), None) if is_short and not _DISSENT.search(rule) else None

@@ -58,8 +58,10 @@ def draft_rule(remarks: Sequence[Remark]) -> Draft:
     scored = ranked(_options(central, edits, agreed), agreed)
     commonplace, share = shared_commonplace([remark.text for remark in central if remark.text])
     if commonplace and commonplace.rule:
-        stock = (_stock_score(share, central), Wording(commonplace.rule, 1.0))
-        scored = sorted([*scored, stock], key=lambda item: -item[0])
+        score = _stock_score(share, central)
+        if scored and commonplace_in(scored[0][1].text) is commonplace and not _recurring_code(central):
+            score = max(score, scored[0][0])  # The same request, which the stock wording says in full.
+        scored = sorted([(score, Wording(commonplace.rule, 1.0)), *scored], key=lambda item: -item[0])
     rule = scored[0][1].text if scored else last_resort(_recurring_code(central))
     return Draft(
         rule=rule,

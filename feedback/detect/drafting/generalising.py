@@ -20,7 +20,7 @@ _KINDS = (
 )
 _BARE = re.compile(r"(?:Use|Prefer) (?:an? |the )?`([^`]+)`\.")
 _NAMED_KIND = re.compile(rf"\bthe (?:{MARK} (?:{_KINDS})|(?:{_KINDS}) {MARK})")
-_PLACE = re.compile(rf"(?<!instead)(?<!out) (?:to|for|in|on|of|around) {MARK}(?=\.$| (?:to|that|with)\b)")
+_PLACE = re.compile(rf"(?<!instead)(?<! out) (?:to|for|in|on|of|around) {MARK}(?=\.$| (?:to|that|with)\b)")
 _OBJECT = re.compile(
     rf"(?:Do not )?+(?![Uu]se|Prefer|Avoid|[Aa]dd|[Ii]nclude)[\w-]+ {MARK} "
     r"(?:\w+\.$|(?:to|in|into|with|as|before|after) )"

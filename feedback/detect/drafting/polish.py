@@ -26,7 +26,8 @@ _PLACE = _pattern(
     r"|like (?:this|these)(?= (?:use|in|to|into|with)\b)|(?:for|in|with|about) (?:all (?:of )?)?(?:this|that|these)"
     r"(?: one| case)?(?=$|,)|(?:something )?like (?:this|that|so|the following)(?=$|,|:)|as follows"
     r"|(?:in|on|for) (?:this|that) (?:case|place|line|file|function|pr)(?=$|,)|or (?:so|something|similar)(?=$|,)"
-    r"|while (?:we're|you're|you are|we are) at it|if (?:possible|you (?:can|like|want|prefer))(?=$|,)|any ?more"
+    r"|while (?:we're|you're|you are|we are) at it|if (?:possible|it makes sense(?: to do so)?|you "
+    r"(?:can|like|want|prefer))(?=$|,)|any ?more"
     r"|a (?:little )?bit(?! of)|in (?:the )?future$|(?:again|also|then|now|etc|otherwise|somewhere)$)\b"
 )
 _POINTER = _pattern(
@@ -43,7 +44,7 @@ _NAMING_VERBS = frozenset({"make", "call", "name", "mark", "declare"})
 _SINGLING_OUT = frozenset(
     {"remove", "delete", "drop", "revert", "keep", "leave", "use", "change", "add", "include", "avoid", "skip"}
 )
-_ROUNDABOUT = _pattern(rf"^(do not |)(?:(?:start|stick to|switch to|get in(?:to)? the habit of) using |do (?={CODE}))")
+_ROUNDABOUT = _pattern(rf"^(do not |)(?:(?:start|stick to|switch to) using |do (?={CODE}))")
 _THAT_THING = _pattern(
     r"^((?:do not )?(?!(?:check|ensure|test|verify|assert|assume|document|mention|note|explain|state|confirm|specify"
     r"|show"

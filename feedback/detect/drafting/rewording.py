@@ -31,6 +31,7 @@ _LEAD_IN = _pattern(
     r"\(?(?:(?:small|minor|tiny|style|micro|super|optional)[ -])?nit(?:pick(?:ing)?)?s?\b\)?",
     r"(?!(?:don't|do|not|no|never|avoid|missing|remove|use|add|bad|wrong|instead)\b)(?:[\w-]+ )?[\w-]+"
     r"(?: \([\w, -]+\))?:(?= )",
+    rf'(?:in|re|for) (?:commit )?(?:{LINK}(?: \(?"[^"]*"\)?)?|(?<=commit )"[^"]*")(?: \({LINK}\))?',
     rf"{LINK}(?! (?:is|has)\b)",
     r"(?:also|and|but|so|then|now(?! that)|again|well|oh|ah|hm+|ok|okay|yes|yeah|btw|fwiw|imo|imho|fyi|however|besides"
     r"|actually|ideally|personally|generally|typically|usually|similarly|likewise|ditto|maybe|perhaps|probably|just"

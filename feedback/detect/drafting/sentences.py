@@ -12,13 +12,14 @@ MAX_SENTENCES = 6
 MAX_SENTENCE_LENGTH = 400
 MARK = "ǂ"  # A letter without case, so that a piece of code behaves as one word.
 CODE = rf"{MARK}\d+"
-LINK = f"{MARK}{MARK}"  # A URL, a person or an issue number: no rule may depend on one.
+LINK = f"{MARK}{MARK}"  # A URL, a person, an issue or a commit: no rule may depend on one.
 
 _BLOCK = re.compile(r"(```|~~~).*?(?:\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\s]*\)")
 _PIECE = re.compile(
     r"""``?(?P<span>[^`\n]+)``?
-    | (?P<link>\b(?:https?://|www\.)\S*[^\s.,?!)] | (?<![\w.])@[\w/-]+ | (?<![\w&])\#\d+\b)
+    | (?P<link>\b(?:https?://|www\.)\S*[^\s.,?!)] | (?<![\w.])@[\w/-]+ | (?<![\w&])\#\d+\b
+        | \b(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40}\b)
     | (?<![\w./-])(?!e\.g\b|i\.e\b)(?P<bare>
         [A-Za-z_]\w*(?:(?:\.|::?|->)\w+)*\((?!s\))[\w.]{0,30}\)(?:\.\w+)*
         | [A-Za-z_]\w*\[\w+\]
@@ -56,7 +57,7 @@ def read(text: str) -> Prose:
 
     def set_aside(match: re.Match[str]) -> str:
         code = (match["span"] or match["bare"] or "").strip()
-        if not code or "<!--" in code or "://" in code:
+        if not code or "<!--" in code or "://" in code or re.fullmatch(r"[\da-f]{12,40}", code):
             return LINK
         spans.append(code)
         before, after = match.string[match.start() - 1 : match.start()], match.string[match.end() : match.end() + 1]

@@ -49,8 +49,8 @@ def test_a_strays_reason_and_example_are_not_borrowed():
 
 
 def test_names_from_one_pr_are_left_out():
-    draft = draft_rule(evidence(*[f"Please add type hints to `{name}`" for name in ("checkout", "refund", "ship")]))
-    assert draft.rule == "Add type hints."
+    draft = draft_rule(evidence(*[f"Please add a timeout to `{name}`" for name in ("checkout", "refund", "ship")]))
+    assert draft.rule == "Add a timeout."
 
 
 def test_a_stray_that_asks_for_the_opposite_neither_wins_nor_is_offered():
@@ -86,6 +86,23 @@ def test_a_bare_name_gains_what_it_replaces():
         ("", "c = find_executable(z)", "c = shutil.which(z)"),
     )
     assert draft_rule(remarks).rule == "Use `shutil.which` instead of `find_executable`."
+
+
+@pytest.mark.parametrize(
+    ("texts", "rule"),
+    [
+        (["early return?", "use an early return"], "Return early instead of nesting the main path in a condition."),
+        (["avoid early returns", "please don't return early"], "Do not return early."),
+        (["Use tabs instead of spaces", "indent with tabs"], "Use tabs instead of spaces."),
+        (["Use British spelling", "we use British spelling"], "Use British spelling."),
+        (["line too long, wrap lines at 80 columns"] * 2, "Wrap lines at 80 columns."),
+        (["needs a null check", "null check?"], "Check for a missing value before using one that may be absent."),
+        (["Remove this null check", "null check is redundant"], "Remove the null check."),
+        (["Don't remove unused imports", "do not remove unused imports"], "Do not remove unused imports."),
+    ],
+)
+def test_a_stock_wording_is_used_only_where_reviewers_agree_with_it(texts, rule):
+    assert draft_rule(evidence(*texts)).rule == rule
 
 
 def test_a_long_suggestion_is_no_example():

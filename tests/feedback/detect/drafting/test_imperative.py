@@ -14,6 +14,7 @@ def table(text):
     @maintainer I think we should probably validate the currency too =>> Validate the currency.
     Could you add a timeout to every request? =>> Add a timeout to every request.
     Shouldn't we close the cursor? =>> Close the cursor.
+    In commit 1a2b3c4d "cart: add totals", please sort once =>> Sort once.
     Why not use a set? =>> Use a set.
     Would it make sense to cache exchange rates? =>> Cache exchange rates.
     Let's debounce search input. =>> Debounce search input.
@@ -94,7 +95,9 @@ def test_a_doubt_or_complaint_is_never_turned_into_its_opposite(comment):
     assert not imperative(comment).startswith(("Log", "Make", "Currently", "Really"))
 
 
-@pytest.mark.parametrize("comment", ["", "  ", "?", "👍", "Why?", "Looks good, thanks!", "https://example.test/a"])
+@pytest.mark.parametrize(
+    "comment", ["", "  ", "?", "👍", "Why?", "9f8e7d6c5b4a", "Looks good, thanks!", "https://example.test/a"]
+)
 def test_a_comment_that_asks_for_nothing_has_no_wording(comment):
     assert imperative(comment) == ""
 
