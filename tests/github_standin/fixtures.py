@@ -1,0 +1,9 @@
+import pytest
+
+from .server import StandIn
+
+
+@pytest.fixture
+def github():
+    with StandIn() as standin:
+        yield standin

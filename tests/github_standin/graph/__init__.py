@@ -1,0 +1,3 @@
+from .execution import describe, respond
+
+__all__ = ["describe", "respond"]

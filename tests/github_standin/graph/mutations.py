@@ -1,0 +1,91 @@
+from ..messages import Refusal
+from ..model import Conversation, Discussion, DiscussionCategory, DiscussionComment, Label
+from ..repository import Repository
+from .resolvers import find_node
+
+
+def _authorize(info, repository, role="read", *, author=None):
+    repository.authorize_write(info.context.request.token, "discussions", role, author=author)
+    if not repository.has_discussions:
+        raise Refusal(403, "Discussions are not enabled for this repository")
+    return info.context.request.user
+
+
+def _body(fields):
+    if not fields["body"].strip():
+        raise Refusal(422, "Body can't be blank")
+    return fields["body"]
+
+
+def _category(info, repository, node_id):
+    category = find_node(info, node_id, DiscussionCategory)
+    if category not in repository.categories.values():
+        raise Refusal(422, "Category must belong to the repository")
+    _authorize(info, repository, "maintain" if category.name == "Announcements" else "read")
+    return category
+
+
+def _moderated(info, fields):
+    discussion = find_node(info, fields["discussionId"], Discussion)
+    return discussion, _authorize(info, discussion.repository, "triage", author=discussion.author)
+
+
+def create_discussion(info, fields):
+    repository = find_node(info, fields["repositoryId"], Repository)
+    user, category = _authorize(info, repository), _category(info, repository, fields["categoryId"])
+    return {
+        "discussion": repository.add_discussion(fields["title"], _body(fields), category=category.name, author=user)
+    }
+
+
+def update_discussion(info, fields):
+    discussion, user = _moderated(info, fields)
+    if fields.get("categoryId"):
+        discussion.category = _category(info, discussion.repository, fields["categoryId"])
+        discussion.repository.touch(discussion)
+    discussion.repository.edit(discussion, fields.get("body"), title=fields.get("title"), by=user)
+    return {"discussion": discussion}
+
+
+def close_discussion(info, fields):
+    discussion, user = _moderated(info, fields)
+    if not discussion.closed:
+        discussion.repository.close_discussion(discussion, reason=fields.get("reason") or "RESOLVED", by=user)
+    return {"discussion": discussion}
+
+
+def reopen_discussion(info, fields):
+    discussion, _ = _moderated(info, fields)
+    if discussion.closed:
+        discussion.repository.reopen(discussion)
+    return {"discussion": discussion}
+
+
+def add_discussion_comment(info, fields):
+    discussion = find_node(info, fields["discussionId"], Discussion)
+    user = _authorize(info, discussion.repository)
+    reply_to = find_node(info, fields["replyToId"], DiscussionComment) if fields.get("replyToId") else None
+    comment = discussion.repository.comment_on_discussion(discussion, _body(fields), author=user, reply_to=reply_to)
+    return {"comment": comment}
+
+
+def add_labels(info, fields):
+    item = find_node(info, fields["labelableId"], Conversation)
+    item.repository.authorize_write(info.context.request.token, item.permission, "triage")
+    names = [find_node(info, node_id, Label).name for node_id in fields.get("labelIds") or ()]
+    item.repository.set_labels(item, item.label_names + names)
+    return {"labelable": item}
+
+
+def _resolver(mutation):
+    return lambda _, info, input: mutation(info, input) | {"clientMutationId": input.get("clientMutationId")}
+
+
+MUTATIONS = {
+    "Mutation.createDiscussion": _resolver(create_discussion),
+    "Mutation.updateDiscussion": _resolver(update_discussion),
+    "Mutation.closeDiscussion": _resolver(close_discussion),
+    "Mutation.reopenDiscussion": _resolver(reopen_discussion),
+    "Mutation.addDiscussionComment": _resolver(add_discussion_comment),
+    "Mutation.addLabelsToLabelable": _resolver(add_labels),
+}
