@@ -31,6 +31,8 @@ _FILLER = frozenset(
         where which will with write you your""",
     )
 )
+_FORBIDS = re.compile(r"\W*(?:don.?t|do not|never|avoid|no|remove|delete)\b|.*\b(?:must|should) (?:not|never)\b", re.I)
+_ANY_NEGATIVE = re.compile(r"n.t\b|\b(?:dont|not|never|avoid|no|remove|delete|omit|out|instead|rather|over)\b", re.I)
 _IDENTIFIER = re.compile(r"`([^`]+)`|\b(\w++(?:\.\w\w++)++|\w++(?=\()|[A-Za-z]++_\w++)")
 
 
@@ -94,6 +96,10 @@ def _relation(rule_text: str, written: str) -> Literal["covers", "conflicts"] | 
         return None
     if opposes(rule_text, written):
         return "conflicts"
+    # Too loose to call a conflict, but a ban never covers a plain request, nor the other way round.
+    for one, other in ((rule_text, written), (written, rule_text)):
+        if _FORBIDS.match(one) and not _ANY_NEGATIVE.search(other):
+            return None
     return "covers" if asked >= MIN_COVERAGE else None
 
 
