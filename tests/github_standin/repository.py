@@ -16,7 +16,7 @@ class Repository(ConversationActions, PullActions):
 
     def __init__(self, world, full_name, *, private, discussions, issues):
         self.world = world
-        self.id = 1000 + len(world.repositories)
+        self.id = next(world.repository_ids)
         self.node_id = f"Repository_{self.id}"
         self.full_name = full_name
         self.is_private = private

@@ -1,5 +1,6 @@
 """Accounts, tokens, quotas and repositories: everything that one stand-in holds."""
 
+import itertools
 import threading
 import time
 from dataclasses import dataclass
@@ -38,6 +39,7 @@ class World:
         self.tokens = {}
         self.installations = {}
         self.repositories = {}  # By every name that each has had.
+        self.repository_ids = itertools.count(1000)
         self.nodes = {}
         self.last_id = 10_000_000_000  # Past 32 bits, as GitHub's are, and past any export's.
         self._quotas = {}
