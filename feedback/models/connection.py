@@ -98,6 +98,7 @@ class CommitWalk(models.Model):
     cursor = models.TextField(blank=True)
     is_whole = models.BooleanField(default=True)  # It must go all the way, not just to commits that are stored.
     wanted = models.JSONField(default=list)  # Parents that it has met and not yet stored.
+    abandoned_heads = models.JSONField(default=list)  # Of walks given up since the last one that finished.
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     page_size = models.PositiveSmallIntegerField(null=True)

@@ -52,14 +52,15 @@ class CommitReader:
         if page is None and head != self._head:  # Force-pushed away while it was being read.
             self._start_over()
             return False
-        # Only a depth can leave a commit with no history at all.
-        if page is None or (not page.items and (walk.cursor or page.total or self._since is None)):
+        if page is None or (not page.items and (walk.cursor or page.total)):
             raise MissingPage
         self._store(head, page)
         return True
 
     def _start_over(self) -> None:
         """What an abandoned walk stored has gaps below it, so the next one cannot stop at stored commits."""
+        if self._walk.head:
+            self._walk.abandoned_heads.append(self._walk.head)
         self._end_walk(is_next_whole=True)
         self._walk.save()
 
@@ -83,27 +84,28 @@ class CommitReader:
         walk.total = page.total if walk.is_whole else 0
         walk.page_size = regrown(walk.page_size, PAGE_SIZE)
         if not page.next_cursor or not (walk.is_whole or walk.wanted):
-            if walk.read_head and not any(walk.read_head in commit.parents for commit in new):
-                self._remove_force_pushed(walk.read_head, head)
-            walk.read_head = head
+            still_there = {head, *(parent for commit in new for parent in commit.parents)}
+            if doubtful := set(filter(None, [walk.read_head, *walk.abandoned_heads])) - still_there:
+                self._remove_force_pushed(doubtful, head)
+            walk.read_head, walk.abandoned_heads = head, []
             self._end_walk(is_next_whole=False)
         walk.save()
 
     def _stored(self, shas: Collection[str]) -> set[str]:
         return set(self._repository.commits.filter(sha__in=shas).values_list("sha", flat=True))
 
-    def _remove_force_pushed(self, old_head: str, new_head: str) -> None:
+    def _remove_force_pushed(self, old_heads: Collection[str], new_head: str) -> None:
         parents = dict(self._repository.commits.values_list("sha", "parents"))
-        dropped = _reachable(old_head, parents) - _reachable(new_head, parents)
+        dropped = _reachable(old_heads, parents) - _reachable([new_head], parents)
         for batch in store.batched(dropped):
             self._repository.commits.filter(sha__in=batch).delete()
         if dropped:
             self._repository.mark_changed()
 
 
-def _reachable(head: str, parents: Mapping[str, list[str]]) -> set[str]:
+def _reachable(heads: Collection[str], parents: Mapping[str, list[str]]) -> set[str]:
     found: set[str] = set()
-    waiting = [head]
+    waiting = list(heads)
     while waiting:
         sha = waiting.pop()
         if sha in parents and sha not in found:

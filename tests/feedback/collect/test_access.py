@@ -1,0 +1,85 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from feedback.collect import access
+from feedback.collect.connect import client_for, connect
+from feedback.collect.sync import sync
+from feedback.github import Unavailable
+from feedback.records import Author
+
+pytestmark = pytest.mark.django_db
+TAG = '<!-- loreli:feedback category="testing" -->'
+
+
+@pytest.fixture
+def origin(github):
+    origin = github.add_repository("acme/app")
+    origin.grant("Maintainer", "write")
+    origin.add_comment(origin.add_pull("A change"), TAG, author="Maintainer")
+    return origin
+
+
+def answers(repository):
+    return dict(repository.accesses.values_list("handle", "can_write"))
+
+
+def age_answers(repository):
+    repository.accesses.update(checked_at=F("checked_at") - timedelta(days=1))
+
+
+def test_only_authors_and_editors_of_tags_are_asked_about(origin):
+    origin.edit_comment(origin.add_comment(1, "Fine", author="standin"), TAG, by="outsider")
+    origin.add_comment(1, TAG, author="helper[bot]")
+    origin.add_comment(1, TAG, author=None)
+    origin.add_comment(1, "No tag", author="contributor")
+    repository = connect("acme/app", "standin")
+    sync(repository)
+    assert answers(repository) == {"maintainer": True, "outsider": False, "helper[bot]": False}
+
+
+def test_answers_last_a_day_and_a_change_is_marked(origin):
+    repository = connect("acme/app", "standin")
+    sync(repository)
+    revision = repository.revision
+    age_answers(repository)
+    sync(repository)
+    origin.grant("Maintainer", "read")
+    sync(repository)
+    assert (answers(repository), repository.revision) == ({"maintainer": True}, revision)
+    age_answers(repository)
+    sync(repository)
+    assert (answers(repository), repository.revision) == ({"maintainer": False}, revision + 1)
+
+
+def test_a_refusal_to_tell_means_not_trusted_and_is_shown(github, origin):
+    github.add_user("outsider", token="outsider")
+    repository = connect("acme/app", "outsider")
+    assert sync(repository).is_finished
+    assert answers(repository) == {"maintainer": False}
+    assert "tags from maintainer are not believed" in repository.connection.notices[0]
+    assert access.can_write(repository, client_for(repository), Author("Maintainer")) is None
+
+    sync(repository := connect("acme/app", "standin"))
+    assert (answers(repository), repository.connection.notices) == ({"maintainer": True}, [])
+
+
+def test_an_outage_keeps_the_last_answer(github, origin):
+    repository = connect("acme/app", "standin")
+    sync(repository)
+    age_answers(repository)
+    github.faults.status(502, path="/permission", times=None)
+    assert "who has write access" in sync(repository).error
+    assert answers(repository) == {"maintainer": True}
+    with pytest.raises(Unavailable):
+        access.can_write(repository, client_for(repository), Author("Maintainer"))
+
+
+def test_a_ballot_check_is_always_fresh(origin):
+    repository = connect("acme/app", "standin")
+    client = client_for(repository)
+    assert access.can_write(repository, client, Author("Maintainer")) is True
+    origin.grant("Maintainer", "triage")
+    assert access.can_write(repository, client, Author("Maintainer")) is False
+    assert access.can_write(repository, client, Author()) is False

@@ -1,0 +1,66 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from feedback.github import Client, Refused, Token
+
+ODD_PATH = "docs/50% of #1?/règles.md"
+
+
+def test_files_are_read_byte_for_byte(origin, api):
+    origin.commit_files({ODD_PATH: "Règle\r\n"}, symlinks={"CLAUDE.md": "README.md"}, at="2024-03-01")
+    origin.commit_files({"later.txt": ""})
+    branch = api.contents.default_branch()
+    tree = api.contents.tree(branch.head_sha)
+    entries = {entry.path: entry for entry in tree.entries}
+    assert (branch.name, tree.is_truncated) == ("main", False)
+    assert entries.keys() == {"README.md", "CLAUDE.md", "later.txt", ODD_PATH}
+    assert (entries["CLAUDE.md"].mode, entries[ODD_PATH].size) == ("120000", 8)
+    assert api.contents.blob(entries[ODD_PATH].sha) == "Règle\r\n".encode()
+    assert api.contents.blob(entries["later.txt"].sha) == b""
+    assert api.contents.last_changed_at(ODD_PATH) == datetime(2024, 3, 1, tzinfo=UTC)
+    assert api.contents.last_changed_at("absent.md") is None
+
+
+def test_a_change_goes_through_a_branch_and_a_pull_request(origin, api):
+    branch, head = "precedent/rule#1", api.contents.default_branch().head_sha
+    assert (api.contents.branch_head(branch), api.pulls.find(branch)) == (None, [])
+    api.contents.create_branch(branch, head)
+    with pytest.raises(Refused):
+        api.contents.create_branch(branch, head)
+
+    api.contents.put_file(ODD_PATH, b"Rule\n", branch=branch, message="Add")
+    readme = api.contents.tree(head).entries[0]
+    with pytest.raises(Refused) as stale:
+        api.contents.put_file(ODD_PATH, b"Other\n", branch=branch, message="Change", blob_sha=readme.sha)
+    commit = api.contents.delete_file(readme.path, branch=branch, message="Remove", blob_sha=readme.sha)
+    assert (stale.value.status, api.contents.branch_head(branch)) == (409, commit)
+    assert (origin.read_file(ODD_PATH, branch), origin.read_file("README.md", branch)) == ("Rule\n", None)
+    assert origin.git.branches["main"] == head
+
+    origin.add_pull("Another")
+    created = api.pulls.create("Title", "Body", head=branch, base="main")
+    origin.merge_pull(created.number)
+    assert [(pull.number, pull.state) for pull in api.pulls.find(branch)] == [(created.number, "merged")]
+
+
+@pytest.mark.parametrize("branch", ["main", "", "HEAD", "heads/main", "refs/heads/main"])
+def test_the_default_branch_is_never_written(github, api, branch):
+    with pytest.raises(Refused, match="never commits to the default branch"):
+        api.contents.put_file("AGENTS.md", b"Rule\n", branch=branch, message="Add")
+    with pytest.raises(Refused, match="never commits to the default branch"):
+        api.contents.delete_file("README.md", branch=branch, message="Remove", blob_sha="0" * 40)
+    assert github.writes == []
+
+
+@pytest.mark.parametrize("path", ["../issues", "docs/../../labels", "/AGENTS.md", ""])
+def test_a_path_cannot_lead_to_another_route(github, api, path):
+    with pytest.raises(Refused, match="not a name or path"):
+        api.contents.put_file(path, b"", branch="change", message="Add")
+    assert github.requests == []
+
+
+def test_an_empty_repository_has_nothing(github):
+    github.add_repository("acme/empty", empty=True)
+    contents = Client(Token("standin"), github.url, "acme/empty").contents
+    assert (contents.default_branch(), contents.branch_head("main"), contents.last_changed_at("a")) == (None,) * 3
