@@ -77,7 +77,7 @@ def by_number(
     """
 
     def is_expected(error: Json) -> bool:
-        path = error.get("path") or ()
+        path = error.get("path") or []
         if error.get("type") == "FORBIDDEN":
             return len(path) > 1 and str(path[-1]).partition("_")[0] == may_be_denied
         return error.get("type") == "NOT_FOUND" and len(path) == 2
