@@ -1,13 +1,116 @@
-"""The terms by which the classifier knows a comment."""
+"""What the classifier sees of a comment: named features, each with a strength."""
 
+import math
 import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import pairwise
 
-MAX_CHARACTERS = 2000
-WORD = re.compile(r"[^\W_]+|[?!`]")
+from feedback.classify.lexicon import topics_of
+from feedback.text.markdown import BlockKind, split_blocks
+
+# A feature's name starts with its kind.
+WORD, PAIR, CODE, PATH, SHAPE, TOPIC = "w:", "b:", "c:", "p:", "s:", "t:"
+
+MAX_CHARACTERS = 4000
+MAX_WORDS = 200
+MAX_CODE_CHARACTERS = 400
+STEM_LENGTH = 6
+
+_NOISE = re.compile(r"<!--.*?(?:-->|\Z)|https?://\S+|(?<!\w)@[\w/-]+", re.DOTALL)
+_CODE_SPAN = re.compile(r"`[^`\n]{1,80}`")
+_COMMIT = re.compile(r"\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b")
+_NUMBER = re.compile(r"(?<![\w+])\d+\b")
+# Chinese and Japanese have no spaces, so each of their characters counts as a word. So does an emoji.
+_WORD = re.compile(r"n?\+1|[\u3040-\u9fff]|\w{1,40}(?:'[a-z]{1,2})?|->|[`?!.,:#\u2190-\U0001faff]")
+_IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_CODE_COMMENT = re.compile(r'\s*(?:# |//|/\*|\* |--+ |"""|<!--)')
+_WORD_GAP = re.compile(r"[a-z] [a-z]")
+_PATH_ROLES = ("test", "spec", "doc", "bench", "change", ".github")
 
 
-def terms(text: str, path: str) -> list[str]:
-    words = WORD.findall(text[:MAX_CHARACTERS].lower())
-    pairs = [f"{first} {second}" for first, second in pairwise(["^", *words, "$"])]
-    return list(dict.fromkeys(words + pairs + [f"path:{word}" for word in WORD.findall(path.lower())]))
+@dataclass(frozen=True, slots=True)
+class Reading:
+    words: list[str]  # Of the prose, in lower case. Code spans, commit ids and numbers are placeholders.
+    code_words: list[str]  # From the identifiers in code spans and fences.
+    suggestion: str | None
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.words and not self.code_words and self.suggestion is None
+
+
+def read(text: str) -> Reading:
+    """Quotes are left out: they are what someone else said."""
+    blocks = split_blocks(text[:MAX_CHARACTERS])
+    fences = [block for block in blocks if block.kind is BlockKind.FENCE]
+    suggestion = next((fence.text for fence in fences if fence.language.startswith("suggestion")), None)
+    fenced_code = "\n".join(fence.text for fence in fences)[:MAX_CODE_CHARACTERS]
+
+    prose = _NOISE.sub(" ", "\n".join(block.text for block in blocks if block.kind is BlockKind.PROSE))
+    code = " ".join([*_CODE_SPAN.findall(prose), fenced_code])
+    prose = _CODE_SPAN.sub(" ` ", prose).lower().replace("’", "'")
+    prose = _NUMBER.sub("0", _COMMIT.sub("sha", prose))
+    return Reading(_WORD.findall(prose)[:MAX_WORDS], _identifier_words(code)[:MAX_WORDS], suggestion)
+
+
+def features(reading: Reading, path: str) -> dict[str, float]:
+    stems = [word[:STEM_LENGTH] for word in reading.words]
+    return {
+        **_shared_strength(WORD, reading.words),
+        **_shared_strength(PAIR, map(" ".join, pairwise(["^", *stems, "$"]))),
+        **_shared_strength(CODE, reading.code_words, damping=3),
+        **_shared_strength(PATH, _identifier_words(path)),
+        **{SHAPE + shape: 1.0 for shape in _suggestion_shapes(reading) + _path_shapes(path)},
+        **_topic_features(reading),
+        SHAPE + "length": math.log1p(len(reading.words)) / 2,
+    }
+
+
+def _identifier_words(code: str) -> list[str]:
+    return [part.lower() for part in _IDENTIFIER_PART.findall(code)]
+
+
+def _shared_strength(kind: str, terms: Iterable[str], damping: int = 1) -> dict[str, float]:
+    """Each term is weaker the more there are, so that a long comment does not score higher than a short one."""
+    names = [kind + term for term in terms]
+    return dict.fromkeys(names, 1 / math.sqrt(len(set(names)) + damping))
+
+
+def _suggestion_shapes(reading: Reading) -> list[str]:
+    if reading.suggestion is None:
+        return []
+    shapes = ["suggestion"]
+    if not reading.suggestion.strip():
+        shapes.append("deletion")
+    if _CODE_COMMENT.match(reading.suggestion):
+        shapes.append("code comment")
+    if len(_WORD_GAP.findall(reading.suggestion)) >= 4:
+        shapes.append("sentence")
+    if len(reading.words) < 2:
+        shapes += [f"bare {shape}" for shape in shapes]
+    return shapes
+
+
+def _path_shapes(path: str) -> list[str]:
+    if not path:
+        return []
+    path = path.lower()
+    return [f".{path.rpartition('.')[2]}", *(f"{role} file" for role in _PATH_ROLES if role in path)]
+
+
+def _topic_features(reading: Reading) -> dict[str, float]:
+    in_prose = Counter(topic for word in reading.words for topic in topics_of(word))
+    in_code = Counter(topic for word in reading.code_words for topic in topics_of(word))
+    found = {f"{TOPIC}{topic} in code": math.log1p(count) / 2 for topic, count in in_code.items()}
+    for topic, count in in_prose.items():
+        found[TOPIC + topic] = math.log1p(count)
+        found[f"{TOPIC}{topic} density"] = 2 * count / math.sqrt(len(reading.words) + 1)
+
+    # "Nice tests" asks for nothing and "Nice, but add tests" does, which no sum over single words can tell.
+    is_friendly = "praise" in in_prose or "acknowledging" in in_prose
+    asks = "asking" in in_prose or "contrast" in in_prose or "?" in reading.words or reading.suggestion is not None
+    if is_friendly or asks:
+        found[f"{TOPIC}friendly={is_friendly} asks={asks}"] = 2.0
+    return found

@@ -1,14 +1,17 @@
-"""Scores comments with the shipped weights."""
+"""Chooses a comment's category."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from feedback.categories import CATEGORIES, NONE
-from feedback.classify.features import terms
+from feedback.classify.features import features, read
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+if TYPE_CHECKING:
+    from feedback.classify.weights import Weights
+
+# A comment that is `none` can never join a pattern, so `none` has to be likelier than all categories together.
+MIN_NONE_PROBABILITY = 0.5
 
 
 class Classification(NamedTuple):
@@ -16,32 +19,38 @@ class Classification(NamedTuple):
     confidence: float
 
 
-@cache
-def _weights() -> Any:
-    import numpy as np
-
-    with np.load(WEIGHTS_FILE) as file:
-        index = {term: row for row, term in enumerate(file["terms"].tobytes().decode().split("\n"))}
-        return index, file["weights"].astype(np.float32), file["bias"], file["labels"].tolist()
-
-
 def classify(text: str, categories: Collection[str] = CATEGORIES, *, path: str = "") -> Classification:
-    return classify_many([text], categories, paths=[path])[0]
+    """The likeliest category, or `none` when the text asks for nothing or that category is not allowed."""
+    return classify_with(_shipped_weights(), text, categories, path)
 
 
 def classify_many(
     texts: Sequence[str], categories: Collection[str] = CATEGORIES, *, paths: Sequence[str] | None = None
 ) -> list[Classification]:
-    import numpy as np
+    if paths is None:
+        paths = [""] * len(texts)
+    if len(paths) != len(texts):
+        raise ValueError(f"Expected one path for each of {len(texts)} texts, got {len(paths)}.")
+    return [classify(text, categories, path=path) for text, path in zip(texts, paths, strict=True)]
 
-    index, weights, bias, labels = _weights()
-    answers = []
-    for text, path in zip(texts, paths or [""] * len(texts), strict=True):
-        if not text.strip():
-            answers.append(Classification(NONE, 1.0))
-            continue
-        rows = [index[term] for term in terms(text, path) if term in index]
-        odds = np.exp(weights[rows].sum(axis=0) / max(len(rows), 1) ** 0.5 + bias)
-        best = labels[odds.argmax()]
-        answers.append(Classification(best if best in categories else NONE, round(float(odds.max() / odds.sum()), 2)))
-    return answers
+
+def classify_with(weights: "Weights", text: str, categories: Collection[str], path: str) -> Classification:
+    reading = read(text)
+    if reading.is_blank:
+        return Classification(NONE, 1.0)
+    probabilities = weights.probabilities(features(reading, path or ""))
+    asks_nothing = probabilities.pop(NONE)
+    if asks_nothing >= MIN_NONE_PROBABILITY and reading.suggestion is None:
+        return Classification(NONE, round(asks_nothing, 2))
+    best = max(probabilities, key=probabilities.__getitem__)
+    if best in categories:
+        return Classification(best, round(probabilities[best], 2))
+    allowed = sum(probability for category, probability in probabilities.items() if category in categories)
+    return Classification(NONE, round(1 - allowed, 2))
+
+
+@cache
+def _shipped_weights() -> "Weights":
+    from feedback.classify.weights import Weights  # Most commands never classify, and need not wait for numpy.
+
+    return Weights.load()

@@ -1,0 +1,1 @@
+"""Rebuilds the classifier's weights. The product never imports this."""
