@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
 from feedback.classify.lexicon import topics_of
 from feedback.text.markdown import BlockKind, split_blocks
@@ -18,12 +19,17 @@ MAX_WORDS = 200
 MAX_CODE_CHARACTERS = 400
 STEM_LENGTH = 6
 
-_NOISE = re.compile(r"<!--.*?(?:-->|\Z)|https?://\S+|(?<!\w)@[\w/-]+", re.DOTALL)
+_NOISE = re.compile(r"<!--.*?(?:-->|\Z)|https?://\S+|@(?<!\w@)[\w/-]+", re.DOTALL)
 _CODE_SPAN = re.compile(r"`[^`\n]{1,80}`")
-_COMMIT = re.compile(r"\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b")
-_NUMBER = re.compile(r"(?<![\w+])\d+\b")
+_COMMIT = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,40}")
+# Words of praise that ask for something: "would be nice", "not good", "good practice".
+_WISH = re.compile(
+    r"(?:be|not|n't)(?: look| seem)?(?: a| very| so| really)? (?:nice|good|great|cool|awesome)\b"
+    r"|nice.to.have|good (?:practice|style|idea to)"
+)
+_LIKING = re.compile(r"i (?:really |do |quite )?like\b")
 # Chinese and Japanese have no spaces, so each of their characters counts as a word. So does an emoji.
-_WORD = re.compile(r"n?\+1|[\u3040-\u9fff]|\w{1,40}(?:'[a-z]{1,2})?|->|[`?!.,:#\u2190-\U0001faff]")
+_WORD = re.compile(r"n?\+1|[\u3040-\u9fff]|\w{1,40}(?:'[a-z]{1,2}|\(\))?|->|[`?!.,:#\u2190-\U0001faff]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _CODE_COMMENT = re.compile(r'\s*(?:# |//|/\*|\* |--+ |"""|<!--)')
 _WORD_GAP = re.compile(r"[a-z] [a-z]")
@@ -51,8 +57,9 @@ def read(text: str) -> Reading:
     prose = _NOISE.sub(" ", "\n".join(block.text for block in blocks if block.kind is BlockKind.PROSE))
     code = " ".join([*_CODE_SPAN.findall(prose), fenced_code])
     prose = _CODE_SPAN.sub(" ` ", prose).lower().replace("’", "'")
-    prose = _NUMBER.sub("0", _COMMIT.sub("sha", prose))
-    return Reading(_WORD.findall(prose)[:MAX_WORDS], _identifier_words(code)[:MAX_WORDS], suggestion)
+    prose = _LIKING.sub("i love", _WISH.sub(" should", prose))
+    words = [_generalised(word) for word in _WORD.findall(prose)[:MAX_WORDS]]
+    return Reading(words, _identifier_words(code)[:MAX_WORDS], suggestion)
 
 
 def features(reading: Reading, path: str) -> dict[str, float]:
@@ -61,11 +68,20 @@ def features(reading: Reading, path: str) -> dict[str, float]:
         **_shared_strength(WORD, reading.words),
         **_shared_strength(PAIR, map(" ".join, pairwise(["^", *stems, "$"]))),
         **_shared_strength(CODE, reading.code_words, damping=3),
-        **_shared_strength(PATH, _identifier_words(path)),
-        **{SHAPE + shape: 1.0 for shape in _suggestion_shapes(reading) + _path_shapes(path)},
+        **{SHAPE + shape: 1.0 for shape in _suggestion_shapes(reading)},
+        **_path_features(path),
         **_topic_features(reading),
         SHAPE + "length": math.log1p(len(reading.words)) / 2,
     }
+
+
+@lru_cache(maxsize=50_000)
+def _generalised(word: str) -> str:
+    if word.endswith("()"):
+        return "`"
+    if _COMMIT.fullmatch(word):
+        return "sha"
+    return "0" if word.isdigit() else word
 
 
 def _identifier_words(code: str) -> list[str]:
@@ -74,8 +90,9 @@ def _identifier_words(code: str) -> list[str]:
 
 def _shared_strength(kind: str, terms: Iterable[str], damping: int = 1) -> dict[str, float]:
     """Each term is weaker the more there are, so that a long comment does not score higher than a short one."""
-    names = [kind + term for term in terms]
-    return dict.fromkeys(names, 1 / math.sqrt(len(set(names)) + damping))
+    distinct = dict.fromkeys(terms)
+    strength = 1 / math.sqrt(len(distinct) + damping)
+    return {kind + term: strength for term in distinct}
 
 
 def _suggestion_shapes(reading: Reading) -> list[str]:
@@ -93,16 +110,17 @@ def _suggestion_shapes(reading: Reading) -> list[str]:
     return shapes
 
 
-def _path_shapes(path: str) -> list[str]:
+@lru_cache(maxsize=1000)
+def _path_features(path: str) -> Mapping[str, float]:
     if not path:
-        return []
-    path = path.lower()
-    return [f".{path.rpartition('.')[2]}", *(f"{role} file" for role in _PATH_ROLES if role in path)]
+        return {}
+    shapes = [f".{path.lower().rpartition('.')[2]}", *(f"{role} file" for role in _PATH_ROLES if role in path.lower())]
+    return _shared_strength(PATH, _identifier_words(path)) | {SHAPE + shape: 1.0 for shape in shapes}
 
 
 def _topic_features(reading: Reading) -> dict[str, float]:
-    in_prose = Counter(topic for word in reading.words for topic in topics_of(word))
-    in_code = Counter(topic for word in reading.code_words for topic in topics_of(word))
+    in_prose = Counter(chain.from_iterable(map(topics_of, reading.words)))
+    in_code = Counter(chain.from_iterable(map(topics_of, reading.code_words)))
     found = {f"{TOPIC}{topic} in code": math.log1p(count) / 2 for topic, count in in_code.items()}
     for topic, count in in_prose.items():
         found[TOPIC + topic] = math.log1p(count)
@@ -110,7 +128,7 @@ def _topic_features(reading: Reading) -> dict[str, float]:
 
     # "Nice tests" asks for nothing and "Nice, but add tests" does, which no sum over single words can tell.
     is_friendly = "praise" in in_prose or "acknowledging" in in_prose
-    asks = "asking" in in_prose or "contrast" in in_prose or "?" in reading.words or reading.suggestion is not None
+    asks = "asking" in in_prose or "objecting" in in_prose or reading.suggestion is not None
     if is_friendly or asks:
         found[f"{TOPIC}friendly={is_friendly} asks={asks}"] = 2.0
     return found

@@ -24,7 +24,8 @@ _WORDS = {
         inject* xss csrf ssrf cve* exploit* attack* malicious* sanitiz* sanitis* credential* password* encrypt* crypto*
         privileg* permission* sensitive untrusted tls ssl cors jwt redact* pii token tokens traversal""",
     # Near these, "token" and "injection" are not about security.
-    "other senses": "lexer* lexing lexical parser* tokeniz* tokenis* scanner grammar ast eof llm dependency dependencies",
+    "other senses": """lexer* lexing lexical parser* tokeniz* tokenis* scanner grammar ast eof llm prompt
+        dependency dependencies""",
     "errors": """error errors err exception* throw* raise raises raising catch except panic* unwrap* swallow* silently
         retry retries reraise rethrow* gracefully fallback""",
     "nulls": "null* nil none undefined npe optional nonnull empty falsy truthy",
@@ -45,8 +46,9 @@ _WORDS = {
     "acknowledging": """thank* thx cheers appreciat* done fixed addressed resolved updated applied pushed rebased merged
         agreed ack utack tack crack ok okay sure yes yep yeah sorry oops nevermind noted understood approv* 🙏 ✅""",
     "asking": """please pls plz should shouldn't could can can't would wouldn't must need needs let's lets consider
-        maybe perhaps suggest* prefer* instead rather avoid don't why missing nit use add remove""",
-    "contrast": "but however though although except apart otherwise modulo once still unless",
+        maybe perhaps suggest* prefer* instead rather avoid don't why missing nit use add remove ?""",
+    "objecting": """but however though although except apart otherwise modulo once still unless not isn't doesn't
+        won't aren't""",
 }
 _PATTERNS = {topic: frozenset(words.split()) for topic, words in _WORDS.items()}
 

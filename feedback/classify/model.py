@@ -10,8 +10,8 @@ from feedback.classify.features import features, read
 if TYPE_CHECKING:
     from feedback.classify.weights import Weights
 
-# A comment that is `none` can never join a pattern, so `none` has to be likelier than all categories together.
-MIN_NONE_PROBABILITY = 0.5
+# A comment that is `none` can never join a pattern, so `none` needs more than the highest score.
+MIN_NONE_PROBABILITY = 0.6
 
 
 class Classification(NamedTuple):

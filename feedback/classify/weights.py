@@ -37,8 +37,8 @@ class Weights:
         )
 
     def probabilities(self, features: Mapping[str, float]) -> dict[str, float]:
-        known = [name for name in features if name in self.rows]
-        strengths = np.array([features[name] for name in known])
-        totals = strengths @ self.scores[[self.rows[name] for name in known]] + self.bias
+        rows = np.array([self.rows.get(name, -1) for name in features], dtype=np.intp)
+        strengths = np.fromiter(features.values(), dtype=np.float64) * (rows >= 0)
+        totals = strengths @ self.scores.take(rows, axis=0) + self.bias
         odds = np.exp(totals - totals.max())
         return dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))

@@ -15,7 +15,8 @@ from typing import Any
 from feedback.categories import CATEGORIES, NONE
 
 FOLDER = Path(__file__).parent
-AACR_WEIGHT = 0.3  # Its comments are long, alike and nearly all about defects.
+# Our labels follow each comment, the published ones its group. aacr-bench is long, alike and nearly all defects.
+SOURCE_WEIGHTS = {"awesome-reviewers": 1.0, "relabelled": 2.0, "aacr-bench": 0.3, "written": 1.0}
 SHARE_WITH_PATH = 0.6
 
 
@@ -26,7 +27,11 @@ class Example:
     label: str
     source: str
     group: str  # Cross-validation keeps a group on one side.
-    weight: float = 1.0
+    share: float = 1.0  # Of its comment, when that has several labels.
+
+    @property
+    def weight(self) -> float:
+        return SOURCE_WEIGHTS[self.source] * self.share
 
 
 def load_examples(labelled: Path) -> list[Example]:
@@ -34,7 +39,7 @@ def load_examples(labelled: Path) -> list[Example]:
     defects = _json_lines(labelled / "aacr-bench.jsonl")
     return [
         *_review_examples(reviews),
-        *(Example(row["body"], row["path"] or "", row["category"], "aacr-bench", "", AACR_WEIGHT) for row in defects),
+        *(Example(row["body"], row["path"] or "", row["category"], "aacr-bench", "") for row in defects),
         *_written_examples([row["path"] or "" for row in reviews]),
     ]
 

@@ -29,6 +29,9 @@ MEANING_SCALE = {WORD: 1.0, CODE: 0.5}
 SPELLING_SCALE = {WORD: 1.0}
 INVERSE_REGULARISATION = 0.9
 CLASS_BALANCE = 0.6  # 0 keeps the labels' frequencies, 1 makes them equal.
+# The data sets were collected by topic, so they hold more of these than everyday reviews do. In log odds.
+PRIOR_SHIFT = {"security": -0.6, "performance": -0.6, "testing": -0.4, "naming": -0.4}
+SHARPENING = 1.25  # Regularisation leaves the model less confident than it is right.
 MIN_COMMENTS = 2
 FULL_RARITY = 5  # The inverse document frequency at which a term has its kind's full scale.
 
@@ -46,7 +49,9 @@ def fit(examples: Sequence[Example]) -> Weights:
     labels = [example.label for example in examples]
     regression.fit(vectorizer.transform(rows) @ expansion, labels, sample_weight=_sample_weights(examples))
     positions = {name: row for row, name in enumerate(ordered_names)}
-    return Weights(regression.classes_.tolist(), positions, expansion @ regression.coef_.T, regression.intercept_)
+    classes = regression.classes_.tolist()
+    bias = regression.intercept_ + [PRIOR_SHIFT.get(label, 0) for label in classes]
+    return Weights(classes, positions, SHARPENING * (expansion @ regression.coef_.T), SHARPENING * bias)
 
 
 def _common_words() -> list[str]:
