@@ -55,11 +55,13 @@ def _parse(text: str) -> yaml.Node | None:
         depth = 0
         for event in yaml.parse(text, yaml.SafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_NESTING:
+            if depth > MAX_NESTING and event.start_mark:
                 raise ConfigurationError(event.start_mark.line + 1, f"nested more than {MAX_NESTING} deep.")
         node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
-        raise ConfigurationError(error.problem_mark.line + 1 if error.problem_mark else 1, f"{error.problem}.") from error
+        raise ConfigurationError(
+            error.problem_mark.line + 1 if error.problem_mark else 1, f"{error.problem}."
+        ) from error
     except yaml.reader.ReaderError as error:
         raise ConfigurationError(text.count("\n", 0, error.position) + 1, f"{error.reason}.") from error
     return node

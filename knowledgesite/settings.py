@@ -23,6 +23,9 @@ GITHUB_SECONDS_BETWEEN_WRITES: float = 1
 # How long GitHub's lists are given to show a write whose answer was lost, before it is looked for.
 OUTBOX_SETTLE_SECONDS: float = environment.whole_number("PRECEDENT_SETTLE_SECONDS", 60)
 
+GITHUB_WEBHOOK_SECRET = environment.text("GITHUB_WEBHOOK_SECRET")
+METRICS_TOKEN = environment.text("PRECEDENT_METRICS_TOKEN")
+
 MODEL_URL = environment.url("PRECEDENT_MODEL_URL", example="http://localhost:11434/v1")
 MODEL_NAME = environment.text("PRECEDENT_MODEL")
 MODEL_KEY = environment.text("PRECEDENT_MODEL_KEY")
@@ -45,6 +48,8 @@ CSRF_COOKIE_NAME = "precedent_csrf"
 INSTALLED_APPS = [
     "knowledgesite",
     "knowledgesite.accounts",
+    "knowledgesite.api",
+    "knowledgesite.notify",
     "promotions",
     "feedback",
     "django_htmx",

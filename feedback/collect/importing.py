@@ -1,7 +1,7 @@
 """Imports export files into the store."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -38,46 +38,37 @@ class History:
     unsure: list[CommentRecord] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
-class ImportReport:
-    repository: Repository
-    summary: str
-    changed: int
-    warnings: list[str]
-
-
 def sources_in(paths: Iterable[Path]) -> Iterator[Source]:
     for path in paths:
         files = sorted(_visible_files(path)) if path.is_dir() else [path]
         yield from (Source(str(file), partial(_open, file)) for file in files)
 
 
-def import_history(full_name: str, sources: Iterable[Source]) -> ImportReport:
-    """Adds the repository if it is new, but only once something could be read."""
-    repository = Repository.objects.named(full_name).first()
-    known_pulls = set(repository.pulls.values_list("number", flat=True)) if repository else set()
-    history = read_history([full_name, *(repository.former_names if repository else ())], sources, known_pulls)
-    if not history.records:
-        raise NothingToImport(history.warnings)
-    repository = repository or Repository.objects.create(full_name=full_name)
-    changed = store.save(repository, history.records)
-    _learn_address(repository, history.records)
-    counts = Counter(RECORD_NAMES[type(record)] for record in history.records)
-    read = ", ".join(count(counts[name], name) for name in RECORD_NAMES.values() if counts[name])
-    news = f"{changed:,} new or changed" if changed else "nothing new"
-    return ImportReport(repository, f"Read {read}; {news}.", changed, history.warnings)
-
-
-def read_history(names: Collection[str], sources: Iterable[Source], known_pulls: Collection[int] = ()) -> History:
+def read_for(repository: Repository, sources: Iterable[Source]) -> History:
+    """Stores nothing, so the repository need not be saved yet."""
     history = History()
+    names = {name.lower() for name in (repository.full_name, *repository.former_names)}
     for source in sources:
-        _read_source(source, {name.lower() for name in names}, history)
-    pulls = {*known_pulls, *(record.number for record in history.records if not isinstance(record, CommitRecord))}
+        _read_source(source, names, history)
+    pulls = {record.number for record in history.records if not isinstance(record, CommitRecord)}
+    if history.unsure and repository.pk:
+        pulls.update(repository.pulls.values_list("number", flat=True))
     history.records += [comment for comment in history.unsure if comment.number in pulls]
     if dropped := sum(comment.number not in pulls for comment in history.unsure):
         history.warnings.append(f"Skipped {count(dropped, 'conversation comment')} on no known pull request.")
     history.records = sorted(_without_drafts(history.records), key=_storing_order)
+    if not history.records:
+        raise NothingToImport(history.warnings)
     return history
+
+
+def store_history(repository: Repository, history: History) -> str:
+    """Returns a sentence on what it did."""
+    changed = store.save(repository, history.records)
+    _learn_address(repository, history.records)
+    counts = Counter(RECORD_NAMES[type(record)] for record in history.records)
+    read = ", ".join(count(counts[name], name) for name in RECORD_NAMES.values() if counts[name])
+    return f"Read {read}; {f'{changed:,} new or changed' if changed else 'nothing new'}."
 
 
 def _read_source(source: Source, names: set[str], history: History) -> None:

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.collect.importing import NothingToImport, Source, import_history
+from feedback.collect.importing import NothingToImport, Source, read_for, store_history
 from feedback.collect.store import storable
 from feedback.models import Repository, Upload, UploadChunk
 
@@ -30,8 +30,8 @@ def import_uploads(repository: Repository) -> None:
     for upload in repository.uploads.filter(finished_at=None).order_by("pk"):
         sources = [Source(name, partial(_reassemble, upload, index)) for index, name in enumerate(upload.file_names)]
         try:
-            report = import_history(repository.full_name, sources)
-            upload.summary, upload.warnings = report.summary, report.warnings
+            history = read_for(repository, sources)
+            upload.summary, upload.warnings = store_history(repository, history), history.warnings
         except NothingToImport as error:
             upload.summary, upload.warnings, upload.has_failed = "Nothing could be read.", error.warnings, True
         upload.finished_at = timezone.now()

@@ -4,50 +4,49 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('feedback', '0002_access_is_withheld_connection_app_permissions_and_more'),
+        ("feedback", "0002_access_is_withheld_connection_app_permissions_and_more"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='commitwalk',
-            name='abandoned_heads',
+            model_name="commitwalk",
+            name="abandoned_heads",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='pattern',
-            name='detection_score',
+            model_name="pattern",
+            name="detection_score",
             field=models.FloatField(default=0.5),
         ),
         migrations.AddField(
-            model_name='pattern',
-            name='evidence_count',
+            model_name="pattern",
+            name="evidence_count",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='pattern',
-            name='is_gathering',
+            model_name="pattern",
+            name="is_gathering",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='pullrequest',
-            name='is_reverted',
+            model_name="pullrequest",
+            name="is_reverted",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='repositoryfile',
-            name='line_dates',
+            model_name="repositoryfile",
+            name="line_dates",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='schedule',
-            name='poll_at',
+            model_name="schedule",
+            name="poll_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='tree',
-            name='requested_paths',
+            model_name="tree",
+            name="requested_paths",
             field=models.JSONField(default=list),
         ),
     ]

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 
 from feedback.models.repository import Repository
@@ -11,6 +13,7 @@ class Tree(models.Model):
     paths = models.JSONField(default=list)
     is_truncated = models.BooleanField(default=False)
     read_at = models.DateTimeField()
+    requested_paths = models.JSONField(default=list)  # Other files that people have chosen as targets.
 
     def __str__(self) -> str:
         return f"Tree of {self.repository}"
@@ -25,9 +28,13 @@ class RepositoryFile(models.Model):
     text = models.TextField(blank=True)
     link_target = models.TextField(blank=True)
     is_editable = models.BooleanField(default=True)  # False when it is too large or not UTF-8.
+    line_dates = models.JSONField(default=list)  # [last line, ISO date] for each run of lines, in order.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "path"], name="file_path_is_unique")]
 
     def __str__(self) -> str:
         return self.path
+
+    def written_at(self, line: int) -> datetime | None:
+        return next((datetime.fromisoformat(date) for last, date in self.line_dates if line <= last), None)

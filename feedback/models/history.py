@@ -55,6 +55,7 @@ class PullRequest(Conversation):
     changed_files = models.PositiveIntegerField(null=True)
     paths = models.JSONField(default=list)
     is_reviewed = models.BooleanField(default=False)  # Someone other than its author reviewed or commented on it.
+    is_reverted = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="pull_number_is_unique")]
@@ -103,9 +104,7 @@ class Comment(Authored):
     is_resolved = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["repository", "kind", "github_id"], name="comment_id_is_unique")
-        ]
+        constraints = [models.UniqueConstraint(fields=["repository", "kind", "github_id"], name="comment_id_is_unique")]
         indexes = [models.Index(fields=["repository", "created_at"])]
 
     def __str__(self) -> str:

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -41,6 +43,15 @@ class Marker(models.Model):
         return f"{'Discussion' if self.key.startswith(CommentKind.DISCUSSION) else 'PR'} #{self.number}"
 
 
+class PatternQuerySet(models.QuerySet["Pattern"]):
+    def current(self) -> Self:
+        return self.filter(merged_into=None)
+
+    def ranked(self) -> Self:
+        # "open" sorts after "emerging", so descending order puts emerging patterns last.
+        return self.order_by("-strength", "-score", "-pr_count", "first_asked_at", "rule", "pk")
+
+
 class Pattern(models.Model):
     class Strength(models.TextChoices):
         OPEN = "open"
@@ -53,6 +64,7 @@ class Pattern(models.Model):
 
     # What people did. A kept pattern is never deleted and holds its pinned evidence through any rebuild.
     is_kept = models.BooleanField(default=False)
+    is_gathering = models.BooleanField(default=False)  # Started by a person, and not yet seen by detection.
     typed_rule = models.TextField(blank=True)
     chosen_category = models.CharField(max_length=20, blank=True)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
@@ -63,7 +75,9 @@ class Pattern(models.Model):
     is_broad = models.BooleanField(default=False)  # Tags that share a category and nothing else.
     strength = models.CharField(max_length=10, choices=Strength.choices, default=Strength.EMERGING)
     opened_at = models.DateTimeField(null=True)  # When Precedent first saw it at the threshold.
-    score = models.FloatField(default=0)
+    detection_score = models.FloatField(default=0.5)
+    score = models.FloatField(default=0)  # Detection's, raised by evidence from reverted PRs.
+    evidence_count = models.PositiveIntegerField(default=0)
     rank_reasons = models.JSONField(default=list)
     pr_count = models.PositiveIntegerField(default=0)  # PRs and discussions.
     discussion_count = models.PositiveIntegerField(default=0)
@@ -84,6 +98,8 @@ class Pattern(models.Model):
     worded_by_model = models.CharField(max_length=200, blank=True)
     model_note = models.TextField(blank=True)
 
+    objects = PatternQuerySet.as_manager()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "fingerprint"], name="fingerprint_is_unique")]
         indexes = [models.Index(fields=["strength", "is_dormant", "-score"])]
@@ -93,10 +109,6 @@ class Pattern(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("pattern", args=[self.pk])
-
-
-# "open" sorts after "emerging", so descending order puts emerging patterns last.
-RANK_ORDER = ("-strength", "-score", "-pr_count", "first_asked_at", "rule")
 
 
 class Evidence(models.Model):

@@ -9,6 +9,7 @@ from feedback.models.repository import Repository
 class Schedule(models.Model):
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="schedule")
     due_at = models.DateTimeField(null=True)  # Of the next pipeline run; null when there is nothing to wait for.
+    poll_at = models.DateTimeField(null=True)  # When a run should next ask GitHub; null for at once.
     lease = models.CharField(max_length=32, blank=True)
     leased_until = models.DateTimeField(null=True)
     stage = models.CharField(max_length=100, blank=True)

@@ -1,0 +1,4 @@
+from promotions.models.outbox import CHANGES, UNSENT, Write
+from promotions.models.promotion import Event, Promotion, Via, WrittenLine, rule_id_of
+
+__all__ = ["CHANGES", "UNSENT", "Event", "Promotion", "Via", "Write", "WrittenLine", "rule_id_of"]

@@ -1,0 +1,165 @@
+"""Keeps a repository's markers in step with its comments."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from feedback.classify.markers import Conversation, FoundMarker, Policy, find_markers_in
+from feedback.classify.trust import is_same_account
+from feedback.collect.store import batched, storable
+from feedback.digests import code_digest, digest_of
+from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Repository
+from feedback.records import CommentKind
+from feedback.remarks import remark_key
+from feedback.text.cleaning import clean
+from feedback.text.suggestions import commented_code, read_suggestion
+from feedback.text.tags import SOURCE_PLAN, SOURCE_PR, UNKNOWN_PROVIDER, is_written_by_precedent
+
+CONVERSATIONS_PER_BATCH = 300
+
+
+def policy_for(repository: Repository) -> Policy:
+    writers = None
+    if repository.is_connected:
+        writers = frozenset(repository.accesses.filter(can_write=True).values_list("handle", flat=True))
+    return Policy(
+        own_login=repository.connection.login if repository.is_connected else "",
+        writers=writers,
+        trusted_logins=frozenset(repository.trusted_logins),
+        review_bots=frozenset(repository.review_bots),
+        categories=repository.configuration.categories,
+        discussion_category=repository.discussion_category,
+    )
+
+
+def classify_repository(repository: Repository) -> None:
+    """Classifies the PRs and discussions that changed, or all of them when the settings or the classifier did."""
+    policy = policy_for(repository)
+    _start_over_if_outdated(repository, policy)
+    corrections = dict(repository.category_corrections.values_list("marker_key", "category"))
+    models: list[type[PullRequest | Discussion]] = [PullRequest, Discussion]
+    for model in models:
+        waiting = model.objects.filter(repository=repository, is_classified=False)
+        for ids in batched(list(waiting.values_list("pk", flat=True)), CONVERSATIONS_PER_BATCH):
+            _classify_batch(repository, model, ids, policy, corrections)
+
+
+@transaction.atomic
+def _start_over_if_outdated(repository: Repository, policy: Policy) -> None:
+    digest = digest_of(
+        code_digest("classify", "text"),
+        policy.own_login,
+        None if policy.writers is None else sorted(policy.writers),
+        [sorted(names) for names in (policy.trusted_logins, policy.review_bots, policy.categories)],
+        policy.discussion_category,
+    )
+    DetectionState.objects.get_or_create(repository=repository, defaults={"classified_with": ""})
+    if (
+        DetectionState.objects.filter(repository=repository)
+        .exclude(classified_with=digest)
+        .update(classified_with=digest)
+    ):
+        repository.pulls.update(is_classified=False)
+        repository.discussions.update(is_classified=False)
+        repository.mark_changed()
+
+
+def _classify_batch(
+    repository: Repository,
+    model: type[PullRequest | Discussion],
+    ids: Sequence[int],
+    policy: Policy,
+    corrections: dict[str, str],
+) -> None:
+    relation = "pull" if model is PullRequest else "discussion"
+    comments: dict[int, list[Comment]] = defaultdict(list)
+    for comment in Comment.objects.filter(**{f"{relation}__in": ids}):
+        comments[comment.number].append(comment)
+    conversations = [
+        Conversation(
+            number=parent.number,
+            author=parent.author,
+            comments=[comment.to_record() for comment in comments[parent.number]],
+            is_discussion=isinstance(parent, Discussion),
+            body=parent.body,
+            category=parent.category if isinstance(parent, Discussion) else "",
+        )
+        for parent in model.objects.filter(pk__in=ids)
+    ]
+    by_id = {(comment.kind, comment.github_id): comment for thread in comments.values() for comment in thread}
+    wanted = {
+        found.remark.key: _columns(found, by_id[found.kind, found.github_id].pk, corrections)
+        for found in find_markers_in(conversations, policy)
+    }
+    for comment in by_id.values():
+        key = remark_key(comment.kind, comment.github_id, 0)
+        if key in corrections and key not in wanted and not comment.is_minimized:
+            wanted[key] = marker_by_hand(comment, corrections[key], policy)
+    with transaction.atomic():
+        _replace_markers(repository, list(Marker.objects.filter(**{f"comment__{relation}__in": ids})), wanted)
+        model.objects.filter(pk__in=ids).update(is_classified=True)
+        if model is PullRequest:
+            with_markers = {columns["number"] for columns in wanted.values()}
+            reviewed = [c.number for c in conversations if c.number in with_markers or _was_reviewed(c, policy)]
+            PullRequest.objects.filter(pk__in=ids).update(is_reviewed=False)
+            PullRequest.objects.filter(pk__in=ids, number__in=reviewed).update(is_reviewed=True)
+
+
+def _was_reviewed(conversation: Conversation, policy: Policy) -> bool:
+    return not is_written_by_precedent(conversation.body) and any(
+        policy.provider_of(comment.author)
+        and not is_same_account(comment.author, conversation.author)
+        and not is_written_by_precedent(comment.body)
+        for comment in conversation.comments
+    )
+
+
+def _columns(found: FoundMarker, comment_id: int, corrections: dict[str, str]) -> dict[str, Any]:
+    remark = found.remark
+    return {
+        "comment_id": comment_id,
+        "number": remark.number,
+        "text": storable(remark.text),
+        "code": storable(remark.code),
+        "suggestion": None if remark.suggestion is None else storable(remark.suggestion),
+        "category": corrections.get(remark.key, remark.category),
+        "confidence": 1.0 if remark.key in corrections else round(remark.confidence, 3),
+        "severity": remark.severity,
+        "provider": storable(found.provider)[:100],
+        "source": found.source,
+        "is_tagged": found.is_tagged,
+        "is_reply": remark.is_reply,
+        "created_at": remark.created_at,
+    }
+
+
+def marker_by_hand(comment: Comment, category: str, policy: Policy) -> dict[str, Any]:
+    """The columns of a marker for a comment that the classifier passed over and a person counts as feedback."""
+    return {
+        "comment_id": comment.pk,
+        "number": comment.number,
+        "text": storable(clean(comment.body)),
+        "code": commented_code(comment.diff_hunk, comment.line, comment.start_line),
+        "suggestion": read_suggestion(comment.body),
+        "category": category,
+        "confidence": 1.0,
+        "provider": policy.provider_of(comment.author) or UNKNOWN_PROVIDER,
+        "source": SOURCE_PLAN if comment.kind == CommentKind.DISCUSSION else SOURCE_PR,
+        "is_reply": comment.reply_to_id is not None,
+        "created_at": comment.created_at,
+    }
+
+
+def _replace_markers(repository: Repository, stored: list[Marker], wanted: dict[str, dict[str, Any]]) -> None:
+    for gone in batched(marker.pk for marker in stored if marker.key not in wanted):
+        Marker.objects.filter(pk__in=gone).delete()
+    for marker in stored:
+        changes = {name: value for name, value in wanted.get(marker.key, {}).items() if getattr(marker, name) != value}
+        if changes:
+            Marker.objects.filter(pk=marker.pk).update(is_placed=False, **changes)
+    known = {marker.key for marker in stored}
+    Marker.objects.bulk_create(
+        Marker(repository=repository, key=key, **columns) for key, columns in wanted.items() if key not in known
+    )

@@ -1,0 +1,123 @@
+"""Decides which stored pattern each detected group is, so that patterns keep their identity between runs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from feedback.detect.engine import Group, Member
+
+SAME_SHARE = 0.5  # Of the smaller of two sets of evidence, for them to be one pattern.
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """A pattern that a person has decided or corrected."""
+
+    id: int
+    pinned: Sequence[Member]
+    removed: frozenset[str]
+    gathered: Sequence[Member] = ()
+
+
+@dataclass(slots=True)
+class Assignment:
+    pattern_id: int | None  # None for a new pattern.
+    members: dict[str, Member]
+    group: Group | None = None  # The best group that it came from.
+    positions: list[int] = field(default_factory=list)  # In the engine's index.
+
+
+def assign(
+    groups: Sequence[Group],
+    kept: Sequence[Kept],
+    undecided: Mapping[int, Iterable[str]],
+    numbers: Mapping[str, int],
+    fewest: int,
+) -> list[Assignment]:
+    """Kept patterns come first and swallow the groups that repeat them, which is why a rejected one cannot return.
+
+    `numbers` gives each marker's PR or discussion; what is left of a group must still span `fewest` of them.
+    """
+    keeper = _Keeper(kept, first_position=len(groups))
+    free = [(position, group) for position, group in enumerate(groups) if not keeper.absorb(position, group)]
+    assignments = []
+    for position, group in free:
+        members = {member.key: member for member in group.members if not keeper.has(member)}
+        if len({numbers[key] for key in members}) >= fewest:
+            assignments.append(Assignment(None, members, group, [position]))
+    _inherit_ids(assignments, undecided)
+    return [*keeper.assignments.values(), *assignments]
+
+
+class _Keeper:
+    def __init__(self, kept: Sequence[Kept], first_position: int) -> None:
+        self.kept = {pattern.id: pattern for pattern in kept}
+        self.assignments = {
+            pattern.id: Assignment(pattern.id, {}, positions=[position])
+            for position, pattern in enumerate(kept, first_position)
+        }
+        self.owners: dict[str, list[int]] = defaultdict(list)
+        for pattern in kept:
+            for member in pattern.pinned:
+                self._give(pattern.id, member)
+        offers = [(member, pattern.id) for pattern in kept for member in pattern.gathered]
+        for member, pattern_id in sorted(offers, key=lambda offer: -offer[0].closeness):
+            self._offer(pattern_id, member)
+
+    def has(self, member: Member) -> bool:
+        """Whether these very words are a kept pattern's. Other sentences of the same comment are still free."""
+        return any(_overlap(self.assignments[owner].members[member.key], member) for owner in self.owners[member.key])
+
+    def absorb(self, position: int, group: Group) -> bool:
+        shared = Counter(owner for member in group.members for owner in self.owners[member.key])
+        # A group that a person split is shared by both halves, and neither need hold most of it.
+        is_mostly_kept = sum(map(self.has, group.members)) >= SAME_SHARE * len(group.members)
+        keys = {member.key for member in group.members}
+        for pattern_id, count in shared.most_common():
+            pattern = self.kept[pattern_id]
+            pinned_here = sum(member.key in keys for member in pattern.pinned)
+            holds_its_core = pinned_here >= max(2, SAME_SHARE * len(pattern.pinned))
+            if is_mostly_kept or holds_its_core or count + len(keys & pattern.removed) >= SAME_SHARE * len(keys):
+                self._take(pattern_id, position, group)
+                return True
+        return False
+
+    def _take(self, pattern_id: int, position: int, group: Group) -> None:
+        assignment = self.assignments[pattern_id]
+        assignment.group = assignment.group or group
+        assignment.positions.append(position)
+        for member in group.members:
+            self._offer(pattern_id, member)
+
+    def _offer(self, pattern_id: int, member: Member) -> None:
+        is_known = member.key in self.assignments[pattern_id].members or member.key in self.kept[pattern_id].removed
+        if not is_known and not self.has(member):
+            self._give(pattern_id, member)
+
+    def _give(self, pattern_id: int, member: Member) -> None:
+        self.assignments[pattern_id].members[member.key] = member
+        self.owners[member.key].append(pattern_id)
+
+
+def _overlap(one: Member, other: Member) -> bool:
+    return one.text in other.text or other.text in one.text
+
+
+def _inherit_ids(assignments: Sequence[Assignment], undecided: Mapping[int, Iterable[str]]) -> None:
+    owners: dict[str, list[int]] = defaultdict(list)
+    sizes: Counter[int] = Counter()
+    for pattern_id, keys in undecided.items():
+        for key in keys:
+            owners[key].append(pattern_id)
+            sizes[pattern_id] += 1
+    matches = []
+    for index, assignment in enumerate(assignments):
+        size = len(assignment.members)
+        for pattern_id, shared in Counter(owner for key in assignment.members for owner in owners[key]).items():
+            if shared >= SAME_SHARE * min(size, sizes[pattern_id]):
+                matches.append((-shared / (size + sizes[pattern_id] - shared), index, pattern_id))
+    taken = set()
+    for _, index, pattern_id in sorted(matches):
+        if assignments[index].pattern_id is None and pattern_id not in taken:
+            assignments[index].pattern_id = pattern_id
+            taken.add(pattern_id)

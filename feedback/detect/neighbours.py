@@ -1,0 +1,40 @@
+"""What is close to a pattern without being part of it, for people to add or merge."""
+
+import numpy as np
+
+from feedback.detect import engine
+from feedback.detect.rebuild import typed_remark
+from feedback.detect.sightings import SightingReader
+from feedback.detect.summary import remarks_of, stored_members
+from feedback.models import Marker, Pattern, Pin
+from feedback.text.embedding import embed
+
+MOST_CANDIDATES = 5000  # The newest markers that are looked through, to keep the page quick.
+MOST_EXAMPLES = 30
+
+
+def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
+    repository = pattern.repository
+    reader = SightingReader(repository)
+    evidence = reader.read(repository.markers.filter(evidence__pattern=pattern))
+    members = [member for member in stored_members(pattern) if member.key in evidence]
+    examples = remarks_of(members, evidence)[:MOST_EXAMPLES] or [typed_remark(pattern)]
+    others = repository.markers.exclude(evidence__pattern=pattern).order_by("-created_at")
+    candidates = reader.read(Marker.objects.filter(pk__in=others.values("pk")[:MOST_CANDIDATES]))
+    nearest = engine.similar(examples, [sighting.remark for sighting in candidates.values()], limit)
+    markers = Marker.objects.select_related("comment").in_bulk([candidates[m.key].marker_id for m in nearest])
+    found = [markers[candidates[member.key].marker_id] for member in nearest]
+    # What a person removed is always offered, so that they can put it back.
+    removed = others.filter(key__in=pattern.pins.filter(kind=Pin.Kind.REMOVED).values("marker_key"))
+    return found + [marker for marker in removed.select_related("comment")[:MOST_EXAMPLES] if marker not in found]
+
+
+def similar_patterns(pattern: Pattern, words: str = "", limit: int = 6) -> list[Pattern]:
+    others = pattern.repository.patterns.current().filter(is_broad=False).exclude(pk=pattern.pk)
+    for word in words.split()[:10]:
+        others = others.filter(rule__icontains=word)
+    rows = list(others.values_list("pk", "rule"))
+    vectors = embed([str(pattern), *(rule for _, rule in rows)])
+    ids = [rows[index][0] for index in np.argsort(-(vectors[1:] @ vectors[0]))[:limit]]
+    found = others.in_bulk(ids)
+    return [found[pk] for pk in ids]

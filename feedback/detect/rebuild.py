@@ -1,0 +1,152 @@
+"""Detects a repository's patterns from all of its markers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from feedback.collect.store import batched
+from feedback.detect import engine
+from feedback.detect.assist.service import Assistance, assist
+from feedback.detect.engine import Member
+from feedback.detect.identity import Assignment, Kept, assign
+from feedback.detect.sightings import SightingReader
+from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD, Sighting
+from feedback.detect.summary import new_fingerprint, remarks_of, store_evidence, summarise
+from feedback.detect.supersession import Request, find_superseded
+from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
+from feedback.remarks import Remark
+
+PATTERNS_PER_TRANSACTION = 100
+
+
+def detect_all(repository: Repository) -> None:
+    sightings = SightingReader(repository).read(repository.markers.all())
+    patterns = {pattern.pk: pattern for pattern in repository.patterns.current().filter(is_broad=False)}
+    kept = _kept(repository, patterns, sightings)
+    threshold = repository.configuration.threshold
+    fewest = max(LOWEST_THRESHOLD, min(EMERGING_FROM, threshold - 1))
+
+    seeds = [_seed(patterns[pattern.id], pattern.pinned, sightings) for pattern in kept]
+    detection = engine.detect([sighting.remark for sighting in sightings.values()], seeds)
+    kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=True)]
+    assistance = assist(repository, detection.groups, sightings)
+    numbers = {key: sighting.remark.number for key, sighting in sightings.items()}
+    assignments = assign(assistance.groups, kept, _undecided(repository), numbers, fewest)
+
+    fingerprints = set(repository.patterns.values_list("fingerprint", flat=True))
+    results = []
+    for assignment in assignments:
+        if assignment.pattern_id is None:
+            origin = min((sightings[key].remark.created_at, key) for key in assignment.members)[1]
+            pattern = Pattern(repository=repository, fingerprint=new_fingerprint(repository, origin, fingerprints))
+        else:
+            pattern = patterns[assignment.pattern_id]
+        _describe(pattern, assignment, assistance)
+        summarise(pattern, assignment.members.values(), sightings, threshold)
+        results.append((pattern, assignment))
+
+    for batch in batched(results, PATTERNS_PER_TRANSACTION):
+        _store(batch, sightings)
+    with transaction.atomic():
+        for gone in batched(patterns.keys() - {pattern.pk for pattern, _ in results}):
+            repository.patterns.filter(pk__in=gone, is_kept=False).delete()
+        _store_index(repository, detection, results, assistance)
+    _mark_superseded(repository, results, sightings)
+
+
+def _kept(repository: Repository, patterns: Mapping[int, Pattern], sightings: Mapping[str, Sighting]) -> list[Kept]:
+    pins: dict[int, list[Pin]] = defaultdict(list)
+    for pin in Pin.objects.filter(pattern__repository=repository).order_by("marker_key"):
+        if pin.marker_key in sightings:
+            pins[pin.pattern_id].append(pin)
+    return [
+        Kept(
+            pk,
+            pinned=[Member(p.marker_key, p.closeness, p.text) for p in pins[pk] if p.kind != Pin.Kind.REMOVED],
+            removed=frozenset(pin.marker_key for pin in pins[pk] if pin.kind == Pin.Kind.REMOVED),
+        )
+        for pk in sorted(patterns)
+        if patterns[pk].is_kept
+    ]
+
+
+def typed_remark(pattern: Pattern) -> Remark:
+    return Remark(f"typed:{pattern.pk}:0", 0, pattern.typed_rule or pattern.rule, pattern.created_at)
+
+
+def _seed(pattern: Pattern, pinned: Sequence[Member], sightings: Mapping[str, Sighting]) -> list[Remark]:
+    typed = [typed_remark(pattern)] if pattern.typed_rule or not pinned else []
+    return typed + remarks_of(pinned, sightings)
+
+
+def _undecided(repository: Repository) -> dict[int, list[str]]:
+    evidence = Evidence.objects.filter(pattern__repository=repository, pattern__is_kept=False, pattern__is_broad=False)
+    keys: dict[int, list[str]] = defaultdict(list)
+    for pattern_id, key in evidence.values_list("pattern_id", "marker__key"):
+        keys[pattern_id].append(key)
+    return keys
+
+
+def _describe(pattern: Pattern, assignment: Assignment, assistance: Assistance) -> None:
+    pattern.is_gathering = False
+    pattern.worded_by_model = pattern.model_note = ""
+    if assignment.group is None:
+        return
+    pattern.detection_score, pattern.rank_reasons = assignment.group.score, list(assignment.group.reasons)
+    for position in assignment.positions:
+        if position in assistance.notes:
+            pattern.model_note = assistance.notes[position]
+        if position in assistance.wordings and not pattern.typed_rule and not pattern.worded_by_model:
+            pattern.rule, pattern.worded_by_model = assistance.wordings[position], assistance.model
+
+
+@transaction.atomic
+def _store(results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str, Sighting]) -> None:
+    known = Pattern.objects.filter(pk__in=[pattern.pk for pattern, _ in results if pattern.pk])
+    versions = dict(known.select_for_update().values_list("pk", "version"))
+    for pattern, assignment in results:
+        # Someone acted on it while detection ran. Their version stands, and they have asked for another run.
+        if pattern.pk and versions.get(pattern.pk) != pattern.version:
+            continue
+        pattern.superseded_by = None
+        pattern.save()
+        store_evidence(pattern, assignment.members.values(), sightings)
+
+
+def _store_index(
+    repository: Repository,
+    detection: engine.Detection,
+    results: Sequence[tuple[Pattern, Assignment]],
+    assistance: Assistance,
+) -> None:
+    indexed: list[int | None] = [None] * (len(detection.groups) + len(detection.gathered))
+    for pattern, assignment in results:
+        for position in assignment.positions:
+            indexed[position] = pattern.pk
+    for repeat, original in assistance.joined.items():
+        indexed[repeat] = indexed[original]
+    DetectionState.objects.filter(repository=repository).update(
+        index=detection.index,
+        indexed_patterns=indexed,
+        changes_since=0,
+        detected_at=timezone.now(),
+        model_problems=assistance.problems,
+    )
+    repository.markers.filter(is_placed=False).update(is_placed=True)
+
+
+def _mark_superseded(
+    repository: Repository, results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str, Sighting]
+) -> None:
+    asked = [(pattern, assignment) for pattern, assignment in results if assignment.members]
+    requests = []
+    for pattern, assignment in asked:
+        remarks = sorted((sightings[key].remark for key in assignment.members), key=lambda remark: remark.created_at)
+        last_on_each = {remark.number: remark.created_at for remark in remarks}
+        requests.append(Request([pattern.rule, *pattern.alternatives], list(last_on_each.values())))
+    for earlier, later in find_superseded(requests).items():
+        if not asked[later][0].only_outsiders:
+            repository.patterns.filter(pk=asked[earlier][0].pk).update(superseded_by=asked[later][0])

@@ -1,0 +1,64 @@
+"""Loads markers as the plain values that detection works on."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from feedback.categories import NONE
+from feedback.detect.standing import Sighting
+from feedback.models import Marker, Repository
+from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind, PullState
+from feedback.remarks import Remark
+
+MARKER_COLUMNS = (
+    *("pk", "key", "number", "text", "created_at", "category", "confidence", "severity", "code", "suggestion"),
+    *("is_reply", "provider", "is_tagged", "comment__kind", "comment__path", "comment__pull__is_reverted"),
+    *("comment__author_login", "comment__author_is_bot", "comment__author_association"),
+)
+
+
+class SightingReader:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+
+    def read(self, markers: QuerySet[Marker]) -> dict[str, Sighting]:
+        """By marker key, without those that a person marked as asking for nothing."""
+        return {sighting.remark.key: sighting for sighting in self._sightings(markers.exclude(category=NONE))}
+
+    def _sightings(self, markers: QuerySet[Marker]) -> Iterator[Sighting]:
+        for row in markers.values(*MARKER_COLUMNS).iterator():
+            author = Author(row["comment__author_login"], row["comment__author_is_bot"])
+            by_writer = row["comment__author_association"] in WRITER_ASSOCIATIONS
+            remark = Remark(
+                key=row["key"],
+                number=row["number"],
+                text=row["text"],
+                created_at=row["created_at"],
+                kind=CommentKind(row["comment__kind"]),
+                author=author.handle,
+                category=row["category"],
+                confidence=row["confidence"],
+                severity=row["severity"],
+                path=row["comment__path"],
+                code=row["code"],
+                suggestion=row["suggestion"],
+                is_reply=row["is_reply"],
+                by_writer=by_writer,
+            )
+            # Only trusted authors have tagged markers, and only listed bots have markers at all.
+            is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self._insiders
+            is_reverted = bool(row["comment__pull__is_reverted"])
+            yield Sighting(remark, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted)
+
+    @cached_property
+    def _insiders(self) -> frozenset[str]:
+        repository = self.repository
+        merged = repository.pulls.filter(state=PullState.MERGED, author_is_bot=False)
+        handles = [
+            *merged.values_list("author_login", flat=True).distinct(),
+            *repository.accesses.filter(can_write=True).values_list("handle", flat=True),
+            *repository.trusted_logins,
+            *repository.review_bots,
+        ]
+        return frozenset(handle.lower() for handle in handles if handle)

@@ -1,0 +1,129 @@
+"""Derives what a pattern says about itself from its evidence, and stores both."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from datetime import datetime
+
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from feedback.categories import NONE
+from feedback.classify import classify
+from feedback.detect.drafting import draft_rule
+from feedback.detect.engine import Member
+from feedback.detect.sightings import SightingReader
+from feedback.detect.standing import SILENCE_UNTIL_DORMANT, Sighting, raised_by_reverts, standing_of
+from feedback.digests import digest_of
+from feedback.models import Evidence, Pattern, Repository
+from feedback.remarks import Remark
+from feedback.text.credentials import mask_credentials
+
+MOST_REMARKS_DRAFTED_FROM = 60
+
+
+def new_fingerprint(repository: Repository, origin: str, taken: set[str]) -> str:
+    """Made once, from what the pattern began with, and never again."""
+    fingerprint = digest_of(repository.full_name.lower(), origin)[:12]
+    while fingerprint in taken:
+        fingerprint = digest_of(fingerprint)[:12]
+    taken.add(fingerprint)
+    return fingerprint
+
+
+def central_first(members: Iterable[Member]) -> list[Member]:
+    return sorted(members, key=lambda member: (-member.closeness, member.key))
+
+
+def remarks_of(members: Iterable[Member], sightings: Mapping[str, Sighting]) -> list[Remark]:
+    return [sightings[member.key].remark for member in central_first(members)]
+
+
+def summarise(pattern: Pattern, members: Iterable[Member], sightings: Mapping[str, Sighting], threshold: int) -> None:
+    """Sets the pattern's derived fields, without saving."""
+    ordered = central_first(members)
+    standing = standing_of([sightings[member.key] for member in ordered], threshold)
+    for name, value in asdict(standing).items():
+        if name not in ("is_open", "category"):
+            setattr(pattern, name, value)
+    pattern.evidence_count = len(ordered)
+    pattern.strength = Pattern.Strength.OPEN if standing.is_open else Pattern.Strength.EMERGING
+    if standing.is_open and pattern.opened_at is None:
+        pattern.opened_at = timezone.now()
+    pattern.score = round(raised_by_reverts(pattern.detection_score, standing.reverted_count), 6)
+    if pattern.is_broad:
+        return
+    pattern.category = pattern.chosen_category or standing.category or pattern.category
+    pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
+    if ordered:
+        _draft(pattern, ordered[:MOST_REMARKS_DRAFTED_FROM], sightings)
+    pattern.rule = pattern.typed_rule or pattern.rule
+
+
+def likeliest_category(text: str) -> str:
+    """For text that a person says is a request, so never `none`."""
+    category = classify(text).category
+    return "style" if category == NONE else category
+
+
+def _draft(pattern: Pattern, members: list[Member], sightings: Mapping[str, Sighting]) -> None:
+    draft = draft_rule([_narrowed(sightings[member.key].remark, member) for member in members])
+    wordings = [draft.rule, *draft.alternatives]
+    if not pattern.worded_by_model:
+        pattern.rule = draft.rule
+    pattern.alternatives = [wording for wording in wordings if wording != (pattern.typed_rule or pattern.rule)]
+    pattern.reason, pattern.scope, pattern.tooling = draft.reason, list(draft.scope), draft.tooling
+    pattern.example = asdict(draft.example) if draft.example else None
+
+
+def _narrowed(remark: Remark, member: Member) -> Remark:
+    """From the sentence that makes the request onwards, since its reason tends to follow it.
+
+    Credentials are masked here because a draft is made to be published.
+    """
+    start = max(remark.text.find(member.text[:60]), 0)
+    return replace(
+        remark,
+        text=mask_credentials(remark.text[start:]),
+        code=mask_credentials(remark.code),
+        suggestion=remark.suggestion and mask_credentials(remark.suggestion),
+    )
+
+
+def store_evidence(pattern: Pattern, members: Iterable[Member], sightings: Mapping[str, Sighting]) -> None:
+    wanted = {(sightings[member.key].marker_id, round(member.closeness, 3), member.text) for member in members}
+    if wanted != set(pattern.evidence.values_list("marker_id", "closeness", "text")):
+        pattern.evidence.all().delete()
+        Evidence.objects.bulk_create(
+            Evidence(pattern=pattern, marker_id=marker_id, closeness=closeness, text=text)
+            for marker_id, closeness, text in sorted(wanted)
+        )
+
+
+def stored_members(pattern: Pattern) -> list[Member]:
+    return [Member(*row) for row in pattern.evidence.values_list("marker__key", "closeness", "text")]
+
+
+def refresh(pattern: Pattern, reader: SightingReader | None = None) -> None:
+    """Summarises a pattern anew from the evidence that it has now. Call it in a transaction, on a fresh row."""
+    repository = pattern.repository
+    sightings = (reader or SightingReader(repository)).read(repository.markers.filter(evidence__pattern=pattern))
+    members = [member for member in stored_members(pattern) if member.key in sightings]
+    asked_before = pattern.last_asked_at
+    summarise(pattern, members, sightings, repository.configuration.threshold)
+    if asked_before and pattern.last_asked_at and pattern.last_asked_at > asked_before:
+        pattern.superseded_by = None
+    pattern.save()
+    store_evidence(pattern, members, sightings)
+
+
+def latest_activity(repository: Repository) -> datetime | None:
+    moments = [rows.aggregate(latest=Max("created_at"))["latest"] for rows in (repository.comments, repository.pulls)]
+    return max(filter(None, moments), default=None)
+
+
+def update_dormancy(repository: Repository) -> None:
+    """Silence is measured up to the repository's last activity, so an old export does not go dormant by itself."""
+    latest = latest_activity(repository) or timezone.now()
+    dormant = Q(superseded_by__isnull=False) | Q(last_asked_at__lt=latest - SILENCE_UNTIL_DORMANT)
+    repository.patterns.filter(dormant, is_dormant=False).update(is_dormant=True)
+    repository.patterns.filter(is_dormant=True).exclude(dormant).update(is_dormant=False)

@@ -1,0 +1,5 @@
+from feedback.models import Repository
+
+
+def update_outcomes(repository: Repository) -> None:
+    pass

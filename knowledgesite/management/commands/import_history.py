@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from feedback.collect.importing import NothingToImport, read_for, sources_in, store_history
+from feedback.models import Repository, parse_full_name
+from feedback.scheduling import lease
+from knowledgesite.management import base
+from knowledgesite.pipeline import Run
+
+
+class Command(base.Command):
+    help = "Imports GitHub's REST objects from files or folders, with no token, and runs the pipeline."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("repository", metavar="OWNER/NAME")
+        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name = parse_full_name(options["repository"])
+        repository = base.find_repository(name) or Repository(full_name=name)
+        with self.progress() as report:
+            report("Reading the files")
+            try:
+                history = read_for(repository, sources_in(options["paths"]))
+            except NothingToImport as error:
+                for warning in error.warnings[1:]:
+                    self.warn(warning)
+                raise CommandError(base.printable(str(error))) from error
+            if repository.pk is None:  # Only now, so that a failed import leaves nothing behind.
+                repository, _ = Repository.objects.get_or_create(full_name__iexact=name, defaults={"full_name": name})
+            with lease(repository, wait_seconds=base.LEASE_WAIT_SECONDS) as schedule:
+                report("Storing")
+                summary = store_history(repository, history)
+                history.records.clear()
+                Run(repository, schedule, report).advance(poll=False)
+        for warning in history.warnings:
+            self.warn(warning)
+        self.stdout.write(f"{summary}\n{base.summary_of(repository)}")

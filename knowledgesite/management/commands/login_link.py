@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+
+from knowledgesite.accounts.links import create_link
+from knowledgesite.accounts.models import User
+from knowledgesite.management import base
+from knowledgesite.serving import last_address
+
+
+class Command(base.Command):
+    help = "Prints a one-time sign-in link, for someone who is locked out."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("user", metavar="USER")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        user = User.objects.filter(username__iexact=options["user"], is_active=True).first()
+        if user is None:
+            names = ", ".join(User.objects.filter(is_active=True).values_list("username", flat=True)[:20])
+            hint = f"There are: {names}." if names else "`serve` prints a link that creates the first one."
+            raise CommandError(f"There is no active user called {options['user']!r}. {hint}")
+        self.stdout.write((settings.PRECEDENT_URL or last_address()) + create_link(user))

@@ -1,0 +1,130 @@
+"""One run of every stage for one repository. Each stage does only what is left to do, so a run can be repeated."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from feedback.classify.service import classify_repository
+from feedback.collect.connect import client_for
+from feedback.collect.sync import Progress, SyncResult, sync
+from feedback.collect.uploads import import_uploads
+from feedback.detect.service import detect_patterns, next_detection_at, request_detection
+from feedback.github import Client, GitHubError, Part, RateLimited
+from feedback.library.service import update_library
+from feedback.models import Repository, Schedule
+from feedback.outcomes.service import update_outcomes
+from knowledgesite.sample.service import load_sample_history, stage_sample_decisions
+from promotions.decide.votes import read_votes
+from promotions.follow.service import follow_files, follow_items
+from promotions.follow.written import compare_with_files
+from promotions.impact.service import measure_rules
+from promotions.propose.adoption import adopt_discussions
+from promotions.propose.automatic import post_tags, propose_open_patterns
+from promotions.publish import outbox
+from promotions.rulefiles.service import refresh_files
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Run:
+    """For the holder of the repository's lease, whose schedule `lease` is."""
+
+    repository: Repository
+    lease: QuerySet[Schedule]
+    on_progress: Callable[[str], None] = lambda phrase: None
+    errors: list[str] = field(default_factory=list)
+    synced: SyncResult | None = None
+    _poll_at: datetime | None = None
+
+    def advance(self, *, poll: bool | None = None, sync_seconds: float | None = None) -> None:
+        """With `poll` unset, GitHub is asked only if that is due."""
+        self.repository.refresh_from_db()
+        before = self.lease.get()
+        self._poll_at = before.poll_at
+        if poll is None:
+            poll = before.poll_at is None or before.poll_at <= timezone.now()
+        if self.repository.uploads.filter(finished_at=None).exists():
+            self._stage("Importing")
+            import_uploads(self.repository)
+        load_sample_history(self.repository)
+        if poll and self.repository.is_connected:
+            self._collect(sync_seconds)
+        self._derive(before.derived_revision)
+        if self.synced and self.repository.connection.synced_at and not self.repository.connection.failures:
+            self._attend_to_promotions()
+        measure_rules(self.repository)
+        self._reschedule(before)
+
+    def _collect(self, sync_seconds: float | None) -> None:
+        repository = self.repository
+        was_first_sync = repository.connection.synced_at is None
+        self._stage("Reading GitHub")
+        self.synced = sync(repository, budget_seconds=sync_seconds, on_progress=self._report)
+        self._poll_at = self.synced.next_due_at
+        connection = repository.connection
+        if was_first_sync and self.synced.is_finished:
+            request_detection(repository)  # So that the patterns do not depend on the order of arrival.
+        if not connection.failures and Part.CONTENTS not in connection.denied_parts:
+            self._on_github(lambda repository, client: refresh_files(repository, client, connection.head_sha))
+
+    def _derive(self, derived_revision: int) -> None:
+        repository = self.repository
+        is_enabled = repository.configuration.enabled
+        if is_enabled:
+            self._stage("Classifying comments")
+            classify_repository(repository)
+            self._stage("Finding patterns")
+            detect_patterns(repository)
+            stage_sample_decisions(repository)
+        repository.refresh_from_db(fields=["revision"])
+        if repository.revision != derived_revision:
+            self._stage("Updating outcomes and the library")
+            update_outcomes(repository)
+            if is_enabled:
+                update_library(repository)
+            compare_with_files(repository)
+            follow_files(repository)
+            self.lease.update(derived_revision=repository.revision)
+
+    def _attend_to_promotions(self) -> None:
+        repository = self.repository
+        self._stage("Following promotions")
+        if repository.configuration.enabled:
+            self._on_github(adopt_discussions, read_votes)
+            propose_open_patterns(repository)
+            post_tags(repository)
+        self._on_github(follow_items)
+        follow_files(repository)
+        outbox.retry(repository.writes.exclude(blockers=[]))
+
+    def _on_github(self, *steps: Callable[[Repository, Client], None]) -> None:
+        for step in steps:
+            try:
+                with client_for(self.repository) as client:
+                    step(self.repository, client)
+            except GitHubError as error:
+                logger.warning("%s: %s", self.repository, error)
+                self.errors.append(str(error))
+                if isinstance(error, RateLimited):
+                    self._poll_at = error.retry_at
+                    return
+
+    def _reschedule(self, before: Schedule) -> None:
+        """Whoever asked for a run or a poll while this one went on has changed its time, and still gets it."""
+        poll_at = (self._poll_at or timezone.now()) if self.repository.is_connected else None
+        due_at = min(filter(None, (poll_at, next_detection_at(self.repository))), default=None)
+        self.lease.filter(poll_at=before.poll_at).update(poll_at=poll_at)
+        self.lease.filter(due_at=before.due_at).update(due_at=due_at)
+        self.lease.update(finished_at=timezone.now(), error=" ".join(dict.fromkeys(self.errors)))
+
+    def _stage(self, name: str) -> None:
+        self.lease.update(stage=name)
+        self.on_progress(name)
+
+    def _report(self, progress: Progress) -> None:
+        self.on_progress(f"{progress.phrase}: {progress.done:,} of {progress.total:,}")

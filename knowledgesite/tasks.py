@@ -1,0 +1,70 @@
+"""Celery's entry points. A message is only a wake-up: each task asks the database what is due, and can run twice."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import ParamSpec, cast
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from feedback import scheduling
+from feedback.models import Repository, Schedule
+from knowledgesite.celery import app
+from knowledgesite.pipeline import Run
+from promotions.decide.service import wake_snoozed
+from promotions.publish.delivery import due_writes, send_due
+
+logger = logging.getLogger(__name__)
+
+# A long sync is cut into runs, so that patterns show early and other repositories get their turn.
+FIRST_SYNC_SECONDS = 5
+SYNC_SECONDS = 30
+PAUSE_AFTER_FAILURE = timedelta(minutes=5)
+
+P = ParamSpec("P")
+
+
+def task(function: Callable[P, None]) -> Callable[P, None]:
+    return cast(Callable[P, None], app.task(name=f"precedent.{function.__name__}")(function))
+
+
+@task
+def tick() -> None:
+    scheduling.beat("outbox")
+    scheduling.release_dead_leases()
+    wake_snoozed()
+    for repository_id in scheduling.due().values_list("repository", flat=True):
+        scheduling.wake("precedent.advance_repository", repository_id)
+    if due_writes().exists():
+        scheduling.wake("precedent.send_outbox")
+
+
+@task
+def advance_repository(repository_id: int) -> None:
+    schedule = scheduling.due().filter(repository=repository_id).select_related("repository").first()
+    if schedule is None:
+        return
+    with suppress(scheduling.Busy), scheduling.lease(schedule.repository) as lease:
+        _run(schedule.repository, lease)
+    if scheduling.due().filter(repository=repository_id).exists():
+        scheduling.wake("precedent.advance_repository", repository_id)
+
+
+@task
+def send_outbox() -> None:
+    send_due(budget_seconds=20)
+
+
+def _run(repository: Repository, lease: QuerySet[Schedule]) -> None:
+    try:
+        Run(repository, lease).advance(sync_seconds=SYNC_SECONDS if repository.pulls.exists() else FIRST_SYNC_SECONDS)
+    except Exception as error:
+        message = (
+            f"Precedent failed with {type(error).__name__}, and will try again in a few minutes. "
+            "Nothing was lost. The server's log has the details."
+        )
+        # No row is left when the repository was removed during the run, which is no failure.
+        if lease.update(error=message, due_at=timezone.now() + PAUSE_AFTER_FAILURE):
+            logger.exception("%s: the pipeline failed", repository)

@@ -1,0 +1,64 @@
+"""Which patterns wait for a decision, and in what order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, OuterRef, Q, Subquery
+
+from feedback.models import Comment, Pattern, PullRequest, Repository
+from feedback.models.patterns import PatternQuerySet
+from promotions.states import State
+
+_UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
+_LIVE = _UNDECIDED & Q(is_dormant=False)
+_NEEDS_CONFIRMATION = Q(promotion__state=State.DISCUSSING, promotion__attention__gt="")
+
+
+@dataclass(frozen=True)
+class InboxView:
+    label: str
+    condition: Q
+    explanation: str
+
+
+INBOX_VIEWS = {
+    "open": InboxView(
+        "Open",
+        (_LIVE & Q(strength=Pattern.Strength.OPEN)) | _NEEDS_CONFIRMATION,
+        "Asked for often enough to be a rule.",
+    ),
+    "emerging": InboxView(
+        "Emerging", _LIVE & Q(strength=Pattern.Strength.EMERGING), "Recurring, but not yet at the threshold."
+    ),
+    "snoozed": InboxView("Snoozed", Q(promotion__state=State.SNOOZED), "These come back by themselves."),
+    "dormant": InboxView(
+        "Dormant",
+        _UNDECIDED & Q(is_dormant=True),
+        "Silent for a year, or superseded by an opposite request. Promoting a dead convention does harm.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Activity:
+    reviewed_pulls: int
+    latest: datetime | None
+
+
+def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
+    return Pattern.objects.current().filter(repository__in=[repository.pk for repository in repositories])
+
+
+def view_counts(patterns: PatternQuerySet) -> dict[str, int]:
+    return patterns.aggregate(**{key: Count("pk", filter=view.condition) for key, view in INBOX_VIEWS.items()})
+
+
+def activity_of(repository_ids: Iterable[int]) -> dict[int, Activity]:
+    """The denominator of "9 of 212 PRs", and the date that trends run up to."""
+    reviewed = PullRequest.objects.filter(repository=OuterRef("pk"), is_reviewed=True).order_by().values("repository")
+    latest = Comment.objects.filter(repository=OuterRef("pk")).order_by("-created_at").values("created_at")[:1]
+    rows = Repository.objects.filter(pk__in=set(repository_ids)).annotate(
+        reviewed=Subquery(reviewed.annotate(total=Count("pk")).values("total")), latest=Subquery(latest)
+    )
+    return {pk: Activity(total or 0, moment) for pk, total, moment in rows.values_list("pk", "reviewed", "latest")}

@@ -1,0 +1,68 @@
+from django.db import models
+from django.utils import timezone
+
+from feedback.models import Repository
+from promotions.models.promotion import Promotion
+
+
+class Write(models.Model):
+    """Something to be created on GitHub exactly once. It is committed together with the decision behind it."""
+
+    class Kind(models.TextChoices):
+        DISCUSSION = "discussion"
+        ISSUE = "issue", "Action issue"
+        PULL_REQUEST = "pull-request", "Pull request"
+        DECISION = "decision", "Decision, posted to the discussion"
+        REPLY = "reply", "Reply in the discussion"
+        CLOSE = "close", "Closing of the discussion"
+        REOPEN = "reopen", "Reopening of the discussion"
+        TAG = "tag", "Feedback tag"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        SENDING = "sending"
+        SENT = "sent"
+        FAILED = "failed"  # GitHub said no, and a person has to act.
+        CANCELLED = "cancelled"
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="writes")
+    promotion = models.ForeignKey(Promotion, models.CASCADE, null=True, related_name="writes")
+    kind = models.CharField(max_length=20, choices=Kind.choices)
+    key = models.CharField(max_length=100)  # Hidden in the body, so that the write can be found on GitHub.
+    title = models.TextField(blank=True)
+    body = models.TextField(blank=True)
+    parent_number = models.PositiveIntegerField(null=True)  # The PR that a tag is posted on.
+    retires = models.BooleanField(default=False)
+    after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.WAITING)
+    due_at = models.DateTimeField(default=timezone.now)  # While it is being sent: when the sender counts as dead.
+    claims = models.PositiveIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    blockers = models.JSONField(default=list)
+    may_exist = models.BooleanField(default=False)  # It went out, and no clear answer came back.
+    last_sent_at = models.DateTimeField(null=True)
+    sent_as = models.JSONField(default=list)  # The accounts that have tried, since the token can be replaced.
+
+    finished_at = models.DateTimeField(null=True)
+    number = models.PositiveIntegerField(null=True)
+    url = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="write_key_is_unique")]
+        indexes = [models.Index(fields=["status", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} ({self.status})"
+
+    @property
+    def is_unsent(self) -> bool:
+        return self.status in UNSENT
+
+
+UNSENT = (Write.Status.WAITING, Write.Status.SENDING, Write.Status.FAILED)
+CHANGES = (Write.Kind.ISSUE, Write.Kind.PULL_REQUEST)  # The kinds that carry a rule to its file.

@@ -1,0 +1,72 @@
+"""Takes over the promotion discussions that Loreli opened, so that no pattern is proposed twice."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+
+from feedback.actors import PRECEDENT
+from feedback.github import Client
+from feedback.models import Discussion, Evidence, Pattern, Repository
+from feedback.text.tags import read_tags
+from promotions.decide.ballot import DEFAULT_TARGET
+from promotions.decide.service import deciding
+from promotions.states import Move
+from promotions.transitions import DecisionError, move
+from promotions.trust import Trust
+
+REFERENCE = re.compile(r"\b(?:PR|Discussion) #(\d{1,9})\b")
+LEAST_SHARED = 0.5
+
+
+def best_match(repository: Repository, body: str) -> int | None:
+    """The pattern that a promotion discussion is about. Loreli's fingerprint changes with its count, so is no help."""
+    tags = read_tags(body, "promotion")
+    if not tags:
+        return None
+    patterns = repository.patterns.current()
+    if ours := patterns.filter(fingerprint=tags[0].get("fingerprint", "")).first():
+        return ours.pk
+    references = set(map(int, REFERENCE.findall(body)))
+    numbers: dict[int, set[int]] = defaultdict(set)
+    evidence = Evidence.objects.filter(pattern__in=patterns.filter(category=tags[0].get("category", "").lower()))
+    for pattern_id, number in evidence.values_list("pattern_id", "marker__number"):
+        numbers[pattern_id].add(number)
+    matches = [
+        (len(references & own) / len(references | own), -pattern_id)
+        for pattern_id, own in numbers.items()
+        if len(references & own) >= max(2, LEAST_SHARED * min(len(references), len(own)))
+    ]
+    return -max(matches)[1] if matches else None
+
+
+def adopt_discussions(repository: Repository, client: Client) -> None:
+    taken = repository.promotions.exclude(discussion_number=None).values("discussion_number")
+    candidates = repository.discussions.filter(body__contains="loreli:promotion").exclude(number__in=taken)
+    trust = Trust(repository, client)
+    known_outsiders = set(repository.accesses.filter(can_write=False).values_list("handle", flat=True))
+    listed = {handle.lower() for handle in (repository.connection.login, *repository.trusted_logins)}
+    for discussion in candidates.order_by("is_closed", "-number"):
+        pattern = repository.patterns.filter(pk=best_match(repository, discussion.body) or 0).first()
+        promotion = getattr(pattern, "promotion", None)
+        is_free = pattern is not None and (promotion is None or Move.ADOPT.is_legal_from(promotion.state))
+        # Asking GitHub about the same outsider on every poll would let anyone spend the API budget.
+        is_outsider = discussion.author.handle.lower() in known_outsiders - listed
+        if pattern and is_free and not is_outsider and trust.believes(discussion.author):
+            _adopt(pattern, discussion)
+
+
+def _adopt(pattern: Pattern, discussion: Discussion) -> None:
+    # Its text is taken over only when the votes are read, where its editors are checked.
+    with suppress(DecisionError), deciding(pattern, None, Move.ADOPT) as promotion:
+        move(
+            promotion,
+            Move.ADOPT,
+            PRECEDENT,
+            f"#{discussion.number}, opened by {discussion.author.handle}.",
+            discussion_number=discussion.number,
+            discussion_url=discussion.url,
+            rule=pattern.rule,
+            target=DEFAULT_TARGET,
+            discussed={"rule": "", "target": DEFAULT_TARGET, "custom_path": ""},
+            snoozed_until=None,
+        )

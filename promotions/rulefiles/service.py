@@ -1,0 +1,141 @@
+"""Keeps copies of a repository's instruction files and its loreli.yml."""
+
+import codecs
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from feedback.collect.store import storable
+from feedback.configuration import FILE_NAME, ConfigurationError, read_settings_file
+from feedback.github import Client, Forbidden, NotFound, Refused, TreeEntry
+from feedback.models import Repository, RepositoryFile, Tree
+from feedback.scheduling import poll_soon
+from promotions.rulefiles.records import Files, RepoFile
+from promotions.rulefiles.targets import is_instruction_file, linked_paths
+
+SYMLINK_MODE = "120000"
+MAX_FILE_BYTES = 1024**2
+MOST_FILES = 300
+MOST_REQUESTED_PATHS = 50
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: Files
+    paths: Collection[str]
+    is_read: bool  # False when the repository's files have never been seen.
+
+    @classmethod
+    def of(cls, rows: Iterable[RepositoryFile], paths: Collection[str], *, is_read: bool = True) -> "Snapshot":
+        return cls({row.path: _as_file(row) for row in rows}, paths, is_read)
+
+
+def stored_snapshot(repository: Repository) -> Snapshot:
+    paths = Tree.objects.filter(repository=repository).values_list("paths", flat=True).first()
+    return Snapshot.of(repository.files.all(), paths or (), is_read=paths is not None)
+
+
+@transaction.atomic
+def request_file(repository: Repository, path: str) -> bool:
+    """Asks the next poll for a file that someone chose as a target. False if there is nothing to wait for."""
+    tree = Tree.objects.select_for_update().filter(repository=repository).first()
+    if not (tree and repository.is_connected) or path not in tree.paths or repository.files.filter(path=path).exists():
+        return False
+    if path not in tree.requested_paths:
+        tree.requested_paths = [*tree.requested_paths, path][-MOST_REQUESTED_PATHS:]
+        tree.save(update_fields=["requested_paths"])
+        poll_soon(repository)
+    return True
+
+
+def refresh_files(repository: Repository, client: Client, head_sha: str) -> None:
+    """Costs no request while the default branch stands still. An empty `head_sha` is an empty repository."""
+    tree = Tree.objects.filter(repository=repository).first()
+    stored = {row.path: row for row in repository.files.all()}
+    requested = set(tree.requested_paths) if tree else set()
+    if tree and tree.commit_sha == head_sha and not (requested & set(tree.paths)) - stored.keys():
+        return
+    listing = client.contents.tree(head_sha) if head_sha else None
+    entries = listing.entries if listing else ()
+    rows = fetch_files(repository, client, entries, requested)
+    for row in rows.values():
+        if row.pk is None and row.text and row.path != FILE_NAME:
+            row.line_dates = _line_dates(client, head_sha, row.path)
+    settings_file = rows.get(FILE_NAME)
+    is_truncated = bool(listing and listing.is_truncated)
+    with transaction.atomic():
+        # A cut-off listing proves nothing about the files that it lacks.
+        outdated = repository.files.exclude(pk__in=[row.pk for row in rows.values() if row.pk])
+        (outdated.filter(path__in=rows) if is_truncated else outdated).delete()
+        RepositoryFile.objects.bulk_create(row for row in rows.values() if row.pk is None)
+        values = {
+            "commit_sha": head_sha,
+            "paths": [storable(entry.path) for entry in entries],
+            "is_truncated": is_truncated,
+            "read_at": timezone.now(),
+        }
+        Tree.objects.update_or_create(repository=repository, defaults=values)
+        if settings_file or not is_truncated:
+            _apply_settings(repository, settings_file)
+        repository.mark_changed()
+
+
+def fetch_files(
+    repository: Repository, client: Client, entries: Iterable[TreeEntry], requested: Collection[str] = ()
+) -> dict[str, RepositoryFile]:
+    """The files that matter, and those that they link to. Changed ones are fetched, and come back unsaved."""
+    by_path = {entry.path: entry for entry in entries}
+    stored = {row.path: row for row in repository.files.all()}
+    chosen = {FILE_NAME, *requested, *repository.promotions.values_list("path", flat=True)}
+    wanted = [path for path in by_path if path in chosen or is_instruction_file(path)]
+    wanted.sort(key=lambda path: (path not in chosen, path.count("/"), path))
+    queue = wanted[:MOST_FILES]
+    rows: dict[str, RepositoryFile] = {}
+    while queue and len(rows) < 2 * MOST_FILES:
+        path = queue.pop(0)
+        if path in by_path and path not in rows:
+            rows[path] = _fetch(repository, client, by_path[path], stored)
+            queue += linked_paths(_as_file(rows[path]))
+    return rows
+
+
+def _fetch(
+    repository: Repository, client: Client, entry: TreeEntry, stored: Mapping[str, RepositoryFile]
+) -> RepositoryFile:
+    known = stored.get(entry.path)
+    if known and known.blob_sha == entry.sha and bool(known.link_target) == (entry.mode == SYMLINK_MODE):
+        return known
+    row = RepositoryFile(repository=repository, path=entry.path, blob_sha=entry.sha, is_editable=False)
+    if entry.size <= MAX_FILE_BYTES:
+        content = client.contents.blob(entry.sha)
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = content.decode("utf-16" if is_utf16 else "utf-8", errors="replace").replace("\0", "\ufffd")
+        row.is_editable = text.encode() == content
+        row.text, row.link_target = ("", text) if entry.mode == SYMLINK_MODE else (text, "")
+    return row
+
+
+def _line_dates(client: Client, head_sha: str, path: str) -> list[tuple[int, str]]:
+    try:
+        return [(last, moment.isoformat()) for last, moment in client.contents.blame(head_sha, path)]
+    except (Forbidden, NotFound, Refused):
+        return []  # The page then leaves out how old a line is.
+
+
+def _apply_settings(repository: Repository, file: RepositoryFile | None) -> None:
+    try:
+        if file and not (file.text or file.is_editable):
+            raise ConfigurationError(1, "the file is too large to read.")
+        if file and file.link_target:
+            raise ConfigurationError(1, "it is a symbolic link. Put the settings in the file itself.")
+        repository.file_settings = read_settings_file(file.text) if file else {}
+        repository.file_settings_error = ""
+    except ConfigurationError as error:
+        repository.file_settings_error = storable(str(error))
+    repository.save(update_fields=["file_settings", "file_settings_error"])
+
+
+def _as_file(row: RepositoryFile) -> RepoFile:
+    return RepoFile(row.path, row.text, row.link_target, row.is_editable)

@@ -1,0 +1,46 @@
+"""The only code that changes a promotion's state."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from feedback.actors import PRECEDENT, Actor, audit
+from promotions.models import Event, Promotion
+from promotions.states import Move
+
+
+class DecisionError(Exception):
+    """Nothing was changed. The message says why."""
+
+
+class Conflict(DecisionError):
+    """Someone else was first."""
+
+
+def move(promotion: Promotion, step: Move, actor: Actor, detail: str = "", **changes: Any) -> None:
+    """Call it in a transaction. Of two moves made from the same version, one wins and the other raises."""
+    if not step.is_legal_from(promotion.state):
+        raise conflict(promotion)
+    changes = {"attention": "", **changes}
+    changes |= {"state": step.value.result, "version": promotion.version + 1, "changed_at": timezone.now()}
+    if not Promotion.objects.filter(pk=promotion.pk, version=promotion.version).update(**changes):
+        promotion.refresh_from_db()
+        raise conflict(promotion)
+    for name, value in changes.items():
+        setattr(promotion, name, value)
+    record(promotion, actor, step.value.phrase, detail, step.name)
+    if actor != PRECEDENT:
+        audit(actor, step.value.phrase, f"“{promotion}” {detail}".strip(), promotion.repository)
+
+
+def record(promotion: Promotion, actor: Actor, phrase: str, detail: str = "", move: str = "") -> None:
+    Event.objects.create(
+        promotion=promotion, user_id=actor.user_id, actor=actor.name, move=move, phrase=phrase, detail=detail
+    )
+
+
+def conflict(promotion: Promotion) -> Conflict:
+    moves = promotion.events.exclude(move="")
+    last = moves.exclude(actor=PRECEDENT.name).last() or moves.last()
+    history = f"{last} on {timezone.localtime(last.created_at):%d %b %Y at %H:%M}, and " if last else ""
+    return Conflict(f"Nothing was changed: {history}its state is now “{promotion.get_state_display()}”.")

@@ -1,0 +1,103 @@
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from feedback.actors import Actor
+from feedback.categories import CATEGORIES
+from feedback.models import Pattern, Repository, Role
+from feedback.models.patterns import PatternQuerySet
+from feedback.views.access import acting, page_of, posted_ids, scope_of, visible
+from feedback.wording import count
+from promotions.decide import service
+from promotions.forms import SNOOZE_DAYS, RejectForm, SnoozeForm
+from promotions.inbox import INBOX_VIEWS, activity_of, patterns_in, view_counts
+from promotions.transitions import DecisionError
+
+FILTERS = ("repo", "view", "category", "q", "owner", "sort")
+ORDERS = {"count": ("-pr_count", "-score", "pk"), "recent": ("-last_asked_at", "pk")}
+
+
+def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
+    """Under all of the Inbox's filters but the choice of tab."""
+    patterns = patterns_in(scope_of(request).repositories).ranked()
+    if category := request.GET.get("category"):
+        patterns = patterns.filter(category=category)
+    if request.GET.get("owner") == "me":
+        patterns = patterns.filter(promotion__owner=request.user.pk)
+    for word in request.GET.get("q", "").split()[:10]:
+        patterns = patterns.filter(Q(rule__icontains=word) | Q(promotion__rule__icontains=word))
+    order = ORDERS.get(request.GET.get("sort", ""))
+    return patterns.order_by(*order) if order else patterns
+
+
+def current_view(request: HttpRequest) -> str:
+    return request.GET["view"] if request.GET.get("view") in INBOX_VIEWS else "open"
+
+
+def filter_query(request: HttpRequest) -> str:
+    """The Inbox's filters, which a pattern's page carries along so that "next" means the same list."""
+    query = QueryDict(mutable=True)
+    query.update({name: request.GET[name] for name in FILTERS if request.GET.get(name)})
+    return f"?{query.urlencode(safe='/')}" if query else ""
+
+
+@require_GET
+def inbox(request: HttpRequest) -> HttpResponse:
+    scope, patterns, view = scope_of(request), filtered_patterns(request), current_view(request)
+    listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("repository", "promotion__owner")
+    page = page_of(request, listed.prefetch_related("written_lines"))
+    activity = activity_of(pattern.repository_id for pattern in page)
+    counts = view_counts(patterns)
+    context: dict[str, Any] = {
+        "scope": scope,
+        "page": page,
+        "rows": [(pattern, activity[pattern.repository_id]) for pattern in page],
+        "view": view,
+        "explanation": INBOX_VIEWS[view].explanation,
+        "tabs": [(key, each.label, counts[key]) for key, each in INBOX_VIEWS.items()],
+        "counts": counts,
+        "categories": CATEGORIES,
+        "snooze_days": SNOOZE_DAYS,
+        "filter_query": filter_query(request),
+        "is_filtered": any(request.GET.get(name) for name in ("category", "q", "owner")),
+        "can_decide": Repository.objects.visible_to(request.user, Role.MAINTAINER).exists(),
+    }
+    return render(request, "promotions/inbox.html", context)
+
+
+@require_POST
+def bulk(request: HttpRequest) -> HttpResponse:
+    """Each pattern comes with the version that the list showed, so a colleague's decision is never overwritten."""
+    patterns = list(visible(request, Pattern.objects.filter(pk__in=posted_ids(request, "pattern"))))
+    actors = [acting(request, pattern.repository) for pattern in patterns]
+    back = redirect(reverse("inbox") + filter_query(request))
+    action = _bulk_action(request)
+    if action is None or not patterns:
+        messages.error(request, "Select at least one pattern." if action else "To reject, give a reason.")
+        return back
+    done: Counter[str] = Counter()
+    for pattern, actor in zip(patterns, actors, strict=True):
+        try:
+            done[action(pattern, actor, next(iter(posted_ids(request, f"version-{pattern.pk}")), 0))] += 1
+        except DecisionError as error:
+            messages.error(request, f"“{pattern}”: {error}")
+    for state, total in done.items():
+        messages.success(request, f"{state.capitalize()} {count(total, 'pattern')}. Undo that on a pattern's page.")
+    return back
+
+
+def _bulk_action(request: HttpRequest) -> Callable[[Pattern, Actor, int], str] | None:
+    snooze, reject = SnoozeForm(request.POST), RejectForm(request.POST)
+    if snooze.is_valid():
+        return lambda pattern, actor, version: service.snooze(pattern, snooze.until, actor, version=version).state
+    if reject.is_valid():
+        reason = reject.cleaned_data["why"]
+        return lambda pattern, actor, version: service.reject(pattern, reason, actor, version=version).state
+    return None

@@ -1,0 +1,59 @@
+from collections import defaultdict
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+
+from feedback.models import Repository, RepositoryFile
+from feedback.views.access import PAGE_SIZE, scope_of
+from promotions.impact.service import impact_of
+from promotions.impact.statistics import METHOD, Verdict, pool
+from promotions.models import Promotion, WrittenLine
+from promotions.rulefiles.service import Snapshot
+from promotions.rulefiles.sizes import FileSize, sizes
+from promotions.states import GONE, IN_FORCE
+
+MOST_FILES = 30
+MOST_IGNORED_LINES = 10
+# What calls for action comes first.
+VERDICT_ORDER = (Verdict.STILL_RECURRING, Verdict.NO_CLEAR_CHANGE, Verdict.WORKING, Verdict.TOO_EARLY, "")
+
+
+@require_GET
+def rules(request: HttpRequest) -> HttpResponse:
+    scope = scope_of(request)
+    everything = Promotion.objects.filter(repository__in=scope.repositories, state__in=IN_FORCE | GONE)
+    measured = [(rule, impact_of(rule)) for rule in everything.select_related("repository").order_by("-landed_at")]
+    in_force = sorted(
+        (row for row in measured if row[0].state in IN_FORCE), key=lambda row: VERDICT_ORDER.index(row[0].verdict)
+    )
+    views = {"all": ("In force", in_force)}
+    for verdict in VERDICT_ORDER[:-1]:
+        views[verdict] = (Verdict(verdict).label, [row for row in in_force if row[0].verdict == verdict])
+    views["stale"] = ("Paths gone", [row for row in in_force if row[0].missing_paths])
+    views["ended"] = ("Removed or retired", [row for row in measured if row[0].state in GONE])
+    view = request.GET["view"] if request.GET.get("view") in views else "all"
+    ignored = WrittenLine.objects.filter(pattern__repository__in=scope.repositories, conflicts=False, asked_since__gt=2)
+    context = {
+        "scope": scope,
+        "view": view,
+        "tabs": [(key, label, len(rows)) for key, (label, rows) in views.items()],
+        "page": Paginator(views[view][1], PAGE_SIZE).get_page(request.GET.get("page")),
+        "has_rules": bool(measured),
+        "pooled": pool([impact for _, impact in measured if impact]),
+        "method": METHOD,
+        "ignored": ignored.filter(pattern__is_dormant=False)
+        .select_related("pattern__repository")
+        .order_by("-asked_since")[:MOST_IGNORED_LINES],
+        "files": _file_sizes(scope.repositories),
+    }
+    return render(request, "promotions/rules.html", context)
+
+
+def _file_sizes(repositories: list[Repository]) -> list[tuple[Repository, FileSize]]:
+    rows: dict[int, list[RepositoryFile]] = defaultdict(list)
+    for row in RepositoryFile.objects.filter(repository__in=repositories).defer("line_dates"):
+        rows[row.repository_id].append(row)
+    found = [(each, size) for each in repositories for size in sizes(Snapshot.of(rows[each.pk], ()).files)]
+    return sorted(found, key=lambda pair: -pair[1].share)[:MOST_FILES]

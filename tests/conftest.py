@@ -1,0 +1,25 @@
+import pytest
+
+from feedback.models import Membership, Role
+from tests.browser import browser, new_page, page_as  # noqa: F401
+from tests.github_standin.server import StandIn
+
+
+@pytest.fixture
+def github(settings):
+    """An empty stand-in that the product is pointed at."""
+    with StandIn() as standin:
+        settings.GITHUB_API_URL = standin.url
+        yield standin
+
+
+@pytest.fixture
+def member(django_user_model):
+    """Makes a user with a role in a repository."""
+
+    def make(repository, role=Role.MAINTAINER, username=None):
+        user = django_user_model.objects.create_user(username or Role(role).label.lower(), password="a long password")
+        Membership.objects.create(repository=repository, user=user, role=role)
+        return user
+
+    return make
