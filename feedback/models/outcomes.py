@@ -1,0 +1,41 @@
+from django.db import models
+
+from feedback.categories import CATEGORIES
+from feedback.models.history import PullRequest
+from feedback.models.repository import Repository
+
+CATEGORY_BITS = {category: 1 << position for position, category in enumerate(CATEGORIES)}
+
+
+def categories_in(bits: int) -> list[str]:
+    return [category for category, bit in CATEGORY_BITS.items() if bits & bit]
+
+
+class Outcome(models.Model):
+    """How a PR ended. A PR that is known only from its comments has none."""
+
+    pull = models.OneToOneField(PullRequest, models.CASCADE, primary_key=True, related_name="outcome")
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="outcomes")
+    number = models.PositiveIntegerField()
+    outcome = models.CharField(max_length=20)  # An OutcomeKind.
+    reward = models.FloatField(null=True)
+    dated_at = models.DateTimeField()  # When it was merged or closed; while it is open, when it was opened.
+    day = models.DateField()  # Of `dated_at`, in UTC, so that charts group on a plain column.
+    agent = models.CharField(max_length=40, blank=True)  # Empty means unknown, not human.
+    area = models.CharField(max_length=200, blank=True)
+    category_bits = models.PositiveIntegerField(default=0)  # The categories of its markers.
+
+    revert_status = models.CharField(max_length=10, blank=True)  # A RevertStatus, if anything undid it.
+    reverted_at = models.DateTimeField(null=True)
+    proof = models.TextField(blank=True)  # The words that say so; for a partial revert, the note.
+    proof_reference = models.CharField(max_length=20, blank=True)  # "#12" or a short SHA.
+    proof_url = models.TextField(blank=True)
+    restored_at = models.DateTimeField(null=True)
+    restored_reference = models.CharField(max_length=20, blank=True)
+    restored_url = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "dated_at"])]
+
+    def __str__(self) -> str:
+        return f"PR #{self.number}: {self.outcome}"
