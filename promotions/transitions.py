@@ -17,7 +17,7 @@ class Conflict(DecisionError):
     """Someone else was first."""
 
 
-def move(promotion: Promotion, step: Move, actor: Actor, detail: str = "", **changes: Any) -> None:
+def move(promotion: Promotion, step: Move, actor: Actor, detail: str = "", /, **changes: Any) -> None:
     """Call it in a transaction. Of two moves made from the same version, one wins and the other raises."""
     if not step.is_legal_from(promotion.state):
         raise conflict(promotion)

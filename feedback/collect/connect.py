@@ -13,7 +13,7 @@ from feedback.collect.details import record_budget, record_overview
 from feedback.github import App, BadCredentials, Client, Credentials, ListedRepository, Overview, Token, repositories_of
 from feedback.models import Connection, Repository, parse_full_name
 
-__all__ = ["Capability", "State", "capabilities", "client_for", "connect", "list_repositories"]
+__all__ = ["Capability", "State", "capabilities", "client_for", "connect", "credentials_of", "list_repositories"]
 
 
 def connect(full_name: str, token: str = "", since: datetime | None = None, use_app: bool = False) -> Repository:
@@ -42,6 +42,12 @@ def connect(full_name: str, token: str = "", since: datetime | None = None, use_
 
 
 def client_for(repository: Repository) -> Client:
+    """It can only read."""
+    return _client(*credentials_of(repository))
+
+
+def credentials_of(repository: Repository) -> tuple[Credentials, str]:
+    """With the repository's name as it is now."""
     connection = Connection.objects.select_related("repository").filter(repository=repository).first()
     if connection is None:
         raise BadCredentials(f"{repository} is not connected to GitHub. Connect it on the Repositories page.")
@@ -49,7 +55,7 @@ def client_for(repository: Repository) -> Client:
         token = decrypt(connection.encrypted_token) if connection.encrypted_token else ""
     except UnreadableSecret as error:
         raise BadCredentials(str(error)) from error
-    return _client(_credentials(token, connection.uses_app), connection.repository.full_name)
+    return _credentials(token, connection.uses_app), connection.repository.full_name
 
 
 def list_repositories(owner: str, token: str = "", use_app: bool = False) -> list[ListedRepository]:
@@ -72,11 +78,7 @@ def _credentials(token: str, use_app: bool) -> Credentials:
 
 def _client(credentials: Credentials, full_name: str) -> Client:
     return Client(
-        credentials,
-        settings.GITHUB_API_URL,
-        full_name,
-        timeout=settings.GITHUB_TIMEOUT_SECONDS,
-        seconds_between_writes=settings.GITHUB_SECONDS_BETWEEN_WRITES,
+        credentials, settings.GITHUB_API_URL, full_name, timeout=settings.GITHUB_TIMEOUT_SECONDS, is_read_only=True
     )
 
 

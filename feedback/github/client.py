@@ -40,8 +40,10 @@ class Client:
         *,
         timeout: float = 30,
         seconds_between_writes: float = 1,
+        is_read_only: bool = False,
     ) -> None:
         self._transport = Transport(credentials, api_url, full_name, timeout, seconds_between_writes)
+        self._transport.is_read_only = is_read_only
         self.issues = Issues(self._transport)
         self.discussions = Discussions(self._transport)
         self.pulls = Pulls(self._transport)

@@ -20,6 +20,12 @@ DEFAULT_BRANCH = """
 query DefaultBranch($owner: String!, $name: String!) {
   repository(owner: $owner, name: $name) { defaultBranchRef { name target { oid } } }
 }"""
+BLAME = """
+query Blame($owner: String!, $name: String!, $head: GitObjectID!, $path: String!) {
+  repository(owner: $owner, name: $name) {
+    object(oid: $head) { ... on Commit { blame(path: $path) { ranges { endingLine commit { committedDate } } } } }
+  }
+}"""
 COMMITS = f"""
 query Commits(
   $owner: String!, $name: String!, $head: GitObjectID!, $size: Int!, $after: String, $since: GitTimestamp
@@ -88,15 +94,11 @@ class Contents:
         return self._commit("DELETE", path, branch, {"message": message, "sha": blob_sha})
 
     @well_formed()
-    def last_changed_at(self, path: str) -> datetime | None:
-        """The date of the last commit on the default branch that touched the path."""
-        try:
-            commits = self._transport.rest(READ, "GET", "/commits", path=path, per_page=1)
-        except Refused as error:
-            if error.status != EMPTY_REPOSITORY:
-                raise
-            return None
-        return None if commits == [] else parsing.moment(commits[0]["commit"]["committer"]["date"])
+    def blame(self, commit_sha: str, path: str) -> list[tuple[int, datetime]]:
+        """For each run of lines that one commit wrote: its last line, and that commit's date."""
+        data = self._transport.graphql(READ, BLAME, **self._transport.names, head=commit_sha, path=path)
+        runs = data["repository"]["object"]["blame"]["ranges"]
+        return sorted((int(run["endingLine"]), parsing.moment(run["commit"]["committedDate"])) for run in runs)
 
     @well_formed()
     def commits(self, head_sha: str, cursor: str, since: datetime | None, size: int) -> Page[CommitRecord] | None:

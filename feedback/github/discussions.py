@@ -49,10 +49,6 @@ REOPEN = """
 mutation ReopenDiscussion($input: ReopenDiscussionInput!) {
   changed: reopenDiscussion(input: $input) { discussion { id } }
 }"""
-UPDATE = """
-mutation UpdateDiscussion($input: UpdateDiscussionInput!) {
-  changed: updateDiscussion(input: $input) { discussion { id } }
-}"""
 
 
 class Discussions:
@@ -60,15 +56,9 @@ class Discussions:
         self._transport = transport
 
     @well_formed()
-    def categories(self) -> tuple[Category, ...]:
-        """Empty when Discussions are switched off."""
-        repository = self._with_categories()
-        return categories_of(repository) if repository["hasDiscussionsEnabled"] else ()
-
-    @well_formed()
     def create(self, category: str, title: str, body: str) -> Created:
         """`category` is a name, in any letter case."""
-        repository = self._with_categories()
+        repository = self._transport.graphql(READ, CATEGORIES, **self._transport.names)["repository"]
         if not repository["hasDiscussionsEnabled"]:
             raise Refused(switched_off_advice(self._transport.full_name), 410)
         ids = {known.name: known.node_id for known in categories_of(repository)}
@@ -107,15 +97,9 @@ class Discussions:
     def reopen(self, node_id: str) -> None:
         self._change(REOPEN, discussionId=node_id)
 
-    def update_body(self, node_id: str, body: str) -> None:
-        self._change(UPDATE, discussionId=node_id, body=body)
-
     @well_formed()
     def _change(self, mutation: str, **fields: str) -> None:
         parsing.identifier(self._transport.graphql(CHANGE, mutation, input=fields)["changed"]["discussion"]["id"])
-
-    def _with_categories(self) -> Json:
-        return dict(self._transport.graphql(READ, CATEGORIES, **self._transport.names)["repository"])
 
     @well_formed()
     def _recent_page(self, cursor: str | None) -> Page[DiscussionRecord]:

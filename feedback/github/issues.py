@@ -18,13 +18,6 @@ CREATE = Action("create an issue", "Issues", is_write=True)
 CREATE_LABEL = Action("create a label", "Issues", is_write=True)
 COMMENT = Action("post a comment", "Issues and Pull requests", is_write=True)
 
-ASSIGNABLE = """
-query Assignable($owner: String!, $name: String!) {
-  repository(owner: $owner, name: $name) {
-    suggestedActors(capabilities: [CAN_BE_ASSIGNED], first: 100) { nodes { __typename login } }
-  }
-}"""
-
 
 class Issues:
     def __init__(self, transport: Transport) -> None:
@@ -89,13 +82,6 @@ class Issues:
             discussion=closing,
         )
         return {int(node["number"]): _state(node) for node in nodes}
-
-    @well_formed()
-    def can_assign_copilot(self) -> bool:
-        data = self._transport.graphql(READ, ASSIGNABLE, **self._transport.names)
-        if self._transport.app_permissions is not None:
-            return False  # GitHub takes this assignment only from a user's token.
-        return any(parsing.actor(node).handle == COPILOT for node in data["repository"]["suggestedActors"]["nodes"])
 
     def _has_label(self, name: str) -> bool:
         try:

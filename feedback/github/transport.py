@@ -27,6 +27,7 @@ class Transport:
         self, credentials: Credentials, api_url: str, full_name: str, timeout: float, seconds_between_writes: float
     ) -> None:
         self.full_name = full_name
+        self.is_read_only = False
         self.budgets: dict[str, Budget] = {}
         self.scopes: tuple[str, ...] | None = None
         self.app_permissions: Mapping[str, str] | None = None
@@ -86,6 +87,8 @@ class Transport:
         return f"/repos/{quoted_path(self.full_name)}"
 
     def _send(self, action: Action, verb: str, path: str, parameters: Json | None, body: Json | None) -> Answer:
+        if action.is_write and self.is_read_only:
+            raise RuntimeError("This client is read-only: every write goes through the outbox.")
         self._sign_in()
         if action.is_write:
             time.sleep(max(0, Transport._last_write_at + self._seconds_between_writes - time.monotonic()))

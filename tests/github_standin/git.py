@@ -140,6 +140,23 @@ class Git:
             commits = [commit for commit in commits if self._touches(commit, path)]
         return commits
 
+    def blame(self, head, path):
+        """For each line, the commit on the first-parent chain since which the file has had a line with that text."""
+        commit = self.commits[head]
+        lines = self._lines(commit, path)
+        origins = dict.fromkeys(lines, head)
+        while commit.parents and commit.parents[0] in self.commits:
+            child, commit = commit, self.commits[commit.parents[0]]
+            older = [line for line in self._lines(commit, path) if origins.get(line) == child.sha]
+            if not older:
+                break
+            origins |= dict.fromkeys(older, commit.sha)
+        return [origins[line] for line in lines]
+
+    def _lines(self, commit, path):
+        entry = self.entry(commit.tree, path)
+        return self.blobs[entry.sha].splitlines() if entry else []
+
     def _touches(self, commit, path):
         trees = [self.commits[sha].tree for sha in commit.parents if sha in self.commits] or [None]
         return all(self.entry(tree, path) != self.entry(commit.tree, path) for tree in trees)

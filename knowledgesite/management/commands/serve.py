@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils import timezone
 from filelock import FileLock, Timeout
-from waitress import create_server
+from waitress.server import create_server
 
 from feedback.models import Schedule
 from knowledgesite import serving

@@ -18,8 +18,13 @@ def test_files_are_read_byte_for_byte(origin, api):
     assert (entries["CLAUDE.md"].mode, entries[ODD_PATH].size) == ("120000", 8)
     assert api.contents.blob(entries[ODD_PATH].sha) == "Règle\r\n".encode()
     assert api.contents.blob(entries["later.txt"].sha) == b""
-    assert api.contents.last_changed_at(ODD_PATH) == datetime(2024, 3, 1, tzinfo=UTC)
-    assert api.contents.last_changed_at("absent.md") is None
+
+
+def test_blame_dates_each_run_of_lines(origin, api):
+    origin.commit_files({ODD_PATH: "one\ntwo\n"}, at="2024-03-01")
+    origin.commit_files({ODD_PATH: "one\ntwo\nthree\n"}, at="2024-05-01")
+    runs = api.contents.blame(api.contents.default_branch().head_sha, ODD_PATH)
+    assert runs == [(2, datetime(2024, 3, 1, tzinfo=UTC)), (3, datetime(2024, 5, 1, tzinfo=UTC))]
 
 
 def test_a_change_goes_through_a_branch_and_a_pull_request(origin, api):
@@ -63,4 +68,4 @@ def test_a_path_cannot_lead_to_another_route(github, api, path):
 def test_an_empty_repository_has_nothing(github):
     github.add_repository("acme/empty", empty=True)
     contents = Client(Token("standin"), github.url, "acme/empty").contents
-    assert (contents.default_branch(), contents.branch_head("main"), contents.last_changed_at("a")) == (None,) * 3
+    assert (contents.default_branch(), contents.branch_head("main")) == (None, None)

@@ -8,9 +8,8 @@ def test_a_discussion_is_created_changed_and_closed(origin, api):
     discussion = origin.item(created.number)
     assert (discussion.category.name, discussion.url) == ("Loreli", created.url)
     comment = api.discussions.comment(created.node_id, "Approved.")
-    api.discussions.update_body(created.node_id, "New body")
     api.discussions.close(created.node_id)
-    assert (discussion.body, discussion.closed, discussion.comments[0].url) == ("New body", True, comment.url)
+    assert (discussion.body, discussion.closed, discussion.comments[0].url) == ("Body", True, comment.url)
     api.discussions.reopen(created.node_id)
     assert not discussion.closed
 
@@ -23,7 +22,6 @@ def test_a_missing_category_is_explained_and_the_others_offered(github, api):
 
 def test_discussions_switched_off_are_explained(origin, api):
     origin.has_discussions = False
-    assert api.discussions.categories() == ()
     with pytest.raises(Refused, match="switched off"):
         api.discussions.create("Loreli", "Title", "Body")
 

@@ -79,8 +79,6 @@ def test_states_are_told_without_the_right_to_read_discussions(github, origin, c
     assert client_as("limited").issues.states([1])[1].state == "open"
 
 
-def test_copilot_is_assignable_only_where_it_is_offered(origin, api):
-    assert not api.issues.can_assign_copilot()
+def test_copilot_can_be_assigned(origin, api):
     origin.has_copilot = True
-    assert api.issues.can_assign_copilot()
     assert len(api.issues.create("Title", "Body", assignees=[COPILOT]).assignees) == 1

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
+from types import SimpleNamespace
 from typing import Any
 
 from ..clock import moment
@@ -174,6 +177,17 @@ def _history(head, info, after, since=None, until=None, path=None):
     return Sorted(objects, lambda each: [start, positions[each.oid]])
 
 
+def _blame(head, info, path):
+    repository = head.repository
+    runs = [
+        (sha, list(lines)) for sha, lines in groupby(enumerate(repository.git.blame(head.oid, path), 1), itemgetter(1))
+    ]
+    ranges = [
+        SimpleNamespace(ending_line=lines[-1][0], commit=GitObject("Commit", repository, sha)) for sha, lines in runs
+    ]
+    return SimpleNamespace(ranges=ranges)
+
+
 def _merge_commit(pull, info):
     if not (pull.merged and pull.merge_commit_sha):
         return None
@@ -276,6 +290,7 @@ RESOLVERS = {
     "Commit.committedDate": lambda each, info: each.commit.committed_at,
     "Commit.parents": lambda each, info: [GitObject("Commit", each.repository, sha) for sha in each.commit.parents],
     "Commit.history": _history,
+    "Commit.blame": _blame,
     "Tree.entries": _entries,
     "Blob.byteSize": lambda blob, info: len(blob.content),
     "Blob.isBinary": lambda blob, info: b"\0" in blob.content,
