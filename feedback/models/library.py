@@ -1,0 +1,127 @@
+from django.db import models
+from django.urls import reverse
+
+from feedback.library.terms import Status, Verdict
+from feedback.models.repository import Repository
+
+
+class Library(models.Model):
+    """What a repository's findings are scored against, and how far they have been read."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="library")
+    derived = models.JSONField(default=dict)  # Hot paths, core domains, seniors and experts, with their counts.
+    derived_from = models.CharField(max_length=100, blank=True)
+    overrides = models.JSONField(default=dict)  # Each replaces the derived list of the same name.
+    read_with = models.CharField(max_length=64, blank=True)  # Digests of the code and settings last used.
+    scored_with = models.CharField(max_length=64, blank=True)
+    fingerprints = models.JSONField(default=dict)  # By PR number, as last read.
+    rescore_from = models.DateTimeField(null=True)  # Findings from here on wait to be scored.
+    edition = models.CharField(max_length=32, blank=True)  # Changes with any entry's text, for the search index.
+
+    class Meta:
+        verbose_name_plural = "libraries"
+
+    def __str__(self) -> str:
+        return f"Library of {self.repository}"
+
+
+class Entry(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="entries")
+    key = models.CharField(max_length=60)  # Of the marker that it came from, so that it outlives a rebuild.
+    status = models.CharField(max_length=10)
+    room = models.CharField(max_length=10)
+    score = models.PositiveSmallIntegerField(default=0)
+    number = models.PositiveIntegerField()
+    said_at = models.DateTimeField()
+    pr_count = models.PositiveIntegerField(default=1)
+    is_contradicted = models.BooleanField(default=False)  # It and a linked entry ask for opposite things.
+    is_reverted = models.BooleanField(default=False)
+    is_blocking = models.BooleanField(default=False)
+    is_trusted = models.BooleanField(default=False)  # Its words are those of someone with write access.
+    trigger = models.CharField(max_length=12)
+
+    # What people did.
+    is_kept = models.BooleanField(default=False)  # It no longer follows its comment.
+    is_vouched = models.BooleanField(default=False)  # A maintainer has read these words and accepted them.
+    decided_by = models.CharField(max_length=220, blank=True)
+    decided_at = models.DateTimeField(null=True)
+    edited_by = models.CharField(max_length=220, blank=True)
+    edited_at = models.DateTimeField(null=True)
+
+    path = models.TextField(blank=True)
+    line = models.PositiveIntegerField(null=True)
+    facets = models.TextField(blank=True)  # Tags and participants as lines, which either database can filter on.
+    author = models.CharField(max_length=220, blank=True)
+    category = models.CharField(max_length=20)
+    severity = models.CharField(max_length=10, blank=True)
+    title = models.TextField()
+    tags = models.JSONField(default=list)
+    participants = models.JSONField(default=list)
+    url = models.TextField(blank=True)
+    decision = models.TextField()  # Empty only once a dismissed entry's comment is gone.
+    suggested_fix = models.TextField(blank=True)
+    score_parts = models.JSONField(default=list)
+    vector = models.BinaryField(default=bytes)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="entry_key_is_unique")]
+        indexes = [
+            models.Index(fields=["repository", "status", "room", "score", "said_at"]),
+            models.Index(fields=["repository", "number"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("entry", args=[self.pk])
+
+    @property
+    def is_for_agents(self) -> bool:
+        return self.status == Status.CAPTURED and (self.is_trusted or self.is_vouched)
+
+
+class EntryLink(models.Model):
+    """Stored once, from the newer entry to the older, and read both ways."""
+
+    newer = models.ForeignKey(Entry, models.CASCADE, related_name="links_back")
+    older = models.ForeignKey(Entry, models.CASCADE, related_name="links_forward")
+    similarity = models.FloatField()
+    contradicts = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["newer", "older"], name="one_link_each")]
+
+    def __str__(self) -> str:
+        return f"{self.newer_id} to {self.older_id}"
+
+
+class Appraisal(models.Model):
+    """What became of one finding: a line of the capture report and, if it has an entry, that entry's evidence."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="appraisals", db_index=False)
+    key = models.CharField(max_length=60)
+    number = models.PositiveIntegerField()
+    said_at = models.DateTimeField()
+    verdict = models.CharField(max_length=20)
+    score = models.PositiveSmallIntegerField(null=True)
+    entry = models.ForeignKey(Entry, models.SET_NULL, null=True, related_name="evidence")
+    path = models.TextField(blank=True)
+    excerpt = models.TextField(blank=True)
+    finding = models.JSONField(null=True)  # All that scoring needs; null for one that is not to be scored.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="one_appraisal_each")]
+        indexes = [
+            models.Index(fields=["repository", "number"]),
+            models.Index(fields=["repository", "said_at"]),
+            models.Index(fields=["repository", "verdict"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.verdict}"
+
+    @property
+    def label(self) -> str:
+        return Verdict(self.verdict).label
