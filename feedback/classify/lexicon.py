@@ -48,7 +48,7 @@ _WORDS = {
     "asking": """please pls plz should shouldn't could can can't would wouldn't must need needs let's lets consider
         maybe perhaps suggest* prefer* instead rather avoid don't why missing nit use add remove ?""",
     "objecting": """but however though although except apart otherwise modulo once still unless not isn't doesn't
-        won't aren't""",
+        won't aren't wrong* incorrect* broken""",
 }
 _PATTERNS = {topic: frozenset(words.split()) for topic, words in _WORDS.items()}
 

@@ -5,13 +5,14 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedback.categories import CATEGORIES, NONE
-from feedback.classify.features import features, read
+from feedback.classify.features import Reading, features, read
 
 if TYPE_CHECKING:
     from feedback.classify.weights import Weights
 
 # A comment that is `none` can never join a pattern, so `none` needs more than the highest score.
 MIN_NONE_PROBABILITY = 0.6
+BATCH = 64
 
 
 class Classification(NamedTuple):
@@ -21,7 +22,7 @@ class Classification(NamedTuple):
 
 def classify(text: str, categories: Collection[str] = CATEGORIES, *, path: str = "") -> Classification:
     """The likeliest category, or `none` when the text asks for nothing or that category is not allowed."""
-    return classify_with(_shipped_weights(), text, categories, path)
+    return classify_many([text], categories, paths=[path])[0]
 
 
 def classify_many(
@@ -31,14 +32,24 @@ def classify_many(
         paths = [""] * len(texts)
     if len(paths) != len(texts):
         raise ValueError(f"Expected one path for each of {len(texts)} texts, got {len(paths)}.")
-    return [classify(text, categories, path=path) for text, path in zip(texts, paths, strict=True)]
+    return classify_with(_shipped_weights(), texts, categories, paths)
 
 
-def classify_with(weights: "Weights", text: str, categories: Collection[str], path: str) -> Classification:
-    reading = read(text)
+def classify_with(
+    weights: "Weights", texts: Sequence[str], categories: Collection[str], paths: Sequence[str]
+) -> list[Classification]:
+    answers = []
+    for start in range(0, len(texts), BATCH):
+        readings = [read(text) for text in texts[start : start + BATCH]]
+        scored = weights.probabilities(list(map(features, readings, paths[start : start + BATCH])))
+        for reading, probabilities in zip(readings, scored, strict=True):
+            answers.append(_choose(reading, probabilities, categories))
+    return answers
+
+
+def _choose(reading: Reading, probabilities: dict[str, float], categories: Collection[str]) -> Classification:
     if reading.is_blank:
         return Classification(NONE, 1.0)
-    probabilities = weights.probabilities(features(reading, path or ""))
     asks_nothing = probabilities.pop(NONE)
     if asks_nothing >= MIN_NONE_PROBABILITY and reading.suggestion is None:
         return Classification(NONE, round(asks_nothing, 2))

@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 
 from feedback.classify.features import CODE, PAIR, PATH, SHAPE, TOPIC, WORD, features, read
 from feedback.classify.training.dataset import Example
-from feedback.classify.weights import Weights
+from feedback.classify.weights import STEP, Weights
 from feedback.text.embedding import embed
 
 # How freely each kind of evidence may move the scores. All of these were chosen by cross-validation.
@@ -51,7 +51,8 @@ def fit(examples: Sequence[Example]) -> Weights:
     positions = {name: row for row, name in enumerate(ordered_names)}
     classes = regression.classes_.tolist()
     bias = regression.intercept_ + [PRIOR_SHIFT.get(label, 0) for label in classes]
-    return Weights(classes, positions, SHARPENING * (expansion @ regression.coef_.T), SHARPENING * bias)
+    scores = SHARPENING * (expansion @ regression.coef_.T)
+    return Weights(classes, positions, (scores / STEP).round().astype(np.int16), SHARPENING * bias)
 
 
 def _common_words() -> list[str]:

@@ -20,9 +20,9 @@ def cross_validate(examples: Sequence[Example]) -> Iterator[str]:
     results: list[tuple[Example, Classification]] = []
     for fold in range(FOLDS):
         weights = fit([example for example in examples if _fold(example) != fold])
-        for example in examples:
-            if _fold(example) == fold:
-                results.append((example, classify_with(weights, example.text, CATEGORIES, example.path)))
+        held_out = [example for example in examples if _fold(example) == fold]
+        texts, paths = [example.text for example in held_out], [example.path for example in held_out]
+        results += zip(held_out, classify_with(weights, texts, CATEGORIES, paths), strict=True)
 
     for source in JUDGED_SOURCES:
         labels = [example.label for example, _ in results if example.source == source]

@@ -134,7 +134,7 @@ def test_a_vague_request_is_less_confident_than_a_clear_one():
 
 
 def test_an_answer_does_not_depend_on_its_batch():
-    texts = [text for text, _ in REQUESTS]
+    texts = ["", *(text for text, _ in REQUESTS)] * 10
     paths = [f"docs/page{number}.md" for number in range(len(texts))]
     alone = [classify(text, path=path) for text, path in zip(texts, paths, strict=True)]
     assert classify_many(texts, paths=paths) == alone
