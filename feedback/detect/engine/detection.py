@@ -1,72 +1,79 @@
-"""Average linkage over sentence vectors, ranked by reach and tightness."""
+"""Joins the steps: survey, link, cluster, rank."""
 
-import io
-import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+from threadpoolctl import threadpool_limits
 
-from feedback.detect.engine.results import VERSION, Detection, Group, Member, StaleIndex
+from feedback.detect.engine.arrays import averaging
+from feedback.detect.engine.cores import find_clusters
+from feedback.detect.engine.index import Index, pack, unpack
+from feedback.detect.engine.links import link
+from feedback.detect.engine.matching import OPPOSED, Profiles, gather, profiles_of
+from feedback.detect.engine.members import members_of
+from feedback.detect.engine.ranking import Ranked, rank
+from feedback.detect.engine.reading import BATCH, read
+from feedback.detect.engine.reasons import reasons_for
+from feedback.detect.engine.results import Detection, Group, Member
+from feedback.detect.engine.space import background_of, locate
+from feedback.detect.engine.survey import Survey, survey
+from feedback.detect.engine.weights import Weights, shipped_weights
 from feedback.remarks import Remark
-from feedback.text.embedding import DIMENSIONS, Vectors, embed
 
-CUT = 0.5
-JOIN = 0.7
+LEAST_SIMILAR = 0.15
 
 
-def _vectors(remarks: Sequence[Remark]) -> Vectors:
-    return embed([remark.text for remark in remarks])
-
-
-def _centre(vectors: Vectors) -> Vectors:
-    total: Vectors = vectors.sum(axis=0)
-    return total / max(float(np.linalg.norm(total)), 1e-9)
-
-
-def _members(remarks: Sequence[Remark], closeness: Vectors, floor: float) -> list[Member]:
-    order = np.argsort(-closeness, kind="stable")
-    return [
-        Member(remarks[i].key, min(1.0, float(closeness[i])), remarks[i].text) for i in order if closeness[i] >= floor
-    ]
+def ranked_clusters(surveyed: Survey, weights: Weights) -> list[Ranked]:
+    links = link(surveyed, weights.link)
+    return rank(surveyed, links, find_clusters(links, surveyed.numbers), weights.rank)
 
 
 def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]]) -> Detection:
-    remarks = sorted((remark for remark in remarks if remark.text.strip()), key=lambda remark: remark.key)
-    vectors = _vectors(remarks)
-    found = []
-    labels = fcluster(linkage(vectors, "average", "cosine"), CUT, "distance") if len(remarks) > 2 else np.zeros(0)
-    for label in np.unique(labels):
-        rows = np.flatnonzero(labels == label)
-        count = len({remarks[row].number for row in rows})
-        if count >= 3:
-            centre = _centre(vectors[rows])
-            closeness = vectors[rows] @ centre
-            score = (count >= 5) / 2 + math.tanh(math.log(count) * float(closeness.mean()) / 3) / 2
-            members = tuple(_members([remarks[row] for row in rows], closeness, 0))
-            found.append((Group(members, score, (f"Asked for on {count} pull requests.", "Worded alike.")), centre))
-    found.sort(key=lambda pair: -pair[0].score)
-    seed_centres = [_centre(_vectors(seed)) for seed in seeds]
-    buffer = io.BytesIO()
-    centres = np.array([centre for _, centre in found] + seed_centres).reshape(-1, DIMENSIONS)
-    np.savez(buffer, version=VERSION, centres=centres)
-    gathered = [_members(remarks, vectors @ centre, JOIN) for centre in seed_centres]
-    return Detection([group for group, _ in found], gathered, buffer.getvalue())
-
-
-def place(index: bytes, remarks: Sequence[Remark]) -> list[tuple[int, Member]]:
-    arrays = np.load(io.BytesIO(index))
-    if arrays["version"] != VERSION:
-        raise StaleIndex("The index comes from another version of the engine.")
-    vectors = _vectors(remarks)
-    return [
-        (position, member)
-        for position, centre in enumerate(arrays["centres"])
-        for member in _members(remarks, vectors @ centre, JOIN)
+    # Sums that are split among threads round differently, and a tie could then fall the other way.
+    with threadpool_limits(1, "blas"):
+        surveyed = survey(remarks)
+        ranked = ranked_clusters(surveyed, shipped_weights())
+        found = profiles_of(surveyed.points, [each.cluster.core for each in ranked])
+        seeded, matches = gather(seeds, surveyed.points, surveyed.background)
+        profiles = Profiles(found.centres.followed_by(seeded.centres), np.concatenate([found.bars, seeded.bars]))
+        members = [
+            members_of(surveyed.remarks, surveyed.points, rows, profiles.centres[position : position + 1])
+            for position, rows in enumerate(
+                [each.cluster.rows for each in ranked] + [rows.tolist() for rows in matches]
+            )
+        ]
+    groups = [
+        Group(tuple(members[position]), round(each.score, 4), reasons_for(surveyed, each))
+        for position, each in enumerate(ranked)
     ]
+    return Detection(groups, members[len(ranked) :], pack(Index(surveyed.background, profiles, len(ranked))))
+
+
+def place(packed: bytes, remarks: Sequence[Remark]) -> list[tuple[int, Member]]:
+    """A remark joins the one detected group that it fits best, and every seed that it matches."""
+    index = unpack(packed)
+    ordered = sorted(remarks, key=lambda remark: remark.key)
+    placed: list[tuple[int, Member]] = []
+    for start in range(0, len(ordered), BATCH):
+        batch = ordered[start : start + BATCH]
+        points = locate(read(batch), index.background)
+        margins = index.profiles.margins(points)
+        joins = margins >= 0
+        detected = margins[: index.detected]
+        joins[: index.detected] &= detected == detected.max(axis=0, initial=0)
+        for position in np.flatnonzero(joins.any(axis=1)).tolist():
+            centre = index.profiles.centres[position : position + 1]
+            placed += [(position, each) for each in members_of(batch, points, np.flatnonzero(joins[position]), centre)]
+    return placed
 
 
 def similar(examples: Sequence[Remark], candidates: Sequence[Remark], limit: int) -> list[Member]:
     known = {example.key for example in examples}
-    others = [candidate for candidate in candidates if candidate.key not in known]
-    return _members(others, _vectors(others) @ _centre(_vectors(examples)), 0.2)[:limit]
+    others = sorted((each for each in candidates if each.key not in known), key=lambda each: each.key)
+    remarks = [*others, *sorted(examples, key=lambda each: each.key)]
+    reading = read(remarks)
+    points = locate(reading, background_of(reading))
+    centre = points.means(averaging([range(len(others), len(remarks))], len(remarks)))
+    closeness = (points.closeness(centre) * (points.agreement(centre)[:, 0] >= OPPOSED))[: len(others)]
+    nearest = np.argsort(-closeness, kind="stable")[: max(limit, 0)]
+    return members_of(remarks, points, nearest[closeness[nearest] >= LEAST_SIMILAR], centre)

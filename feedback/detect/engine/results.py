@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-VERSION = 1  # Raise it with any change that makes an older index mean something else.
+VERSION = 2  # Raise it with any change that makes an older index mean something else.
 
 
 class StaleIndex(Exception):
@@ -25,6 +25,6 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class Detection:
-    groups: list[Group]  # Best first. A remark that makes two requests can be in two groups.
+    groups: list[Group]  # Best first. No remark is in two of them.
     gathered: list[list[Member]]  # One list for each seed, most central first.
     index: bytes

@@ -1,0 +1,109 @@
+"""Picks tightly linked sets of remarks out of the links, strongest first, and lets each take in its fringe."""
+
+import heapq
+from dataclasses import dataclass
+
+import numpy as np
+
+from feedback.detect.engine.arrays import Floats, Rows, Sparse
+
+MIN_PRS = 3
+FULL_CORE = 5
+MAX_CORE = 20
+SIZE_BONUS = 0.8  # A core's worth is its mean link times its size to this power.
+SMALL_CORE_WORTH = 0.5  # Three or four alike are often chance, or the middle of something larger.
+PATIENCE = 0.9  # Growth stops once the worth falls below this share of its best.
+MIN_LINK = 0.025  # The least mean link within a core.
+FRINGE = 0.4  # A remark belongs when its mean link to the core is this share of the core's own.
+NEWCOMER = 0.25  # The same, for each remark that a growing core takes.
+
+
+@dataclass(frozen=True)
+class Cluster:
+    core: list[int]  # One remark for each PR.
+    rows: list[int]  # The core and its fringe.
+    link: float  # The mean within the core.
+
+
+@dataclass(frozen=True)
+class _Core:
+    rows: list[int]
+    link: float
+
+    @property
+    def worth(self) -> float:
+        size = len(self.rows)
+        return float(self.link * size**SIZE_BONUS * (1 if size >= FULL_CORE else SMALL_CORE_WORTH))
+
+
+class _Picker:
+    def __init__(self, links: Sparse, numbers: Rows) -> None:
+        self.links = links
+        self.numbers = numbers
+        self.is_free = np.ones(len(numbers), bool)
+        self.pulls = np.zeros(len(numbers), np.float32)  # Zero between calls; kept to save allocating it.
+
+    def links_of(self, row: int) -> tuple[Rows, Floats]:
+        span = slice(self.links.indptr[row], self.links.indptr[row + 1])
+        return self.links.indices[span], self.links.data[span]
+
+    def hope(self, seed: int) -> float:
+        """A guess at the worth of its core, so that few cores have to be grown."""
+        strongest = np.sort(self.links_of(seed)[1])[1 - FULL_CORE :].clip(min=0)
+        if len(strongest) < MIN_PRS - 1 or strongest[1 - MIN_PRS] < MIN_LINK:
+            return 0.0
+        return float(strongest.mean() * FULL_CORE**SIZE_BONUS)
+
+    def grow(self, seed: int) -> _Core:
+        """Adds the remark that is most strongly linked to those so far, again and again, and keeps the best stage."""
+        circle = self.links_of(seed)[0]
+        circle = circle[self.is_free[circle]]
+        best = core = _Core([seed], 0.0)
+        total, touched = 0.0, []
+        while len(core.rows) < MAX_CORE:
+            others, values = self.links_of(core.rows[-1])
+            self.pulls[others] += values
+            touched.append(others)
+            circle = circle[self.numbers[circle] != self.numbers[core.rows[-1]]]
+            if not len(circle):
+                break
+            row = int(circle[self.pulls[circle].argmax()])
+            pull, size = float(self.pulls[row]), len(core.rows)
+            if pull <= NEWCOMER * core.link * size:
+                break
+            total += pull
+            core = _Core([*core.rows, row], total / (size * (size + 1) / 2))
+            if len(core.rows) >= MIN_PRS and core.worth > best.worth:
+                best = core
+            elif len(core.rows) >= FULL_CORE and core.worth < PATIENCE * best.worth:
+                break
+        self.pulls[np.concatenate(touched)] = 0
+        return best
+
+    def take(self, core: _Core) -> Cluster:
+        others, values = (np.concatenate(each) for each in zip(*map(self.links_of, core.rows), strict=True))
+        near, positions = np.unique(others, return_inverse=True)
+        possible_links = len(core.rows) - np.isin(self.numbers[near], self.numbers[core.rows])  # None is within a PR.
+        belongs = np.bincount(positions, values) >= FRINGE * core.link * possible_links
+        rows = sorted({*core.rows, *near[belongs & self.is_free[near]].tolist()})
+        self.is_free[rows] = False
+        return Cluster(core.rows, rows, core.link)
+
+
+def find_clusters(links: Sparse, numbers: Rows) -> list[Cluster]:
+    picker = _Picker(links, numbers)
+    queue = [(-hope, seed) for seed in range(len(numbers)) if (hope := picker.hope(seed))]
+    heapq.heapify(queue)
+    grown: dict[int, _Core] = {}
+    clusters = []
+    while queue:
+        _, seed = heapq.heappop(queue)
+        if not picker.is_free[seed]:
+            continue
+        core = grown.pop(seed, None)
+        if core and picker.is_free[core.rows].all():
+            clusters.append(picker.take(core))
+        elif (core := picker.grow(seed)).link >= MIN_LINK:
+            grown[seed] = core
+            heapq.heappush(queue, (-core.worth, seed))
+    return clusters

@@ -1,0 +1,108 @@
+"""Weighs what was read against the rest of the repository, so that a dot product says how alike two remarks are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from feedback.detect.engine.arrays import BUCKETS, Floats, Rows, Sparse, averaging, scale_rows, unit, with_values
+from feedback.detect.engine.reading import Reading
+from feedback.detect.engine.weights import lexicon
+
+MEANING_SHARE = 0.5
+VIEW_SHARES = {"words": 0.55, "edit": 0.15, "code": 0.2}
+# Added to a squared length, so that two remarks of one common word each are not a perfect match.
+PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "code": 0.001}
+PRIOR_REMARKS = 300  # Ordinary review language counts as this many remarks, which steadies a small repository.
+
+
+@dataclass(frozen=True)
+class Background:
+    """What is usual in a repository."""
+
+    size: int
+    centre: Floats
+    frequencies: Rows  # How many remarks hold each term.
+
+    def rarity(self) -> Floats:
+        """Of each term: 0 when every remark holds it, about 1 when one does."""
+        known = lexicon()
+        frequencies = self.frequencies.astype(np.float32)
+        frequencies[known.common_terms] += PRIOR_REMARKS * known.common_shares
+        total = self.size + PRIOR_REMARKS
+        rarity: Floats = (1 + np.log(total / (1 + frequencies))) / np.float32(np.log(total))
+        return rarity
+
+
+@dataclass(frozen=True)
+class Points:
+    """Remarks, or the means of groups of them. The likeness of two means is the mean likeness of their members."""
+
+    meaning: Floats
+    terms: Sparse
+    stances: Sparse
+
+    def __len__(self) -> int:
+        return len(self.meaning)
+
+    def __getitem__(self, rows: Rows | slice) -> "Points":
+        return Points(self.meaning[rows], self.terms[rows], self.stances[rows])
+
+    def followed_by(self, other: "Points") -> "Points":
+        return Points(
+            np.concatenate([self.meaning, other.meaning]),
+            sparse.vstack([self.terms, other.terms], "csr"),
+            sparse.vstack([self.stances, other.stances], "csr"),
+        )
+
+    def means(self, mean: Sparse) -> "Points":
+        return Points(mean @ self.meaning, mean @ self.terms, mean @ self.stances)
+
+    def likeness(self, other: "Points") -> Floats:
+        table: Floats = self.meaning @ other.meaning.T
+        table += (self.terms @ other.terms.T).toarray()
+        return table
+
+    def likeness_by_row(self, other: "Points") -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", self.meaning, other.meaning) + (self.terms * other.terms).sum(axis=1))
+
+    def closeness(self, centre: "Points") -> Floats:
+        """The cosine of each row with one centre."""
+        lengths = np.sqrt(self.likeness_by_row(self) * centre.likeness_by_row(centre))
+        return np.asarray(self.likeness(centre)[:, 0] / np.maximum(lengths, 1e-9)).clip(0, 1)
+
+    def cohesion(self, groups: Sequence[Sequence[int]]) -> Floats:
+        """The mean likeness between different rows of each group."""
+        mean = averaging(groups, len(self))
+        centres = self.means(mean)
+        sizes = np.array([len(rows) for rows in groups])
+        between = centres.likeness_by_row(centres) * sizes - mean @ self.likeness_by_row(self)
+        return np.asarray(between / np.maximum(sizes - 1, 1)).clip(min=0.01)
+
+    def agreement(self, other: "Points") -> Floats:
+        """Negative where one asks for what the other asks against."""
+        return np.asarray((self.stances @ other.stances.T).toarray())
+
+
+def background_of(reading: Reading) -> Background:
+    size = len(reading.vectors)
+    frequencies = sum(np.bincount(counts.indices, minlength=BUCKETS) for counts in reading.counts.values())
+    return Background(size, reading.vectors.sum(axis=0) / (size + PRIOR_REMARKS), np.asarray(frequencies))
+
+
+def weigh(reading: Reading, background: Background, view: str) -> Sparse:
+    counts = reading.counts[view]
+    values = 1 + np.log(counts.data)
+    if view != "code":
+        values *= background.rarity()[counts.indices]
+    lengths = np.sqrt(with_values(counts, values**2).sum(axis=1) + PADDING[view])
+    return scale_rows(with_values(counts, values), 1 / lengths)
+
+
+def locate(reading: Reading, background: Background) -> Points:
+    has_meaning = reading.vectors.any(axis=1, keepdims=True)
+    meaning = unit(reading.vectors - background.centre * has_meaning)
+    meaning *= MEANING_SHARE**0.5
+    views = [weigh(reading, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
+    return Points(meaning, sum(views[1:], views[0]), reading.stances)

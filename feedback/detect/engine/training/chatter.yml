@@ -1,0 +1,235 @@
+# What reviewers say that states no rule. Made up and labelled by a model.
+approval:
+- LGTM
+- Looks good to me, thanks!
+- ACK
+- Concept ACK
+- Approach ACK, will review soon.
+- Code review ACK, no changes since my last review except the rebase.
+- Tested ACK on Linux.
+- re-ACK
+- utACK
+- Approved with a few optional nits.
+- Ship it.
+- I reviewed the code and it looks fine, happy to merge.
+- '+1'
+- Seems reasonable to me.
+- I'm fine with this either way.
+- NACK, I don't think we want this.
+thanks:
+- Thanks for the contribution!
+- Thank you for working on this.
+- Nice catch!
+- Great work, much cleaner.
+- Thanks for the quick fix.
+- Good point.
+- Welcome, and thanks for your first PR.
+- Sorry for the delay in reviewing.
+- Oh I see, that makes sense.
+- You're right, never mind.
+- Ah, my mistake, ignore me.
+- Agreed.
+- Fair enough, let's leave it.
+rebase:
+- Please rebase.
+- Needs a rebase on main.
+- There are merge conflicts, can you resolve them?
+- Could you merge master into your branch?
+- This conflicts with another PR now.
+- Rebase to pick up the fix.
+- Your branch is out of date.
+failing checks:
+- CI is failing.
+- The tests fail, can you take a look?
+- The CI failure looks unrelated.
+- I restarted the build.
+- Please fix the failing checks.
+- The pipeline is red.
+- Lint job failed.
+- It doesn't compile for me.
+- The build is broken on this branch.
+status:
+- Are you still working on this?
+- Any update?
+- Friendly ping.
+- Closing due to inactivity.
+- Closing in favour of the other PR.
+- Superseded by a newer pull request.
+- Marking as draft until it's ready.
+- Is this ready for review?
+- What's the status here?
+- Feel free to reopen.
+- Up for grabs.
+- Duplicate of an earlier PR.
+- Please address the review comments.
+- I'll take another look tomorrow.
+merging:
+- Merged, thanks.
+- I'll merge once CI passes.
+- Backported to the release branch.
+- Let's get this into the next release.
+- Added to the milestone.
+- I pushed a fix to your branch.
+- Fixed in the latest commit.
+- Done.
+- Cherry-picked.
+- This was reverted.
+- Can be done in a follow-up.
+- I opened an issue to track it.
+- Not a blocker, we can do it later.
+calling others:
+- cc @maintainer
+- '@maintainer what do you think?'
+- Could someone else take a look?
+- I'd like a second opinion.
+- Requesting review from the owners.
+- Any thoughts?
+- I'll leave the decision to the others.
+- Would you mind reviewing this?
+test reports:
+- I tested this locally and it works.
+- Tested on macOS and Ubuntu, works as expected.
+- I can reproduce the bug on main and this fixes it.
+- I can't reproduce it.
+- Here is a screenshot from my machine.
+- It crashes for me with this backtrace.
+- 'Before and after:'
+- 'Steps to reproduce:'
+- Which version are you running?
+- I get this error when I run it.
+- Verified that the dialog opens.
+- Still happens on my system.
+pointers:
+- Same here.
+- Ditto.
+- Same as above.
+- And here.
+- See my other comment.
+- Likewise below.
+- Here too, and in the other places.
+- Also this one.
+- As before.
+- Same comment applies.
+- See the discussion above.
+- Another one.
+- See this link.
+- Left a few comments inline.
+- Some minor suggestions below.
+bare questions:
+- Is this needed?
+- Why?
+- Why this change?
+- What does this do?
+- Is this intentional?
+- Are you sure?
+- Why is this necessary?
+- Do we need this?
+- Is this correct?
+- What is this for?
+- I don't understand this.
+- Why was this removed?
+- How does this work?
+- Does this still apply?
+- What's the reason for this?
+- Not sure about this.
+- Is there a difference?
+- Can you explain?
+bare edits:
+- Typo.
+- Nit.
+- Maybe this?
+- 'How about:'
+- 'Suggestion:'
+- 'Something like this:'
+- Remove this.
+- This can be removed.
+- Not needed.
+- Drop this line.
+- 'Simpler:'
+- This can be simplified.
+- I'd write it like this.
+- Or just
+- Should be this, I think.
+- Please fix.
+- This looks wrong.
+- Would this work?
+- 'Better:'
+- Slight rewording.
+- Optional nit, feel free to ignore.
+- Please revert.
+- Why not this?
+- 'Untested:'
+- Spelling.
+- I think this is clearer.
+musings:
+- I think this is fine for now.
+- I wonder whether that's really the case, but I haven't checked.
+- That's how it worked before, as far as I remember.
+- I don't have a strong opinion.
+- It's probably not worth the effort.
+- That's a different problem from the one we discussed.
+- Interesting, I didn't know that.
+- Hmm, this is tricky.
+- I tried that and it didn't help.
+- It depends on what users expect.
+- Just noting this for other reviewers.
+- That seems to be a bug upstream.
+- In theory yes, in practice it hardly matters.
+- I'm not familiar with this part of the code.
+promises:
+- Will review later.
+- I'll test this over the weekend.
+- I plan to look at it soon.
+- Going to try it out.
+- Let me check and get back to you.
+- I'll follow up myself.
+- I can take this over if you like.
+- Started reviewing, more to come.
+- I haven't tested it yet.
+verdicts:
+- I agree with this change.
+- This is good to merge.
+- I think this is ready.
+- The changes look correct to me.
+- No objections from me.
+- This is an improvement over what we have.
+- I like this approach.
+- I'm not convinced that this is worth it.
+- I prefer the previous version.
+- Changes since my last review look good.
+- All my comments have been addressed.
+- Happy to approve again if you update it.
+housekeeping:
+- Leave a comment if you want this reopened.
+- This has been stale for months, so I'm closing it.
+- Please open an issue to discuss it first.
+- You closed the PR by mistake.
+- Push to the same branch to update the PR.
+- Can you fix the lint errors?
+- Please look at the failing job.
+- Let me know when it's ready.
+- Could you respond to the feedback above?
+- Please apply the suggestions.
+- Try again with the latest version.
+- Ask in the chat if you need help.
+vague lines:
+- Why is this line here?
+- These lines can go.
+- Why did you delete these lines?
+- Keep this line.
+- Is this check necessary?
+- You don't need this part.
+- Is this change still required?
+- Word choice.
+- Rephrase.
+- Grammar.
+- Small wording tweak.
+- Typo in this word.
+- Style nit.
+- For consistency.
+- Shorter.
+- This should be changed.
+- Move this up.
+- What about this case?
+- Wrong place?
+- That seems redundant.
