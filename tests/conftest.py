@@ -3,6 +3,7 @@ import pytest
 from feedback.models import Membership, Role
 from tests.browser import browser, new_page, page_as  # noqa: F401
 from tests.github_standin.server import StandIn
+from tests.servers import postgresql_server, redis_server  # noqa: F401
 
 
 @pytest.fixture
