@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
@@ -10,6 +11,21 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+# Probes and scrapers call a container by whatever address it has. Neither answer depends on the host.
+PROBED_PATHS = ("/healthz", "/metrics")
+
+
+def behind_proxy(get_response: View) -> View:
+    """Only a request that the proxy reports as plain http is redirected, so a silent proxy cannot cause a loop."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_SSL_REDIRECT:
+            request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+        if request.path.rstrip("/") in PROBED_PATHS:
+            request.META["HTTP_HOST"] = "localhost"
+        return get_response(request)
+
+    return middleware
 
 
 def content_security_policy(get_response: View) -> View:

@@ -10,11 +10,12 @@ django_stubs_ext.monkeypatch()
 BASE_DIR = Path(__file__).resolve().parent.parent
 
 PRECEDENT_HOME = environment.home_folder()
-PRECEDENT_URL = environment.url("PRECEDENT_URL", example="https://precedent.example.com")
+PRECEDENT_URL = environment.origin("PRECEDENT_URL", example="https://precedent.example.com")
 REDIS_URL = environment.url("REDIS_URL", example="redis://localhost:6379/0", schemes=("redis", "rediss"))
 GITHUB_TOKEN = environment.text("GITHUB_TOKEN")
+environment.require_together("The GitHub App", "GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY")
 GITHUB_APP_ID = environment.text("GITHUB_APP_ID")
-GITHUB_APP_PRIVATE_KEY = environment.text("GITHUB_APP_PRIVATE_KEY").replace("\\n", "\n")  # It may be on one line.
+GITHUB_APP_PRIVATE_KEY = environment.private_key("GITHUB_APP_PRIVATE_KEY")
 GITHUB_API_URL = environment.url(
     "GITHUB_API_URL", example="https://github.example.com/api/v3", default="https://api.github.com"
 )
@@ -26,6 +27,14 @@ OUTBOX_SETTLE_SECONDS: float = environment.whole_number("PRECEDENT_SETTLE_SECOND
 GITHUB_WEBHOOK_SECRET = environment.text("GITHUB_WEBHOOK_SECRET")
 METRICS_TOKEN = environment.text("PRECEDENT_METRICS_TOKEN")
 
+environment.require_together(
+    "Sign-in with GitHub", "GITHUB_OAUTH_CLIENT_ID", "GITHUB_OAUTH_CLIENT_SECRET", "GITHUB_OAUTH_ORGANISATIONS"
+)
+GITHUB_OAUTH_CLIENT_ID = environment.text("GITHUB_OAUTH_CLIENT_ID")
+GITHUB_OAUTH_CLIENT_SECRET = environment.text("GITHUB_OAUTH_CLIENT_SECRET")
+GITHUB_OAUTH_ORGANISATIONS = environment.organisations("GITHUB_OAUTH_ORGANISATIONS")
+
+environment.require_together("The model", "PRECEDENT_MODEL_URL", "PRECEDENT_MODEL", optional="PRECEDENT_MODEL_KEY")
 MODEL_URL = environment.url("PRECEDENT_MODEL_URL", example="http://localhost:11434/v1")
 MODEL_NAME = environment.text("PRECEDENT_MODEL")
 MODEL_KEY = environment.text("PRECEDENT_MODEL_KEY")
@@ -40,7 +49,16 @@ if PRECEDENT_URL:
     _address = urlsplit(PRECEDENT_URL)
     ALLOWED_HOSTS.append(f"[{_address.hostname}]" if ":" in str(_address.hostname) else str(_address.hostname))
     CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PRECEDENT_URL.startswith("https://")
+_is_behind_tls = PRECEDENT_URL.startswith("https://")
+PROXY_COUNT = environment.whole_number("PRECEDENT_PROXIES", 1 if _is_behind_tls else 0)
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _is_behind_tls
+if _is_behind_tls:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PRECEDENT_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz/?$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    # HSTS for subdomains (W005) and preloading (W021) bind hosts that are not ours: the domain's owner decides those.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's default names would clash with any other project on localhost.
 SESSION_COOKIE_NAME = "precedent_session"
 CSRF_COOKIE_NAME = "precedent_csrf"
@@ -52,6 +70,8 @@ INSTALLED_APPS = [
     "knowledgesite.notify",
     "promotions",
     "feedback",
+    "allauth.account",
+    "allauth.socialaccount",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -63,6 +83,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "knowledgesite.middleware.behind_proxy",
+    "knowledgesite.middleware.content_security_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -72,7 +94,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "knowledgesite.middleware.content_security_policy",
+    "allauth.account.middleware.AccountMiddleware",
     "knowledgesite.middleware.htmx_responses",
     "knowledgesite.middleware.refuse_nul",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -110,8 +132,10 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+SOCIALACCOUNT_ADAPTER = "knowledgesite.accounts.github.AccountAdapter"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
 
-TIME_ZONE = environment.text("PRECEDENT_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone("PRECEDENT_TIME_ZONE")
 USE_I18N = False
 DATE_FORMAT = "j M Y"
 DATETIME_FORMAT = "j M Y, H:i"
@@ -135,7 +159,7 @@ if REDIS_URL:
 else:
     QUEUE_FOLDER = PRECEDENT_HOME / "queue"
     (QUEUE_FOLDER / "messages").mkdir(parents=True, exist_ok=True)
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost//"
     CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(QUEUE_FOLDER / "messages"),
@@ -147,11 +171,14 @@ else:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "knowledgesite.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": environment.text("PRECEDENT_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": environment.log_level("PRECEDENT_LOG_LEVEL")},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "django.server": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
         "waitress.queue": {"level": "ERROR"},
+        # Below ERROR these quote addresses and bodies, and a chat webhook's address is its secret.
+        **{name: {"level": "ERROR"} for name in ("apprise", "github", "httpcore", "httpx", "openai", "urllib3")},
     },
 }

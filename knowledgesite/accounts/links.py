@@ -4,7 +4,9 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -33,3 +35,8 @@ def live_links(token: str) -> QuerySet[SignInLink]:
     links = SignInLink.objects.filter(token_hash=hash_token(token), expires_at__gt=timezone.now())
     links = links.exclude(user__is_active=False)
     return links if needs_administrator() else links.exclude(user=None)
+
+
+def full_address(request: HttpRequest, path: str) -> str:
+    """For a link that someone else will open, who may not reach the host that this browser uses."""
+    return request.build_absolute_uri(settings.PRECEDENT_URL + path)

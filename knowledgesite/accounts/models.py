@@ -1,10 +1,17 @@
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.functional import cached_property
+
+from feedback.models import Repository, Role
 
 
 class User(AbstractUser):
     """A superuser administers the installation and every repository; others have what their memberships give."""
+
+    @cached_property
+    def administers_anything(self) -> bool:
+        return self.is_superuser or Repository.objects.visible_to(self, Role.ADMINISTRATOR).exists()
 
 
 class SignInLink(models.Model):
@@ -16,3 +23,27 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"Sign-in link for {self.user or 'the first administrator'}"
+
+
+class Invitation(models.Model):
+    """A link that gives one person a role in some repositories. Using or revoking it deletes it."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="invitations")
+    invitee = models.CharField(max_length=100)
+    role = models.PositiveSmallIntegerField(choices=Role.choices)
+    repositories = models.ManyToManyField(Repository, related_name="invitations")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.invitee} as {self.get_role_display().lower()}"
+
+
+class PasswordAttempt(models.Model):
+    """A wrong password, or one that is being checked, counted against one limit."""
+
+    key = models.CharField(max_length=64, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Password attempt at {self.created_at}"

@@ -4,6 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 
+from feedback.actors import COMMAND_LINE, audit
+from knowledgesite.accounts.forms import find_user
 from knowledgesite.accounts.links import create_link
 from knowledgesite.accounts.models import User
 from knowledgesite.management import base
@@ -17,9 +19,10 @@ class Command(base.Command):
         parser.add_argument("user", metavar="USER")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        user = User.objects.filter(username__iexact=options["user"], is_active=True).first()
-        if user is None:
+        user = find_user(options["user"])
+        if user is None or not user.is_active:
             names = ", ".join(User.objects.filter(is_active=True).values_list("username", flat=True)[:20])
             hint = f"There are: {names}." if names else "`serve` prints a link that creates the first one."
             raise CommandError(f"There is no active user called {options['user']!r}. {hint}")
+        audit(COMMAND_LINE, "created a sign-in link", user.username)
         self.stdout.write((settings.PRECEDENT_URL or last_address()) + create_link(user))
