@@ -13,6 +13,7 @@ from feedback.collect.connect import client_for
 from feedback.collect.sync import Progress, SyncResult, sync
 from feedback.collect.uploads import import_uploads
 from feedback.detect.service import detect_patterns, next_detection_at, request_detection
+from feedback.detect.twins import link_twins
 from feedback.github import Client, GitHubError, Part, RateLimited
 from feedback.library.service import update_library
 from feedback.models import Repository, Schedule
@@ -87,6 +88,7 @@ class Run:
             update_outcomes(repository)
             if is_enabled:
                 update_library(repository)
+            link_twins(repository)
             compare_with_files(repository)
             follow_files(repository)
             self.lease.update(derived_revision=repository.revision)

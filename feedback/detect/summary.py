@@ -13,12 +13,14 @@ from feedback.detect.drafting import draft_rule
 from feedback.detect.engine import Member
 from feedback.detect.sightings import SightingReader
 from feedback.detect.standing import SILENCE_UNTIL_DORMANT, Sighting, raised_by_reverts, standing_of
+from feedback.detect.twins import meaning_of
 from feedback.digests import digest_of
 from feedback.models import Evidence, Pattern, Repository
 from feedback.remarks import Remark
 from feedback.text.credentials import mask_credentials
 
 MOST_REMARKS_DRAFTED_FROM = 60
+MOST_REMARKS_AVERAGED = 10
 
 
 def new_fingerprint(repository: Repository, origin: str, taken: set[str]) -> str:
@@ -67,6 +69,7 @@ def likeliest_category(text: str) -> str:
 
 def _draft(pattern: Pattern, members: list[Member], sightings: Mapping[str, Sighting]) -> None:
     draft = draft_rule([_narrowed(sightings[member.key].remark, member) for member in members])
+    pattern.meaning = meaning_of([member.text or draft.rule for member in members[:MOST_REMARKS_AVERAGED]])
     wordings = [draft.rule, *draft.alternatives]
     if not pattern.worded_by_model:
         pattern.rule = draft.rule

@@ -5,36 +5,49 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('feedback', '0003_commitwalk_abandoned_heads_pattern_detection_score_and_more'),
+        ("feedback", "0003_commitwalk_abandoned_heads_pattern_detection_score_and_more"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Outcome',
+            name="Outcome",
             fields=[
-                ('pull', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='outcome', serialize=False, to='feedback.pullrequest')),
-                ('number', models.PositiveIntegerField()),
-                ('outcome', models.CharField(max_length=20)),
-                ('reward', models.FloatField(null=True)),
-                ('dated_at', models.DateTimeField()),
-                ('day', models.DateField()),
-                ('agent', models.CharField(blank=True, max_length=40)),
-                ('area', models.CharField(blank=True, max_length=200)),
-                ('category_bits', models.PositiveIntegerField(default=0)),
-                ('revert_status', models.CharField(blank=True, max_length=10)),
-                ('reverted_at', models.DateTimeField(null=True)),
-                ('proof', models.TextField(blank=True)),
-                ('proof_reference', models.CharField(blank=True, max_length=20)),
-                ('proof_url', models.TextField(blank=True)),
-                ('restored_at', models.DateTimeField(null=True)),
-                ('restored_reference', models.CharField(blank=True, max_length=20)),
-                ('restored_url', models.TextField(blank=True)),
-                ('repository', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='outcomes', to='feedback.repository')),
+                (
+                    "pull",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="outcome",
+                        serialize=False,
+                        to="feedback.pullrequest",
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("outcome", models.CharField(max_length=20)),
+                ("reward", models.FloatField(null=True)),
+                ("dated_at", models.DateTimeField()),
+                ("day", models.DateField()),
+                ("agent", models.CharField(blank=True, max_length=40)),
+                ("area", models.CharField(blank=True, max_length=200)),
+                ("category_bits", models.PositiveIntegerField(default=0)),
+                ("revert_status", models.CharField(blank=True, max_length=10)),
+                ("reverted_at", models.DateTimeField(null=True)),
+                ("proof", models.TextField(blank=True)),
+                ("proof_reference", models.CharField(blank=True, max_length=20)),
+                ("proof_url", models.TextField(blank=True)),
+                ("restored_at", models.DateTimeField(null=True)),
+                ("restored_reference", models.CharField(blank=True, max_length=20)),
+                ("restored_url", models.TextField(blank=True)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outcomes", to="feedback.repository"
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['repository', 'dated_at'], name='feedback_ou_reposit_92235d_idx')],
+                "indexes": [models.Index(fields=["repository", "dated_at"], name="feedback_ou_reposit_92235d_idx")],
             },
         ),
     ]

@@ -11,6 +11,7 @@ from feedback.models.patterns import (
     ModelReply,
     Pattern,
     Pin,
+    Twin,
 )
 from feedback.models.repository import Membership, Repository, Role, parse_full_name
 from feedback.models.work import Heartbeat, Schedule, Upload, UploadChunk
@@ -40,6 +41,7 @@ __all__ = [
     "Role",
     "Schedule",
     "Tree",
+    "Twin",
     "Upload",
     "UploadChunk",
     "parse_full_name",

@@ -90,6 +90,7 @@ class Pattern(models.Model):
     last_asked_at = models.DateTimeField(null=True)
     is_dormant = models.BooleanField(default=False)
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    meaning = models.BinaryField(default=bytes)  # Its evidence as one vector, for finding its twins.
     alternatives = models.JSONField(default=list)
     reason = models.TextField(blank=True)
     example = models.JSONField(null=True)
@@ -109,6 +110,19 @@ class Pattern(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("pattern", args=[self.pk])
+
+
+class Twin(models.Model):
+    """Two patterns of different repositories that make the same request. Each pair is stored both ways."""
+
+    pattern = models.ForeignKey(Pattern, models.CASCADE, related_name="twins")
+    other = models.ForeignKey(Pattern, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pattern", "other"], name="twin_is_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.pattern_id} and {self.other_id}"
 
 
 class Evidence(models.Model):

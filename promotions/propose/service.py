@@ -56,6 +56,8 @@ class Proposer:
     @cached_property
     def suggestion(self) -> tuple[str, str]:
         """The suggested target's key, and why."""
+        if not (self.snapshot.is_read or self.uses_loreli):
+            return "agents", "Most coding agents read it. This repository's own files have not been read."
         from_discussions = self.pattern.discussion_count
         from_pulls = self.pattern.pr_count - from_discussions
         return suggest_target(self.snapshot.files, self.uses_loreli, from_pulls, from_discussions)

@@ -13,10 +13,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from feedback.actors import Actor
-from feedback.models import Pattern
+from feedback.models import Pattern, Repository, Role
 from feedback.text.cleaning import excerpt
 from feedback.views.access import acting, posted_ids, visible
-from promotions.decide import rules, service, triage
+from feedback.wording import count, listing
+from promotions.decide import elsewhere, rules, service, triage
 from promotions.forms import ChoiceForm, DateForm, NoteForm, RejectForm, RetireForm, SnoozeForm
 from promotions.listing import wording_of
 from promotions.models import Promotion, Via, Write
@@ -25,7 +26,7 @@ from promotions.propose.service import Proposer
 from promotions.publish import outbox
 from promotions.rulefiles.diff import unified_diff
 from promotions.transitions import DecisionError
-from promotions.views.inbox import filter_query
+from promotions.views.inbox import filter_query, posted_version
 from promotions.views.pattern import neighbours, render_pattern, visible_pattern
 
 F = TypeVar("F", bound=forms.Form)
@@ -38,7 +39,7 @@ class Decision:
     actor: Actor
 
     def __post_init__(self) -> None:
-        self.version = next(iter(posted_ids(self.request, "version")), 0)
+        self.version = posted_version(self.request, "version")
         # Found first, since deciding takes the pattern off the list.
         self.place = neighbours(self.request, self.pattern)
 
@@ -65,7 +66,26 @@ class Decision:
 
     def approve(self, via: str = Via.ISSUE) -> HttpResponse:
         promotion = service.approve(self.pattern, self.choice(), self.actor, via, version=self.version)
+        self._approve_twins(promotion.rule, via)
         return self.move_on("Approved", promotion) if self.pattern.repository.is_connected else self.stay("Approved.")
+
+    def _approve_twins(self, rule: str, via: str) -> None:
+        request = self.request
+        requests = {
+            pk: elsewhere.Request(
+                posted_version(request, f"twin-version-{pk}"), " ".join(request.POST.get(f"twin-rule-{pk}", "").split())
+            )
+            for pk in posted_ids(request, "twin")
+        }
+        twins = elsewhere.undecided_twins(self.pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER))
+        results = elsewhere.approve_twins(twins, requests, self.pattern.repository, rule, self.actor, via)
+        for repository, problem in results.items():
+            if problem:
+                messages.error(request, f"{repository}: {problem}")
+        if approved := [str(repository) for repository, problem in results.items() if not problem]:
+            messages.success(request, f"Also approved in {listing(approved)}.")
+        if missed := len(requests) - len(results):
+            messages.error(request, f"Left alone in {count(missed, 'repository', 'repositories')}: decided meanwhile.")
 
     def open_pull_request(self) -> HttpResponse:
         return self.approve(Via.PULL_REQUEST)

@@ -3,7 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -11,13 +11,13 @@ from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import Actor
 from feedback.categories import CATEGORIES
-from feedback.models import Pattern, Repository, Role
+from feedback.models import Pattern, Repository, Role, Twin
 from feedback.models.patterns import PatternQuerySet
 from feedback.views.access import acting, page_of, posted_ids, scope_of, visible
 from feedback.wording import count
 from promotions.decide import service
 from promotions.forms import SNOOZE_DAYS, RejectForm, SnoozeForm
-from promotions.inbox import INBOX_VIEWS, activity_of, patterns_in, view_counts
+from promotions.inbox import INBOX_VIEWS, activity_of, folded, patterns_in, view_counts
 from promotions.transitions import DecisionError
 
 FILTERS = ("repo", "view", "category", "q", "owner", "sort")
@@ -34,7 +34,7 @@ def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
     for word in request.GET.get("q", "").split()[:10]:
         patterns = patterns.filter(Q(rule__icontains=word) | Q(promotion__rule__icontains=word))
     order = ORDERS.get(request.GET.get("sort", ""))
-    return patterns.order_by(*order) if order else patterns
+    return folded(patterns.order_by(*order) if order else patterns)
 
 
 def current_view(request: HttpRequest) -> str:
@@ -48,11 +48,18 @@ def filter_query(request: HttpRequest) -> str:
     return f"?{query.urlencode(safe='/')}" if query else ""
 
 
+def posted_version(request: HttpRequest, name: str) -> int:
+    """A form without one can only be about a pattern that nobody has decided on."""
+    return next(iter(posted_ids(request, name)), 0)
+
+
 @require_GET
 def inbox(request: HttpRequest) -> HttpResponse:
     scope, patterns, view = scope_of(request), filtered_patterns(request), current_view(request)
     listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("repository", "promotion__owner")
-    page = page_of(request, listed.prefetch_related("written_lines"))
+    twins = Twin.objects.filter(other__repository__in=scope.visible).select_related("other__repository")
+    elsewhere = Prefetch("twins", twins.only("pattern", "other__repository__full_name"), to_attr="elsewhere")
+    page = page_of(request, listed.prefetch_related("written_lines", elsewhere))
     activity = activity_of(pattern.repository_id for pattern in page)
     counts = view_counts(patterns)
     context: dict[str, Any] = {
@@ -85,7 +92,7 @@ def bulk(request: HttpRequest) -> HttpResponse:
     done: Counter[str] = Counter()
     for pattern, actor in zip(patterns, actors, strict=True):
         try:
-            done[action(pattern, actor, next(iter(posted_ids(request, f"version-{pattern.pk}")), 0))] += 1
+            done[action(pattern, actor, posted_version(request, f"version-{pattern.pk}"))] += 1
         except DecisionError as error:
             messages.error(request, f"“{pattern}”: {error}")
     for state, total in done.items():

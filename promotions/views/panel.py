@@ -5,7 +5,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils import timezone
 
-from feedback.models import Pattern, Role
+from feedback.models import Pattern, Repository, Role
+from promotions.decide.elsewhere import undecided_twins
 from promotions.decide.rules import retirement_edit
 from promotions.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm
 from promotions.models import Promotion, Write
@@ -37,6 +38,7 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
     }
     if Move.APPROVE.is_legal_from(promotion.state):
         form = form or ChoiceForm(pattern, proposer.default_choice())
+        context["twins"] = undecided_twins(pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER))
         context |= _target_context(proposer, form) | preview_context(request, proposer, form)
     elif promotion.state in (State.LANDED, State.EDITED):
         try:

@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from django.core.exceptions import ValidationError
 
 from feedback.collect.connect import capabilities, client_for, connect, list_repositories
+from feedback.collect.writing import writer_for
 from feedback.github import BadCredentials, NotFound, Renamed
 from feedback.models import Connection, Repository
 
@@ -148,7 +149,9 @@ def test_an_app_signs_in_once_and_knows_its_rights(github, origin, app):
     assert refusals(repository).keys() == {"Open pull requests"}
     assert "unknown" not in states(repository).values()
     github.requests.clear()
-    client_for(repository).issues.create("Title", "Body")
+    with pytest.raises(RuntimeError, match="read-only"):
+        client_for(repository).issues.create("Title", "Body")
+    writer_for(repository).issues.create("Title", "Body")
     assert (origin.issues[0].author.login, len(github.requests)) == ("precedent[bot]", 1)
     assert [found.full_name for found in list_repositories("acme", use_app=True)] == ["acme/app"]
 

@@ -1,0 +1,45 @@
+"""Approves a request in the other repositories that also make it. Each is sent its own evidence and no other's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from feedback.actors import Actor
+from feedback.models import Pattern, Repository
+from feedback.models.repository import RepositoryQuerySet
+from promotions.decide.service import approve
+from promotions.propose.choice import Choice
+from promotions.propose.service import Proposer
+from promotions.states import State
+from promotions.transitions import DecisionError
+
+
+@dataclass(frozen=True)
+class Request:
+    version: int
+    rule: str  # As the person typed it for this repository; empty for the default.
+
+
+def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[Pattern]:
+    undecided = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
+    twins = Pattern.objects.current().filter(undecided, twins__other=pattern, repository__in=repositories)
+    return list(twins.select_related("repository", "promotion").order_by("repository__full_name"))
+
+
+def approve_twins(
+    twins: Sequence[Pattern], requests: Mapping[int, Request], source: Repository, rule: str, actor: Actor, via: str
+) -> dict[Repository, str]:
+    """Returns each repository's problem, or "" where it was approved. One's problem does not stop the others."""
+    results = {}
+    for twin in twins:
+        if twin.pk not in requests:
+            continue
+        # A draft is made of reviewers' words, so a private repository's wording stays in that repository.
+        wording = requests[twin.pk].rule or (twin.rule if source.is_private else rule)
+        try:
+            approve(twin, Choice(wording, Proposer(twin).suggestion[0]), actor, via, version=requests[twin.pk].version)
+            results[twin.repository] = ""
+        except DecisionError as error:
+            results[twin.repository] = str(error)
+    return results
