@@ -106,7 +106,8 @@ WSGI_APPLICATION = "knowledgesite.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        # A wheel has them inside knowledgesite, where APP_DIRS finds them.
+        "DIRS": [] if (BASE_DIR / "knowledgesite" / "templates").is_dir() else [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -137,8 +138,7 @@ SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
 
 TIME_ZONE = environment.time_zone("PRECEDENT_TIME_ZONE")
 USE_I18N = False
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i"
+LANGUAGE_CODE = "en-gb"  # For dates such as 31 Jan 2026.
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # A handful of files, so no collectstatic step.
@@ -160,11 +160,11 @@ else:
     QUEUE_FOLDER = PRECEDENT_HOME / "queue"
     (QUEUE_FOLDER / "messages").mkdir(parents=True, exist_ok=True)
     CELERY_BROKER_URL = "filesystem://localhost//"
+    CELERY_BROKER_TRANSPORT = "knowledgesite.queue_folder:Transport"
     CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(QUEUE_FOLDER / "messages"),
         "data_folder_out": str(QUEUE_FOLDER / "messages"),
-        "control_folder": str(QUEUE_FOLDER / "control"),
         "polling_interval": 0.2,
     }
 
