@@ -3,6 +3,7 @@ from django.db import models
 from feedback.categories import CATEGORIES
 from feedback.models.history import PullRequest
 from feedback.models.repository import Repository
+from feedback.outcomes.kinds import LABELS
 
 CATEGORY_BITS = {category: 1 << position for position, category in enumerate(CATEGORIES)}
 
@@ -34,8 +35,40 @@ class Outcome(models.Model):
     restored_reference = models.CharField(max_length=20, blank=True)
     restored_url = models.TextField(blank=True)
 
+    # The PR as it last stood, which tells what has to be derived again.
+    stamp = models.CharField(max_length=200, blank=True)
+    scan_digest = models.CharField(max_length=16, blank=True)
+
     class Meta:
-        indexes = [models.Index(fields=["repository", "dated_at"])]
+        indexes = [
+            models.Index(fields=["repository", "dated_at"]),
+            models.Index(fields=["dated_at"]),
+            # Covers the page's figures, so that they never read the table.
+            models.Index(
+                fields=["repository", "day", "outcome", "agent", "area", "category_bits", "revert_status"],
+                name="outcome_figures",
+            ),
+            models.Index(fields=["repository", "reverted_at"], condition=~models.Q(revert_status=""), name="reverts"),
+        ]
 
     def __str__(self) -> str:
         return f"PR #{self.number}: {self.outcome}"
+
+    @property
+    def label(self) -> str:
+        return LABELS[self.outcome]
+
+
+class OutcomeState(models.Model):
+    """How much of a repository's history its outcomes already take in."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="outcome_state")
+    derived_with = models.CharField(max_length=64, blank=True)  # A digest of the code and the repository's names.
+    has_reviews = models.BooleanField(default=False)  # Without them the two kinds of merge cannot be told apart.
+    last_comment_id = models.BigIntegerField(default=0)
+    last_commit_id = models.BigIntegerField(default=0)
+    commit_count = models.PositiveIntegerField(default=0)
+    scanned_until = models.DateTimeField(null=True)  # The newest change in the last scan. Null calls for another.
+
+    def __str__(self) -> str:
+        return f"Outcome state of {self.repository}"

@@ -10,11 +10,12 @@ from feedback.models.outcomes import Outcome, categories_in
 
 COLUMNS = (
     *("repository", "pr", "outcome", "reward", "title", "url", "date", "agent", "area", "categories"),
-    *("revert_status", "reverted_at", "proof", "proof_url", "restored_at", "restored_url"),
+    *("revert_status", "reverted_at", "proof", "proof_url", "restored_at", "restored_url", "reviews_known"),
 )
 _STORED = (
     *("repository__full_name", "number", "outcome", "reward", "pull__title", "pull__url", "dated_at", "agent", "area"),
     *("category_bits", "revert_status", "reverted_at", "proof", "proof_url", "restored_at", "restored_url"),
+    "repository__outcome_state__has_reviews",
 )
 
 

@@ -1,4 +1,9 @@
 from django.urls import path
-from django.views.generic import TemplateView
 
-urlpatterns = [path("outcomes/", TemplateView.as_view(template_name="base.html"), name="outcomes")]
+from feedback.outcomes import views
+
+urlpatterns = [
+    path("outcomes/", views.outcomes, name="outcomes"),
+    path("outcomes.csv", views.export, {"extension": "csv"}, name="outcomes_csv"),
+    path("outcomes.jsonl", views.export, {"extension": "jsonl"}, name="outcomes_jsonl"),
+]

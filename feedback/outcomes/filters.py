@@ -1,0 +1,77 @@
+"""The filters that the Outcomes page and its exports read from the URL."""
+
+from datetime import UTC, date, timedelta
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import F, QuerySet
+from django.db.models.lookups import GreaterThan
+from django.utils import timezone
+
+from feedback.categories import CATEGORIES, NONE
+from feedback.models.outcomes import CATEGORY_BITS, Outcome
+from feedback.outcomes.agents import AGENTS
+from feedback.outcomes.kinds import LABELS, RevertStatus
+
+UNKNOWN = "unknown"
+UNKNOWN_AREA = "//"  # No folder can be called this.
+PERIODS = (30, 90, 365)
+
+
+class _Day(forms.DateField):
+    default_validators = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2999, 1, 1))]
+
+
+class OutcomeFilters(forms.Form):
+    days = forms.IntegerField(label="Period", required=False, min_value=1, max_value=36_500, widget=forms.Select)
+    agent = forms.ChoiceField(
+        label="Coding agent",
+        required=False,
+        choices=[("", "Any agent"), *((agent.name, agent.name) for agent in AGENTS), (UNKNOWN, "Unknown agent")],
+    )
+    category = forms.ChoiceField(
+        label="Feedback category",
+        required=False,
+        choices=[("", "Any category"), *((name, name.capitalize()) for name in CATEGORIES), (NONE, "No feedback")],
+    )
+    area = forms.CharField(required=False, max_length=200, strip=False)
+    since = _Day(label="From", required=False)
+    until = _Day(label="To", required=False)
+    outcome = forms.ChoiceField(required=False, choices=list(LABELS.items()))
+    revert = forms.ChoiceField(required=False, choices=[(status.value, status.value) for status in RevertStatus])
+
+    def __init__(self, query: Any) -> None:
+        super().__init__(query)
+        self.is_valid()
+        self.wanted = {name: value for name, value in self.cleaned_data.items() if value}
+        periods = sorted({*PERIODS, self.wanted.get("days", PERIODS[0])})
+        self.fields["days"].widget.choices = [("", "All history"), *((days, f"Last {days:,} days") for days in periods)]
+
+    def narrow(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
+        """By everything but how the PRs ended, which is what the figures are about."""
+        wanted = self.wanted
+        if "days" in wanted:
+            start = timezone.now() - timedelta(days=wanted["days"])
+            outcomes = outcomes.filter(day__gte=start.astimezone(UTC).date(), dated_at__gte=start)
+        if "since" in wanted:
+            outcomes = outcomes.filter(day__gte=wanted["since"])
+        if "until" in wanted:
+            outcomes = outcomes.filter(day__lte=wanted["until"])
+        for name, unknown in (("agent", UNKNOWN), ("area", UNKNOWN_AREA)):
+            if name in wanted:
+                outcomes = outcomes.filter(**{name: "" if wanted[name] == unknown else wanted[name]})
+        if wanted.get("category") == NONE:
+            return outcomes.filter(category_bits=0)
+        if "category" in wanted:
+            return outcomes.filter(GreaterThan(F("category_bits").bitand(CATEGORY_BITS[wanted["category"]]), 0))
+        return outcomes
+
+    def select(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
+        """By every filter."""
+        outcomes = self.narrow(outcomes)
+        if "outcome" in self.wanted:
+            outcomes = outcomes.filter(outcome=self.wanted["outcome"])
+        if "revert" in self.wanted:
+            outcomes = outcomes.filter(revert_status=self.wanted["revert"])
+        return outcomes

@@ -1,0 +1,110 @@
+"""Finds what a number, a SHA or a quoted title refers to."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from feedback.outcomes.changes import Change, subject_of
+from feedback.outcomes.messages import Reading
+from feedback.outcomes.titles import Quote, last_number, title_key, without_kind
+from feedback.outcomes.trailers import SHORTEST_SHA, is_same_commit
+
+SHORTEST_CUT_TITLE = 20
+RECENT = timedelta(days=30)
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    change: Change
+    sha: str = ""  # Set where one of its commits was named.
+    is_whole: bool = True
+
+
+class Lookup:
+    def __init__(self, changes: Sequence[Change]) -> None:
+        self._position = {change: position for position, change in enumerate(changes)}
+        self._by_number = {change.pull.number: change for change in changes if change.pull}
+        self._by_sha: dict[str, list[Target]] = defaultdict(list)
+        self._by_title: dict[str, list[Target]] = defaultdict(list)
+        self._by_bare_title: dict[str, list[Target]] = defaultdict(list)
+        for change in changes:
+            self._add(change)
+
+    def by_number(self, number: int | None, speaker: Change) -> Target | None:
+        change = self._by_number.get(number or 0)
+        if change is None or change is speaker or change.landed_at > speaker.landed_at:
+            return None
+        return Target(change)
+
+    def by_sha(self, sha: str) -> Target | None:
+        found = [target for target in self._by_sha.get(sha[:SHORTEST_SHA], ()) if is_same_commit(target.sha, sha)]
+        if not found or not all(is_same_commit(found[0].sha, target.sha) for target in found):
+            return None
+        target = next((target for target in found if target.is_whole and target.change.pull), found[0])
+        # A copy stands for its PR only if it is the one way in which the PR reached the default branch.
+        # Otherwise it is a backport, and undoing that leaves the PR in place.
+        original = self._original_of(target.change)
+        return Target(original) if original and not original.commits else target
+
+    def by_quote(self, quote: Quote, speaker: Change, speaking_sha: str) -> Target | None:
+        titled = [
+            target
+            for target in self._titled(quote)
+            if self._position[target.change] < self._position[speaker]
+            or (target.change is speaker and speaking_sha and target.sha not in ("", speaking_sha))
+        ]
+        titled.sort(key=lambda target: (self._position[target.change], target.is_whole))
+        if titled and titled[-1].change is speaker:
+            return titled[-1]
+        numbered = self.by_number(quote.number, speaker)
+        if numbered and any(target.change is numbered.change for target in titled):
+            return numbered
+        originals = [target for target in titled if not self._original_of(target.change)]
+        if numbered and quote.is_number_sure:
+            # The number is that of another PR only if a title itself ended in it.
+            ending_in_it = [target for target in originals if quote.number in map(last_number, target.change.titles)]
+            is_own_copy = title_key(numbered.change.titles[0]) in map(title_key, speaker.titles) and quote.depth == 1
+            return ending_in_it[-1] if ending_in_it else None if is_own_copy else numbered
+        return originals[-1] if originals else None
+
+    def by_branch(self, reading: Reading, speaker: Change) -> Target | None:
+        branch = reading.branch
+        target = self.by_number(branch.number, speaker) if branch else None
+        if branch is None or target is None or target.change.pull is None:
+            return None
+        # `revert-404-page` is not about PR 404, unless that PR has only just been merged.
+        is_recent = speaker.landed_at - target.change.landed_at <= RECENT
+        return target if is_recent or branch.original in ("", target.change.pull.head_ref) else None
+
+    def namesakes(self, title: str, speaker: Change) -> list[Change]:
+        """The PRs that landed before under this title."""
+        changes = dict.fromkeys(target.change for target in self._by_title.get(title_key(title), ()) if target.is_whole)
+        return [change for change in changes if change.pull and self._position[change] < self._position[speaker]]
+
+    def _titled(self, quote: Quote) -> list[Target]:
+        if quote.is_cut_short and len(quote.key) >= SHORTEST_CUT_TITLE:
+            return [target for key, found in self._by_title.items() if key.startswith(quote.key) for target in found]
+        return self._by_title.get(quote.key) or self._by_bare_title.get(quote.key, [])
+
+    def _original_of(self, change: Change) -> Change | None:
+        """The PR of which a pushed commit is a copy."""
+        return None if change.pull else self._by_number.get(last_number(change.titles[0]) or 0)
+
+    def _add(self, change: Change) -> None:
+        whole = {commit.sha for commit in change.commits[-1:]}
+        if change.pull:
+            whole |= {change.pull.merge_commit_sha, change.pull.head_sha} - {""}
+            self._add_title(change.pull.title, Target(change))
+        for commit in change.commits:
+            target = Target(change, commit.sha, commit.sha in whole)
+            self._by_sha[commit.sha[:SHORTEST_SHA].lower()].append(target)
+            self._add_title(subject_of(commit), target)
+        for sha in whole.difference(commit.sha for commit in change.commits):
+            self._by_sha[sha[:SHORTEST_SHA].lower()].append(Target(change, sha))
+
+    def _add_title(self, title: str, target: Target) -> None:
+        if key := title_key(title):
+            self._by_title[key].append(target)
+        if (bare := without_kind(title)) != title:
+            self._by_bare_title[title_key(bare)].append(target)

@@ -1,0 +1,175 @@
+"""What a commit message, or a PR's title, body and branch, says that it reverts."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from feedback.outcomes.titles import Quote, quotes_in, without_last_number
+from feedback.text.markdown import BlockKind, normalise, split_blocks
+
+LONGEST_LINE = 1000
+
+_MENTION = re.compile(r"revert|re-?appl|re-?land")
+_MERGE_SUBJECT = re.compile(r"Merge pull request #[0-9]+ from [^/\s]+/(\S+)")
+_BRANCH = re.compile(r"revert-([0-9]{1,9})(?:-(.+))?")
+_FOLDED = re.compile(r"(<details\b|<!--)|</details>|-->")  # Templates, and other projects' release notes.
+_BULLET = re.compile(r"\A(?:[-*+]|[0-9]{1,3}\.) (?:\[[xX]\] )?")
+_LINK = re.compile(r"\[[^\[\]]{1,200}\]\((https?://[^()\s]{1,300})\)")
+_NAME = r"[\w.-]{1,100}/[\w.-]{1,100}"
+_REFERENCE = re.compile(
+    rf"(?:https?://[^/\s]{{1,100}}/(?P<linked>{_NAME})/(?:pull/(?P<pull>[0-9]{{1,9}})|commit/(?P<commit>[0-9a-f]{{7,40}}))"
+    rf"(?:/[a-z]{{1,10}})?|(?:(?P<named>{_NAME})#|#|GH-|PR )(?P<number>[0-9]{{1,9}})|(?P<sha>[0-9a-f]{{7,40}}))(?!\w)",
+    re.IGNORECASE,
+)
+_REFERENCE_START = re.compile(r"(?<![^ (`])[\w#]")
+_JOINT = re.compile(r"[`)]?(?:,? and |, | & | / )(?:PR |commit )?`?(?=[\w#])", re.IGNORECASE)
+_VERB = (
+    r"(?:(?:this|it) (?:(?:PR|pull request|commit|change|patch) )?)?(?:is (?:a|the) )?"
+    r"(?P<manner>(?:also|just|partial|[a-z]{2,15}ly) )?"
+    r"(?P<verb>revert(?:s|ed|ing)?|re-?appl(?:y|ies)|re-?lands?):? "
+)
+_IN_TITLE = re.compile(rf"(?:^|[:,;\]] |\(){_VERB}", re.IGNORECASE)
+_IN_BODY = re.compile(rf"(?:^|[.!] ){_VERB}", re.IGNORECASE)
+# What may stand between the verb and its object if all of it is meant.
+_WHOLE = re.compile(
+    r"(?:all (?:of )?)?(?:the )?(?:changes? (?:(?:made|introduced) )?(?:of|from|in|by) |of )?"
+    r"(?:(?:\w+ ){0,2}?(?:PRs?|pull requests?|commits?):? )?[(`]?",
+    re.IGNORECASE,
+)
+_SOME = re.compile(r"(?!to |back )[^.;\"]{1,80} (?:of|from|in) (?:PR |commit )?[(`]?", re.IGNORECASE)
+_PARTLY = re.compile(r"(?:partial|partly|mostly|largely)", re.IGNORECASE)
+_BUT_NOT_ALL = re.compile(
+    r"[`),.]{0,2} \(?(?:partial|partly\b|in part\b|except\b|apart from|(?:but|while) (?:keep|leav))", re.IGNORECASE
+)
+_PARTIAL_REVERT = re.compile(
+    r"(?:^|[:\]] |\bis a |\bthis )(?:partial(?:ly)?|partly) revert|^reverts? (?:a )?parts? of|\(partial(?:ly)?\)",
+    re.IGNORECASE,
+)
+_SOME_DAY = re.compile(r"\b(?:if|once|when|after|before|later)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A statement that names a PR or a commit."""
+
+    words: str
+    number: int | None = None
+    sha: str = ""
+    is_partial: bool = False
+    is_reapply: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RevertBranch:
+    name: str
+    number: int
+    original: str  # GitHub's button ends the name with the reverted PR's own branch.
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Surest first: claims, then the titles that the title quotes, then the branch."""
+
+    title: str = ""
+    claims: tuple[Claim, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    branch: RevertBranch | None = None
+    reapplied: tuple[tuple[str, Quote], ...] = ()  # Lines of the body such as `Reapply "…"`, each with its title.
+    is_partial: bool = False
+
+
+def mentions_revert(*texts: str) -> bool:
+    return any(_MENTION.search(text.lower()) for text in texts)
+
+
+def read_commit(message: str, names: Collection[str]) -> Reading:
+    """`names` are the repository's, since a reference to any other repository does not count."""
+    subject, _, body = normalise(message).strip().partition("\n")
+    if merge := _MERGE_SUBJECT.match(subject):
+        title, _, body = body.strip().partition("\n")
+        return read_pull(title, body, merge[1], names)
+    reading = read_pull(subject, body, "", names)
+    return replace(reading, quotes=tuple(quotes_in(without_last_number(subject))))
+
+
+def read_pull(title: str, body: str, branch: str, names: Collection[str]) -> Reading:
+    title = " ".join(title[:LONGEST_LINE].split())
+    names = {name.lower() for name in names}
+    own_words = re.split(r'["“]', title)[0]  # What a quoted title says is not said by this one.
+    claims = list(_claims(own_words, title, _IN_TITLE, names))
+    is_partial = bool(_PARTIAL_REVERT.search(own_words) or _PARTIAL_REVERT.search(title.rpartition('"')[2]))
+    reapplied = []
+    for line in _lines(body):
+        found = list(_claims(line, line, _IN_BODY, names))
+        claims += found
+        is_partial = is_partial or (not found and bool(_PARTIAL_REVERT.search(line)))
+        if '"' in line and (inside := quotes_in(line)) and inside[-1].depth % 2 == 0:
+            reapplied.append((line, inside[-1]))
+    named = _BRANCH.fullmatch(branch)
+    revert_branch = RevertBranch(branch, int(named[1]), named[2] or "") if named else None
+    return Reading(title, tuple(claims), tuple(quotes_in(title)), revert_branch, tuple(reapplied), is_partial)
+
+
+def _lines(body: str) -> Iterator[str]:
+    """The lines in which the author speaks of reverting: not code, quotes or what is folded away."""
+    for block in split_blocks(_unfolded(body)):
+        if block.kind is BlockKind.PROSE:
+            for line in filter(mentions_revert, block.text.split("\n")):
+                plain = " ".join(line[:LONGEST_LINE].replace("**", "").split())
+                yield _LINK.sub(r"\1", _BULLET.sub("", plain))
+
+
+def _unfolded(body: str) -> str:
+    kept, depth, start = [], 0, 0
+    for tag in _FOLDED.finditer(body):
+        if tag[1]:
+            if depth == 0:
+                kept.append(body[start : tag.start()])
+                start = tag.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            start = tag.end()
+    return "".join([*kept, body[start:]])
+
+
+def _claims(text: str, words: str, opening: re.Pattern[str], names: Collection[str]) -> Iterator[Claim]:
+    for verb in opening.finditer(text):
+        rest = text[verb.end() :]
+        references = _references(rest)
+        if not references:
+            continue
+        before, after = rest[: references[0].start()], rest[references[-1].end() :]
+        is_whole = bool(_WHOLE.fullmatch(before))
+        if not (is_whole or _SOME.fullmatch(before)):
+            continue
+        if opening is _IN_BODY and _is_only_considered(verb["verb"].lower(), after):
+            continue
+        is_reapply = not verb["verb"].lower().startswith("revert")
+        is_partial = not is_whole or bool(_PARTLY.match(verb["manner"] or "") or _BUT_NOT_ALL.match(after))
+        for reference in references:
+            repository = reference["linked"] or reference["named"]
+            if repository is None or repository.lower() in names:
+                number = reference["pull"] or reference["number"]
+                sha = reference["commit"] or reference["sha"] or ""
+                yield Claim(words, int(number) if number else None, sha.lower(), is_partial, is_reapply)
+
+
+def _references(text: str) -> list[re.Match[str]]:
+    """The first reference, with those listed straight after it."""
+    candidates = (_REFERENCE.match(text, start.start()) for start in _REFERENCE_START.finditer(text, 0, 120))
+    reference = next(filter(None, candidates), None)
+    references = []
+    while reference:
+        references.append(reference)
+        joint = _JOINT.match(text, reference.end())
+        reference = _REFERENCE.match(text, joint.end()) if joint else None
+    return references
+
+
+def _is_only_considered(verb: str, after: str) -> bool:
+    """As in "Reverting #12 would help" and "Revert #12 once this is released"."""
+    sentence = after.partition(". ")[0]
+    if verb == "reverting":
+        return bool(re.match(r" (?!because|since|as\b|due|for\b|until|to\b)\w", sentence))
+    return sentence.endswith("?") or (verb in ("revert", "reapply") and bool(_SOME_DAY.search(sentence)))
