@@ -42,7 +42,7 @@ def web_address(api_url: str) -> str:
 
 
 def identities(user: User) -> QuerySet[SocialAccount]:
-    return SocialAccount.objects.filter(user=user, provider=_host())
+    return cast(QuerySet[SocialAccount], SocialAccount.objects.filter(user=user, provider=_host()))
 
 
 def _host() -> str:
@@ -87,7 +87,7 @@ def disconnect(request: HttpRequest) -> HttpResponse:
     return redirect("accounts:password")
 
 
-class Exchange(OAuth2Adapter):
+class Exchange(OAuth2Adapter):  # type: ignore[misc]
     provider_id = "github"
 
     def __init__(self, request: HttpRequest) -> None:
@@ -127,11 +127,11 @@ def _require_membership(request: HttpRequest, session: requests.Session, login: 
     _refuse(request, f"{login} is not an active member of an organisation that may sign in here.")
 
 
-class Provider(GitHubProvider):
+class Provider(GitHubProvider):  # type: ignore[misc]
     oauth2_adapter_class = Exchange
 
 
-class AccountAdapter(DefaultSocialAccountAdapter):
+class AccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def get_provider(self, request: HttpRequest, provider: str, client_id: str | None = None) -> Provider:
         app = SocialApp(
             provider="github",
