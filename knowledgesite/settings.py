@@ -2,6 +2,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
 
 from knowledgesite import environment
 
@@ -53,6 +54,8 @@ _is_behind_tls = PRECEDENT_URL.startswith("https://")
 PROXY_COUNT = environment.whole_number("PRECEDENT_PROXIES", 1 if _is_behind_tls else 0)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _is_behind_tls
 if _is_behind_tls:
+    if DEBUG:
+        raise ImproperlyConfigured("PRECEDENT_DEBUG would show internals to everyone at PRECEDENT_URL. Unset one.")
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(PRECEDENT_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^healthz/?$"]
