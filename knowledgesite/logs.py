@@ -21,7 +21,8 @@ SECRET_SETTINGS = (
 )
 SHORTEST_SECRET = 4  # Masking a shorter one would shred every line.
 
-_TOKEN_IN_ADDRESS = re.compile(r"(/accounts/(?:link|invitation)/|[?&](?:code|state)=)[\w%.~-]+")
+# In our one-time links, in GitHub's sign-in callback, and for our API.
+_OWN_TOKEN = re.compile(r"(/accounts/(?:link|invitation)/|[?&](?:code|state)=|\bprecedent_(?=[0-9a-f]{32}))[\w%.~-]+")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _repository: ContextVar[str] = ContextVar("repository", default="")
 
@@ -55,7 +56,7 @@ class Formatter(logging.Formatter):
 def mask_secrets(text: str) -> str:
     for secret in sorted(_configured_secrets(), key=len, reverse=True):
         text = text.replace(secret, MASK)
-    return mask_credentials(_TOKEN_IN_ADDRESS.sub(rf"\1{MASK}", text))
+    return mask_credentials(_OWN_TOKEN.sub(rf"\1{MASK}", text))
 
 
 def _configured_secrets() -> set[str]:

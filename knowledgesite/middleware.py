@@ -21,7 +21,7 @@ def behind_proxy(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if settings.SECURE_SSL_REDIRECT:
             request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
-        if request.path.rstrip("/") in PROBED_PATHS:
+        if request.path in PROBED_PATHS:
             request.META["HTTP_HOST"] = "localhost"
         return get_response(request)
 

@@ -34,6 +34,7 @@ def deactivate(actor: Actor, user: User) -> None:
         # None of these works for an inactive user, but they must not come back with a reactivation.
         user.sign_in_links.all().delete()
         user.invitations.all().delete()
+        user.api_tokens.all().delete()
         _end_sessions(user)
         audit(actor, "deactivated a user", user.username)
 

@@ -72,15 +72,16 @@ def test_every_secret_looking_setting_is_masked(settings):
         "Internal Server Error: /accounts/link/{}/",
         "GET /accounts/invitation/{}/ HTTP/1.1",
         "GET /accounts/github/callback/?code={0}&state={0}",
+        "a stray precedent_{}",
         "GitHub refused ghp_{}",
         "postgres://me:{}@host/precedent",
         "Authorization: Bearer {}",
     ],
 )
 def test_other_credentials_are_masked_by_their_shape(log, template):
-    logger.error(template.format("a1B2" * 9))
+    logger.error(template.format("a1b2" * 12))
     assert "[masked]" in log()
-    assert "a1B2" not in log()
+    assert "a1b2" not in log()
 
 
 def test_quoted_text_cannot_forge_a_line_or_steer_the_terminal(log):

@@ -1,4 +1,5 @@
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from knowledgesite import checks
 from knowledgesite.accounts.throttle import client_address
 from knowledgesite.serving import waitress_options
 
+SOURCES = ("settings.py", "environment.py")
 PUBLIC = "https://precedent.example.com"
 OAUTH = {"GITHUB_OAUTH_CLIENT_ID": "id", "GITHUB_OAUTH_CLIENT_SECRET": "hunter2"}
 
@@ -189,3 +191,11 @@ def test_the_web_server_passes_on_what_the_proxy_says(production):
     finally:
         server.trigger.pull_trigger(server.close)
         server.task_dispatcher.shutdown()
+
+
+def test_the_manual_names_every_variable():
+    sources = "".join((django_settings.BASE_DIR / "knowledgesite" / name).read_text() for name in SOURCES)
+    variables = set(re.findall(r'(?:environment\.\w+|text)\(\s*"([A-Z_]+)"', sources))
+    manual = (django_settings.BASE_DIR / "docs" / "configuration.md").read_text()
+    assert {"PRECEDENT_HOME", "GITHUB_API_URL"} < variables
+    assert {name for name in variables if f"`{name}`" not in manual} == set()

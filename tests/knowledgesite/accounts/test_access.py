@@ -13,6 +13,7 @@ from knowledgesite.accounts import access
 from knowledgesite.accounts.invitations import invite
 from knowledgesite.accounts.links import create_link
 from knowledgesite.accounts.models import User
+from knowledgesite.api import tokens
 
 
 def events():
@@ -54,14 +55,16 @@ def test_an_administrator_who_steps_down_lands_on_a_page_that_they_may_see(clien
     assert (response.status_code, response.redirect_chain) == (200, [("/repositories/", 302)])
 
 
-def test_deactivating_ends_sessions_and_links_for_good(client, client_of, owner, member, app):
+def test_deactivating_ends_sessions_links_and_tokens_for_good(client, client_of, owner, member, app):
     user = member(app, Role.ADMINISTRATOR)
     session, links = client_of(user), [create_link(user), invite(user, "a colleague", Role.VIEWER, [app])]
+    token = tokens.issue(user, "script", can_write=True)
     manager, password = client_of(owner), {"username": user.username, "password": "a long password"}
     manager.post(f"/accounts/users/{user.pk}/", {"change": "deactivate"})
     assert client.post("/accounts/sign-in/", password).status_code == 200
     manager.post(f"/accounts/users/{user.pk}/", {"change": "reactivate"})
     assert get_user(session).is_anonymous
+    assert tokens.use(token) is None
     assert [client.get(link).status_code for link in links] == [410, 410]
     assert client.post("/accounts/sign-in/", password).status_code == 302
 
