@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 MAX_CHARACTERS = 1500
-MAX_SUBJECT_WORDS = 4
+MAX_SUBJECT_WORDS = 6
 
 
 def _set(words: str) -> frozenset[str]:
@@ -60,6 +60,7 @@ _REWRITES = [
         (r"^missing\b", "add"),
     )
 ]
+_LACK = re.compile(r"^no [^.?!]{1,80}\?")  # "No tests?" asks for them.
 _INSTEAD = re.compile(r"\b(?:instead of|rather than|in place of)\b")
 _SWAPS = [
     re.compile(r"\b(?:replace|swap) (?P<old>.{1,80}?) (?:with|by|for) (?P<new>.+)"),
@@ -83,6 +84,8 @@ class Demand:
 
 def opposes(a: str, b: str) -> bool:
     """Whether one asks for something that the other asks against, in the same setting, and they agree on nothing."""
+    if _forbids(a, b) or _forbids(b, a):
+        return True
     verdicts = [
         first.is_wanted != second.is_wanted
         for second in demands(b)
@@ -90,6 +93,12 @@ def opposes(a: str, b: str) -> bool:
         if first.setting <= second.setting or second.setting <= first.setting
     ]
     return bool(verdicts) and all(verdicts)
+
+
+def _forbids(a: str, b: str) -> bool:
+    """Whether `a` is `b` word for word after "don't", which holds for any verb."""
+    first, second = (text.lower().replace("’", "'").strip(" .!").removeprefix("please ") for text in (a, b))
+    return any(first == f"{opening} {second.removeprefix('always ')}" for opening in ("don't", "do not", "never"))
 
 
 def _demands_on(text: str, subject: str) -> list[Demand]:
@@ -101,6 +110,7 @@ def demands(text: str) -> tuple[Demand, ...]:
     text = text[:MAX_CHARACTERS].lower().replace("’", "'")
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
+    text = _LACK.sub("", text)
     return tuple(demand for clause in _CLAUSE_END.split(text) for demand in _read_clause(clause))
 
 
@@ -129,14 +139,16 @@ def _directive(clause: str) -> list[Demand]:
         # "This uses X" describes the code, and asks for nothing.
         is_verb_form = not word.endswith(("ed", "s")) or word in ("need", "needs", "pass")
         is_last = position == len(words) - 1
+        if word == "no" and position > 0 and words[position - 1] in ("is", "are") and "need" not in words:
+            return []  # "There is no test" reports a lack.
         if word in _NEGATIONS or (root in _AGAINST and is_verb_form):
             is_wanted, has_verb = not is_wanted, has_verb or root in _AGAINST
-        elif root in _FOR and is_verb_form and not is_last:
+        elif (root in _FOR or word == "using") and is_verb_form and not is_last:
             has_verb = True
         elif root in _ACTIONS and is_verb_form and (not has_verb or _continues_verb(words, position)):
             return _demand(words[position + 1 :], is_wanted, verb=root)
         elif word not in _LEAD_INS and not (has_verb and word in ("for", "with", "of")):
-            return _demand(words[position:], is_wanted) if has_verb or words[0] == "not" else []
+            return _demand(words[position:], is_wanted) if has_verb or words[0] in ("not", "no") else []
     return []
 
 

@@ -56,7 +56,7 @@ def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
 
 
 def row_dots(matrix: Sparse, left: Rows, right: Rows) -> Floats:
-    return np.asarray(matrix[left].multiply(matrix[right]).sum(axis=1))
+    return np.asarray((matrix[left] * matrix[right]).sum(axis=1))
 
 
 def row_maxima(matrix: Sparse) -> Floats:

@@ -10,12 +10,13 @@ from feedback.detect.engine.arrays import Floats, Rows, Sparse
 MIN_PRS = 3
 FULL_CORE = 5
 MAX_CORE = 20
-SIZE_BONUS = 0.8  # A core's worth is its mean link times its size to this power.
+SIZE_BONUS = 0.7  # A core's worth is its mean link times its size to this power.
 SMALL_CORE_WORTH = 0.5  # Three or four alike are often chance, or the middle of something larger.
 PATIENCE = 0.9  # Growth stops once the worth falls below this share of its best.
 MIN_LINK = 0.025  # The least mean link within a core.
 FRINGE = 0.4  # A remark belongs when its mean link to the core is this share of the core's own.
-NEWCOMER = 0.25  # The same, for each remark that a growing core takes.
+SURE_LINK = 0.15  # This mean link is enough to belong, however tight the core.
+NEWCOMER = 0.25  # Like FRINGE, for each remark that a growing core takes.
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class _Picker:
                 break
             row = int(circle[self.pulls[circle].argmax()])
             pull, size = float(self.pulls[row]), len(core.rows)
-            if pull <= NEWCOMER * core.link * size:
+            if pull <= min(NEWCOMER * core.link, SURE_LINK) * size:
                 break
             total += pull
             core = _Core([*core.rows, row], total / (size * (size + 1) / 2))
@@ -84,7 +85,7 @@ class _Picker:
         others, values = (np.concatenate(each) for each in zip(*map(self.links_of, core.rows), strict=True))
         near, positions = np.unique(others, return_inverse=True)
         possible_links = len(core.rows) - np.isin(self.numbers[near], self.numbers[core.rows])  # None is within a PR.
-        belongs = np.bincount(positions, values) >= FRINGE * core.link * possible_links
+        belongs = np.bincount(positions, values) >= min(FRINGE * core.link, SURE_LINK) * possible_links
         rows = sorted({*core.rows, *near[belongs & self.is_free[near]].tolist()})
         self.is_free[rows] = False
         return Cluster(core.rows, rows, core.link)

@@ -9,6 +9,7 @@ from feedback.remarks import Remark
 
 MAX_CHARACTERS = 1500
 MAX_CODE_CHARACTERS = 400
+SMALL_EDIT = 8  # Tokens.
 
 _TOKEN = re.compile(r"[^\W\d]\w*|\d+|[^\w\s]")
 _COMMENT = re.compile(r"\s*+(?:#(?![a-z\[!])|//|/\*|\* |--|;;|<!--)")
@@ -19,6 +20,11 @@ class Edit:
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     summary: str = ""  # In a reviewer's words, when only layout or comments change.
+
+    @property
+    def is_small(self) -> bool:
+        """The names in a larger edit say what the code does, not what was asked."""
+        return len(self.added) + len(self.removed) <= SMALL_EDIT
 
     @property
     def names(self) -> list[str]:

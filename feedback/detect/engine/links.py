@@ -12,33 +12,19 @@ from feedback.detect.engine.survey import Survey
 from feedback.detect.engine.weights import Logistic
 
 BATCH = 20_000
+SECOND_HAND = 0.7  # A bare suggestion, or a remark outside the diff, is weaker evidence of what was asked.
 USUAL_LIKENESS = 0.2  # Of a remark's far neighbours. A small repository has too few to measure it.
-PAIR_TRAITS = (
-    "known",
-    "length",
-    "question",
-    "prose_file",
-    "style",
-    "correctness",
-    "documentation",
-    "naming",
-    "wordless",
-    "layout",
-    "directive",
-    "chatter",
-    "code_span",
-    "suggestion",
-)
+PAIR_TRAITS = ("known", "chatter", "length", "wordless", "layout", "prose_file", "correctness", "naming")
 
 
 def link(survey: Survey, model: Logistic) -> Sparse:
     """A symmetric matrix of probabilities, negative between remarks that ask for opposite things."""
     left, right = pairs(survey)
-    values = [np.zeros(0, np.float32)]
-    for features in pair_features(survey, left, right):
-        values.append(model(features) * np.where(features["opposed"], -1, 1).astype(np.float32))
-    size = len(survey.remarks)
-    upper = sparse.csr_array((np.concatenate(values), (left, right)), shape=(size, size))
+    values = [model(each) * np.where(each["opposed"], -1, 1) for each in pair_features(survey, left, right)]
+    size, traits = len(survey.remarks), survey.reading.traits
+    trust = np.where(traits["wordless"], SECOND_HAND, 1) * np.where(traits["inline"], 1, SECOND_HAND)
+    strengths = np.concatenate(values) * trust[left] * trust[right]
+    upper = sparse.csr_array((strengths.astype(np.float32), (left, right)), shape=(size, size))
     return upper + upper.T
 
 
@@ -61,7 +47,7 @@ def pair_features(survey: Survey, lefts: Rows, rights: Rows) -> Iterator[Feature
     near = likeness[:, :3].mean(axis=1)
     far = likeness[:, NEIGHBOURS // 2 :].mean(axis=1).clip(min=USUAL_LIKENESS)
     days = np.array([remark.created_at.timestamp() / 86400 for remark in survey.remarks])
-    for start in range(0, len(lefts), BATCH):
+    for start in range(0, max(len(lefts), 1), BATCH):
         left, right = lefts[start : start + BATCH], rights[start : start + BATCH]
         shared_words = rarities[left].multiply(rarities[right])
         agreement = row_dots(reading.stances, left, right)

@@ -4,16 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, incidence, row_maxima, unit, with_values
+from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, incidence, row_maxima
 from feedback.detect.engine.cores import FULL_CORE, Cluster
+from feedback.detect.engine.matching import OPPOSED
 from feedback.detect.engine.survey import Survey
-from feedback.detect.engine.weights import Logistic, lexicon
+from feedback.detect.engine.weights import Logistic
 
-MIN_CHANCE = 0.04
-MAX_GROUPS = 1000
-SAME_REQUEST = 0.85  # Likeness between two clusters, as a share of that within them.
-REPEAT = 0.65
-OUTSIDE_DIFF = 0.5  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
+# The share of its chance that a group loses when all its remarks are of this sort.
+OUTSIDE_DIFF = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
+WORDLESS = 0.85  # Edits that no one explains are mostly a formatter's work.
+
+# The first groups are worth a look even when doubtful; the rest must be likelier.
+FIRST_GROUPS, MIN_CHANCE, MIN_LATER_CHANCE = 80, 0.03, 0.15
+MAX_CLUSTERS = 3000
+
+# Likeness between two clusters, as a share of that within them.
+SAME_REQUEST, ECHO = 0.85, 0.65
+ECHO_CHANCE = 0.3
+TIGHT = 0.55  # Cohesion above this comes from pasted wordings, and must not keep one wording from the next.
 
 
 @dataclass(frozen=True)
@@ -30,60 +38,38 @@ class Ranked:
 
 
 def cluster_features(survey: Survey, links: Sparse, clusters: list[Cluster]) -> Features:
-    reading, known = survey.reading, lexicon()
     rows = [cluster.rows for cluster in clusters]
     mean = averaging(rows, len(survey.remarks))
-    centres = unit(mean @ reading.vectors)
-    kinds = np.sort(mean @ reading.kinds, axis=1)
-    inside = ((mean @ links) * incidence(rows, len(survey.remarks))).sum(axis=1)
-    features = {name: mean @ values for name, values in reading.traits.items()}
-    for view in ("words", "phrases", "edit"):
-        features[f"signature_{view}"] = _signature(survey, rows, view)
-    for name, label in survey.labels.items():
-        features[f"same_{name}"] = np.array([np.bincount(label[each]).max() / len(each) for each in rows])
-    sizes = np.array([len(each) for each in rows])
-    return features | {
+    pulls = mean @ links
+    categories = survey.labels["category"]
+    return {
         "link": np.log([cluster.link for cluster in clusters]),
-        "reach": np.log([len(set(survey.numbers[each])) for each in rows]),
-        "fringe": np.log(sizes / [len(cluster.core) for cluster in clusters]),
         "cohesion": np.log(survey.points.cohesion([cluster.core for cluster in clusters])),
-        "isolation": inside / (mean @ abs(links).sum(axis=1)),
-        "kind": kinds[:, -1],
-        "kind_lead": kinds[:, -1] - kinds[:, -4],
-        "kind_share": kinds[:, -1] - features["known"],
-        "centre_chatter": (centres @ known.chatter.T).max(axis=1),
-        "centre_known": (centres @ known.kinds.T).max(axis=1),
-        "shared_demand": row_maxima(abs(mean @ reading.stances)),
-        "spread": np.array([_spread(survey, each) for each in rows]),
+        "isolation": (pulls * incidence(rows, len(survey.remarks))).sum(axis=1) / abs(pulls).sum(axis=1),
+        "same_category": np.array([np.bincount(categories[each]).max() / len(each) for each in rows]),
+        "same_demand": row_maxima(abs(mean @ survey.reading.stances)),
+        "same_kind": (mean @ survey.reading.kinds).max(axis=1),
     }
-
-
-def _spread(survey, each):
-    d = np.array([survey.remarks[r].created_at.timestamp() / 86400 for r in each])
-    return np.log1p(np.median(np.abs(d - np.median(d))))
-
-
-def _signature(survey: Survey, rows: list[list[int]], view: str) -> Floats:
-    """How well the best single term picks out each cluster, as an F1 score."""
-    counts = survey.reading.counts[view]
-    holders = incidence(rows, len(survey.remarks)) @ with_values(counts, np.ones(counts.nnz))
-    sizes = np.repeat([len(each) for each in rows], np.diff(holders.indptr))
-    f1 = 2 * (holders.data - 1) / (sizes + survey.background.frequencies[holders.indices])
-    return row_maxima(with_values(holders, f1))
 
 
 def rank(survey: Survey, links: Sparse, clusters: list[Cluster], model: Logistic) -> list[Ranked]:
     if not clusters:
         return []
-    features = cluster_features(survey, links, clusters)
-    chances = model(features) * (OUTSIDE_DIFF + (1 - OUTSIDE_DIFF) * features["inline"])
+    mean, traits = averaging([cluster.rows for cluster in clusters], len(survey.remarks)), survey.reading.traits
+    chances = model(cluster_features(survey, links, clusters))
+    chances *= (1 - OUTSIDE_DIFF * (1 - mean @ traits["inline"])) * (1 - WORDLESS * (mean @ traits["wordless"]))
     ranked = [
         Ranked(cluster, float(chance), _pr_count(survey, cluster.rows))
         for cluster, chance in zip(clusters, chances, strict=True)
-        if chance >= MIN_CHANCE
     ]
-    ranked.sort(key=lambda each: -each.score)
-    return sorted(_fold_repeats(survey, ranked), key=lambda each: -each.score)
+    likeliest = sorted(ranked, key=lambda each: -each.chance)[:MAX_CLUSTERS]
+    folded = sorted(_fold_repeats(survey, likeliest), key=lambda each: -each.chance)
+    kept = [
+        each
+        for position, each in enumerate(folded)
+        if each.chance >= (MIN_CHANCE if position < FIRST_GROUPS else MIN_LATER_CHANCE)
+    ]
+    return sorted(kept, key=lambda each: -each.score)
 
 
 def _pr_count(survey: Survey, rows: list[int]) -> int:
@@ -91,22 +77,27 @@ def _pr_count(survey: Survey, rows: list[int]) -> int:
 
 
 def _fold_repeats(survey: Survey, ranked: list[Ranked]) -> list[Ranked]:
-    if not ranked:
-        return []
-    cores = [each.cluster.core for each in ranked]
-    centres = survey.points.means(averaging(cores, len(survey.remarks)))
-    scale = np.sqrt(survey.points.cohesion(cores))
-    overlaps = centres.likeness(centres) / np.outer(scale, scale)
-    overlaps[centres.agreement(centres) < -0.1] = 0
+    overlaps, is_opposed = _compare(survey, [each.cluster.core for each in ranked])
     kept: dict[int, Ranked] = {}
+    homes = np.arange(len(ranked))
     for position, each in enumerate(ranked):
-        nearest = max(kept, key=overlaps[position].__getitem__, default=position)
-        overlap = overlaps[position, nearest] if kept else 0
-        if overlap >= SAME_REQUEST:
-            rows = sorted(kept[nearest].cluster.rows + each.cluster.rows)
-            kept[nearest] = Ranked(
-                replace(kept[nearest].cluster, rows=rows), kept[nearest].chance, _pr_count(survey, rows)
-            )
-        elif len(kept) < MAX_GROUPS:
-            kept[position] = replace(each, chance=each.chance * 0.3, echoes=True) if overlap >= REPEAT else each
+        # A neutral cluster must not join a request to its opposite.
+        rivals = homes[:position][is_opposed[position, :position]]
+        earlier = np.where(np.isin(homes[:position], rivals), 0, overlaps[position, :position])
+        home = max(kept, key=earlier.__getitem__, default=None)
+        if home is None or earlier[home] < ECHO:
+            kept[position] = each
+        elif earlier[home] < SAME_REQUEST:
+            is_lesser = each.score < kept[home].score
+            kept[position] = replace(each, chance=each.chance * ECHO_CHANCE, echoes=True) if is_lesser else each
+        else:
+            homes[position] = home
+            merged = replace(kept[home].cluster, rows=sorted(kept[home].cluster.rows + each.cluster.rows))
+            kept[home] = replace(kept[home], cluster=merged, pr_count=_pr_count(survey, merged.rows))
     return list(kept.values())
+
+
+def _compare(survey: Survey, cores: list[list[int]]) -> tuple[Floats, Floats]:
+    centres = survey.points.means(averaging(cores, len(survey.remarks)))
+    scale = np.sqrt(survey.points.cohesion(cores).clip(max=TIGHT))
+    return centres.likeness(centres) / np.outer(scale, scale), centres.agreement(centres) < OPPOSED

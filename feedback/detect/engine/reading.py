@@ -8,18 +8,20 @@ import numpy as np
 from scipy import sparse
 
 from feedback.detect.engine import wording
-from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, scale_rows, unit
+from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, unit
 from feedback.detect.engine.edits import Edit, code_terms, read_edit
 from feedback.detect.engine.weights import lexicon
 from feedback.records import CommentKind
 from feedback.remarks import Remark
-from feedback.text.embedding import DIMENSIONS, embed
+from feedback.text.embedding import embed
 from feedback.text.stance import demands, stem
 
 BATCH = 2000
+FOCUS = 3  # How steeply a sentence gains weight as it comes closer to a common request.
+USUAL_CLOSENESS = 0.4
+EDIT_WEIGHT = 2  # That of a sentence of four words.
 CHATTER_LIKENESS = 0.6  # A sentence this close to known chatter, and closer than to any request, is left out.
-SMALL_EDIT = 8  # Tokens. The names in a larger edit say what the code does, not what was asked.
-TELLING_CATEGORIES = ("style", "correctness", "documentation", "naming")
+TELLING_CATEGORIES = ("correctness", "naming")
 PROSE_FILES = (".md", ".mdx", ".rst", ".txt", ".adoc")
 
 
@@ -42,7 +44,6 @@ class Sentences:
     owners: Sparse  # Remarks by sentences.
     vectors: Floats
     kinds: Floats
-    chatter: Floats
 
 
 def sentence_vectors(texts: Sequence[str], centre: Floats) -> Floats:
@@ -65,7 +66,7 @@ def read_sentences(remarks: Sequence[Remark]) -> Sentences:
     for position in kept:
         texts[owner_of[position]].append(flat[position])
     owners = incidence(owner_of[kept, None].tolist(), len(remarks)).T.tocsr()
-    return Sentences(texts, owners, vectors[kept], kinds[kept], chatter[kept])
+    return Sentences(texts, owners, vectors[kept], kinds[kept])
 
 
 def read(remarks: Sequence[Remark]) -> Reading:
@@ -91,29 +92,28 @@ def _read_batch(remarks: Sequence[Remark]) -> Reading:
         "edit": count_terms((edit.terms for edit in edits), "edit"),
         "code": count_terms((code_terms(remark.code) for remark in remarks), "code"),
     }
-    vectors = _vectors(texts, edits)
-    kinds = _best_of_each(sentences, sentences.kinds)
-    stances = _stances(texts)
+    vectors = _vectors(sentences, edits)
+    kinds = _best_kinds(sentences)
     traits = {name: np.array(values, np.float32) for name, values in _traits(remarks, texts, edits).items()}
     traits["known"] = kinds.max(axis=1)
     traits["chatter"] = (vectors @ lexicon().chatter.T).max(axis=1)
-    traits["directive"] = (np.diff(stances.indptr) > 0).astype(np.float32)
-    return Reading(vectors, kinds, counts, stances, traits)
+    return Reading(vectors, kinds, counts, _stances(texts), traits)
 
 
-def _vectors(texts: list[str], edits: list[Edit]) -> Floats:
-    described = []
-    for text, edit in zip(texts, edits, strict=True):
-        names = edit.names if len(edit.added + edit.removed) <= SMALL_EDIT else []
-        described.append(" ".join([text, edit.summary, *names]))
-    return sentence_vectors(described, lexicon().centre)
+def _vectors(sentences: Sentences, edits: list[Edit]) -> Floats:
+    """The sum of a remark's sentences and of its edit, in which longer and more request-like sentences weigh more."""
+    lengths = np.array([len(text.split()) for texts in sentences.texts for text in texts], np.float32)
+    weights = np.sqrt(lengths) * np.exp(FOCUS * (sentences.kinds.max(axis=1) - USUAL_CLOSENESS))
+    described = [" ".join([edit.summary, *(edit.names if edit.is_small else [])]).strip() for edit in edits]
+    edited = EDIT_WEIGHT * sentence_vectors(described, lexicon().centre)
+    return unit(sentences.owners @ (sentences.vectors * weights[:, None]) + edited)
 
 
-def _best_of_each(sentences: Sentences, values: Floats) -> Floats:
-    best = np.zeros((len(sentences.texts), values.shape[1]), np.float32)
+def _best_kinds(sentences: Sentences) -> Floats:
+    best = np.zeros((len(sentences.texts), sentences.kinds.shape[1]), np.float32)
     has_any = np.diff(sentences.owners.indptr) > 0
     if has_any.any():
-        best[has_any] = np.maximum.reduceat(values, sentences.owners.indptr[:-1][has_any])
+        best[has_any] = np.maximum.reduceat(sentences.kinds, sentences.owners.indptr[:-1][has_any])
     return best
 
 
@@ -129,12 +129,8 @@ def _traits(remarks: Sequence[Remark], texts: list[str], edits: list[Edit]) -> d
         "length": [math.log1p(len(text.split())) for text in texts],
         "wordless": [not text for text in texts],
         "empty": [not text and not edit.terms for text, edit in zip(texts, edits, strict=True)],
-        "question": ["?" in text for text in texts],
-        "code_span": ["`" in text for text in texts],
         "layout": [bool(edit.summary) and not edit.added and not edit.removed for edit in edits],
-        "suggestion": [remark.suggestion is not None for remark in remarks],
         "prose_file": [remark.path.endswith(PROSE_FILES) for remark in remarks],
         "inline": [remark.kind == CommentKind.INLINE for remark in remarks],
-        "reply": [remark.is_reply for remark in remarks],
         **{name: [remark.category == name for remark in remarks] for name in TELLING_CATEGORIES},
     }

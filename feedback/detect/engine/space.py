@@ -11,7 +11,7 @@ from feedback.detect.engine.reading import Reading
 from feedback.detect.engine.weights import lexicon
 
 MEANING_SHARE = 0.5
-VIEW_SHARES = {"words": 0.55, "edit": 0.15, "code": 0.2}
+VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "code": 0.25}
 # Added to a squared length, so that two remarks of one common word each are not a perfect match.
 PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "code": 0.001}
 PRIOR_REMARKS = 300  # Ordinary review language counts as this many remarks, which steadies a small repository.
@@ -70,7 +70,8 @@ class Points:
     def closeness(self, centre: "Points") -> Floats:
         """The cosine of each row with one centre."""
         lengths = np.sqrt(self.likeness_by_row(self) * centre.likeness_by_row(centre))
-        return np.asarray(self.likeness(centre)[:, 0] / np.maximum(lengths, 1e-9)).clip(0, 1)
+        likeness = self.meaning @ centre.meaning[0] + self.terms @ centre.terms.toarray()[0]
+        return np.asarray(likeness / np.maximum(lengths, 1e-9)).clip(0, 1)
 
     def cohesion(self, groups: Sequence[Sequence[int]]) -> Floats:
         """The mean likeness between different rows of each group."""

@@ -1,36 +1,24 @@
 """Fits the link and rank weights. Their features are likenesses, shares and counts: never a word."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from feedback.detect.engine.arrays import Features, Floats
-from feedback.detect.engine.cores import find_clusters
+from feedback.detect.engine.cores import MIN_PRS, find_clusters
 from feedback.detect.engine.links import link, pair_features, pairs
 from feedback.detect.engine.ranking import cluster_features
 from feedback.detect.engine.survey import Survey, survey
 from feedback.detect.engine.training.histories import History, comment_id
 from feedback.detect.engine.weights import Logistic, Weights
 
-SAMPLES = 3  # Besides the whole history. Each leaves out other PRs, so its clusters come out differently.
-SAMPLE_SHARE = 0.75
+SAMPLE_SHARES = (0.75,) * 3  # Each sample leaves out other PRs, so its clusters come out differently.
+SMALL_SHARES = (0.02, 0.05) * 4 + (0.15,) * 2  # These teach the links what chance looks like in a young repository.
+PAIRS_PER_HISTORY = 20_000  # A history with more pairs counts for more, but far from in proportion.
 LARGE_CONVENTION = 10  # Pairs grow with the square of a convention, so larger ones are weighed down.
-LINK_C, RANK_C = 0.01, 0.02
-RANK_FEATURES = ("link", "reach", "same_category", "isolation", "shared_demand", "signature_phrases", "kind")
-OLD = (
-    "link",
-    "reach",
-    "wordless",
-    "kind",
-    "kind_lead",
-    "centre_chatter",
-    "signature_words",
-    "isolation",
-    "cohesion",
-    "layout",
-)
+LINK_STRENGTH, RANK_STRENGTH = 0.01, 0.02  # The C of scikit-learn: smaller is more regularised.
 
 
 @dataclass(frozen=True)
@@ -44,48 +32,55 @@ class Examples:
 class Study:
     history: History
     surveys: list[Survey]  # The whole history first.
-    pairs: Examples
+    pairs: list[Examples]
 
 
 def study(history: History) -> Study:
-    surveys = [survey(history.remarks)]
-    for sample in range(SAMPLES):
-        draws = np.random.default_rng(sample).random(max(each.number for each in history.remarks) + 1)
-        surveys.append(survey([each for each in history.remarks if draws[each.number] < SAMPLE_SHARE]))
-    return Study(history, surveys, _pair_examples(history, surveys[0]))
+    whole = survey(history.remarks)
+    samples = [_sample(history, share, seed) for seed, share in enumerate(SAMPLE_SHARES)]
+    small = [_sample(history, share, seed) for seed, share in enumerate(SMALL_SHARES)]
+    main = _pair_examples(history, whole)
+    main = replace(main, weights=main.weights * (PAIRS_PER_HISTORY / len(main.weights)) ** 0.7)
+    return Study(history, [whole, *samples], [main, *(_pair_examples(history, part) for part in small)])
 
 
 def fit(studies: Sequence[Study]) -> Weights:
-    link_model = fit_logistic([each.pairs for each in studies], list(studies[0].pairs.features), LINK_C)
-    clusters = [cluster_examples(each.history, part, link_model) for each in studies for part in each.surveys]
-    return Weights(link_model, fit_logistic(clusters, RANK_FEATURES, RANK_C))
+    link_model = _fit_logistic([examples for each in studies for examples in each.pairs], LINK_STRENGTH)
+    clusters = [_cluster_examples(each.history, part, link_model) for each in studies for part in each.surveys]
+    return Weights(link_model, _fit_logistic(clusters, RANK_STRENGTH))
 
 
-def _pair_examples(history: History, whole: Survey) -> Examples:
-    ids = [comment_id(remark) for remark in whole.remarks]
+def _sample(history: History, share: float, seed: int) -> Survey:
+    draws = np.random.default_rng(seed).random(max(remark.number for remark in history.remarks) + 1)
+    return survey([remark for remark in history.remarks if draws[remark.number] < share])
+
+
+def _pair_examples(history: History, part: Survey) -> Examples:
+    ids = [comment_id(remark) for remark in part.remarks]
     is_judged = np.array([each in history.judged for each in ids])
     makes = np.array([[each in convention for convention in history.conventions] for each in ids])
-    left, right = pairs(whole)
+    left, right = pairs(part)
     both_judged = is_judged[left] & is_judged[right]
     left, right = left[both_judged], right[both_judged]
-    batches = list(pair_features(whole, left, right))
+    batches = list(pair_features(part, left, right))
     features = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
     sizes = ((makes[left] & makes[right]) * makes.sum(axis=0)).max(axis=1)
     weights = LARGE_CONVENTION / np.maximum(sizes, LARGE_CONVENTION)
-    return Examples(features, sizes > 0, weights * (20_000 / len(left)) ** 0.7)
+    return Examples(features, sizes > 0, weights)
 
 
-def cluster_examples(history: History, part: Survey, link_model: Logistic) -> Examples:
+def _cluster_examples(history: History, part: Survey, link_model: Logistic) -> Examples:
     links = link(part, link_model)
     clusters = find_clusters(links, part.numbers)
     verdicts = [history.judge([part.remarks[row] for row in cluster.rows]) for cluster in clusters]
     # A cluster just short of half pure is nearer to right than one that is not pure at all.
-    targets = [np.clip((verdict.purity - 0.25) / 0.4, 0, 1) * (verdict.pr_count >= 3) for verdict in verdicts]
+    targets = [np.clip((verdict.purity - 0.25) / 0.4, 0, 1) * (verdict.pr_count >= MIN_PRS) for verdict in verdicts]
     weights = np.array([verdict.is_judged for verdict in verdicts], float)
     return Examples(cluster_features(part, links, clusters), np.array(targets), weights)
 
 
-def fit_logistic(sets: Sequence[Examples], names: Sequence[str], strength: float) -> Logistic:
+def _fit_logistic(sets: Sequence[Examples], strength: float) -> Logistic:
+    names = list(sets[0].features)
     table = np.vstack([np.column_stack([each.features[name] for name in names]) for each in sets]).astype(float)
     targets = np.concatenate([each.targets for each in sets]).astype(float)
     weights = np.concatenate([each.weights for each in sets])
