@@ -17,7 +17,7 @@ from feedback.models import Repository
 from feedback.scheduling import poll_soon
 from promotions.models import CHANGES, UNSENT, Promotion, Write
 from promotions.publish import discussions, issues, pull_requests
-from promotions.publish.attempt import Attempt, NotYet, Receipt, Superseded, Unneeded, lease_end
+from promotions.publish.attempt import Attempt, NotYet, Receipt, Superseded, Unneeded, lease_end, settling_time
 from promotions.rulefiles.records import RuleFileError
 from promotions.states import Move, State
 from promotions.transitions import move, record
@@ -50,12 +50,32 @@ def due_writes(repository: Repository | None = None) -> QuerySet[Write]:
 
 def send_due(repository: Repository | None = None, *, budget_seconds: float = 60) -> None:
     deadline = time.monotonic() + budget_seconds
-    while time.monotonic() < deadline and (write := due_writes(repository).order_by("due_at", "pk").first()):
+    while time.monotonic() < deadline and (write := _next_write(repository)):
         claim = due_writes().filter(pk=write.pk).values("pk")
         if Write.objects.filter(pk__in=claim, claims=write.claims, status=write.status).update(
             status=Write.Status.SENDING, claims=F("claims") + 1, due_at=lease_end()
         ):
             _deliver(write.pk, write.claims + 1)
+            if repository is None:
+                _go_to_the_back(write.repository_id)
+
+
+def _next_write(repository: Repository | None) -> Write | None:
+    writes = due_writes(repository)
+    if repository is None:
+        # One sender to a repository, or a slow one would tie them all up.
+        under_way = Write.objects.filter(status=Write.Status.SENDING, due_at__gt=timezone.now() + settling_time())
+        writes = writes.exclude(repository__in=under_way.values("repository"))
+    return writes.order_by("due_at", "pk").first()
+
+
+def _go_to_the_back(repository_id: int) -> None:
+    """Repositories take turns, so that a single sender is not tied up by one's backlog either."""
+    now = timezone.now()
+    waiting = Write.objects.filter(repository=repository_id, status=Write.Status.WAITING, due_at__lt=now)
+    with transaction.atomic():
+        # Waiting for a row that a decision has locked could deadlock.
+        Write.objects.filter(pk__in=waiting.select_for_update(skip_locked=True).values("pk")).update(due_at=now)
 
 
 def _deliver(write_id: int, claim: int) -> None:

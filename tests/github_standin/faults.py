@@ -12,12 +12,13 @@ GRAPHQL_TIMEOUT = "Something went wrong while executing your query. This may be 
 
 
 class Fault:
-    def __init__(self, name, effect, *, method=None, path=None, operation=None, times=1, skip=0):
+    def __init__(self, name, effect, *, method=None, path=None, operation=None, token=None, times=1, skip=0):
         self.name = name
         self.effect = effect
         self.method = method
         self.path = path
         self.operation = operation
+        self.token = token
         self.times = times
         self.skip = skip
         self.hits = 0
@@ -35,6 +36,8 @@ class Fault:
         if self.path and not fnmatch.fnmatchcase(request.path, f"*{self.path}"):
             return False
         if self.operation and self.operation not in (request.operation, *request.root_fields):
+            return False
+        if self.token and request.headers.get("Authorization", "").partition(" ")[2] != self.token:
             return False
         if self.skip:
             self.skip -= 1
