@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
+from filelock import FileLock
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +24,11 @@ CHILDREN = {
 }
 GRACE_SECONDS = 3
 CHECK_SECONDS = 2
+
+
+def server_lock() -> FileLock:
+    """Held for as long as `serve` runs the background work. Entering it raises `Timeout` if it is taken."""
+    return FileLock(settings.PRECEDENT_HOME / "serve.lock", blocking=False)
 
 
 @contextmanager

@@ -161,7 +161,7 @@ class Redis(Server):
         return False
 
 
-def _installed(kind):
+def installed(kind):
     try:
         return kind()
     except NotInstalled as error:
@@ -170,13 +170,13 @@ def _installed(kind):
 
 @pytest.fixture(scope="session")
 def postgresql_server():
-    with _installed(PostgreSQL) as server:
+    with installed(PostgreSQL) as server:
         yield server
 
 
 @pytest.fixture
 def redis_server():
-    with _installed(Redis) as server:
+    with installed(Redis) as server:
         yield server
 
 

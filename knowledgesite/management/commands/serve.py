@@ -7,19 +7,21 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils import timezone
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from waitress.server import create_server
 
 from feedback.models import Schedule
 from knowledgesite import serving
 from knowledgesite.accounts.links import create_link, needs_administrator
-from knowledgesite.background import supervised
+from knowledgesite.background import server_lock, supervised
+from knowledgesite.database import prepare_database
 from knowledgesite.management import base
 
 
 class Command(base.Command):
     help = "Serves the dashboard, and runs Celery's workers and beat beside it."
     requires_system_checks = "__all__"  # type: ignore[assignment]
+    uses_database = False  # Not before it is certain that no older version is serving from it.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
@@ -29,14 +31,16 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["web_only"] and not settings.REDIS_URL:
             raise CommandError("--web-only needs REDIS_URL, through which the workers are reached.")
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop, lambda *_: sys.exit(0))
         with ExitStack() as stack:
             if not options["web_only"]:
-                stack.enter_context(_only_server())
+                _be_the_only_server(stack)
+            prepare_database()
             server = _listen(options["host"], options["port"])
             address = serving.announce(options["host"], options["port"] or server.effective_port)
             if options["host"] in serving.EVERY_INTERFACE and not settings.PRECEDENT_URL:
                 self.warn("Set PRECEDENT_URL to the address that colleagues use; other host names are refused.")
-            signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
             if not options["web_only"]:
                 Schedule.objects.update(due_at=timezone.now())  # An upgrade may have left something to derive anew.
                 stack.enter_context(supervised())
@@ -49,9 +53,9 @@ class Command(base.Command):
             server.run()
 
 
-def _only_server() -> Any:
+def _be_the_only_server(stack: ExitStack) -> None:
     try:
-        return FileLock(settings.PRECEDENT_HOME / "serve.lock").acquire(blocking=False)
+        stack.enter_context(server_lock())
     except Timeout:
         raise CommandError(
             f"Precedent is already running on {settings.PRECEDENT_HOME}, at {serving.last_address()}/. "

@@ -1,0 +1,9 @@
+from django.apps import apps
+
+
+def every_row():
+    """By table, for all installed models."""
+    return {
+        model._meta.label_lower: list(model._base_manager.order_by("pk").values())
+        for model in apps.get_models(include_auto_created=True)
+    }
