@@ -8,7 +8,9 @@ from django.db.models import Q
 
 from feedback.collect.store import batched
 from feedback.library.threads import discussions_of
+from feedback.models import Comment
 from feedback.models.library import Appraisal, Entry, EntryLink
+from feedback.text.credentials import mask_credentials
 
 Row = dict[str, Any]
 
@@ -49,7 +51,7 @@ def full_rows(entries: Sequence[Entry]) -> list[Row]:
 
 def _full_rows(entries: Sequence[Entry]) -> list[Row]:
     evidence: dict[int, list[Row]] = defaultdict(list)
-    for each in Appraisal.objects.filter(entry__in=entries).exclude(finding=None).order_by("said_at", "key"):
+    for each in Appraisal.objects.filter(entry__in=entries).filter(finding__isnull=False).order_by("said_at", "key"):
         said = each.finding or {}
         evidence[each.entry_id or 0].append({"pr": each.number, "author": said["author"], "url": said["url"]})
     links: dict[int, list[Row]] = defaultdict(list)
@@ -63,10 +65,16 @@ def _full_rows(entries: Sequence[Entry]) -> list[Row]:
             "score_parts": entry.score_parts,
             "evidence": evidence[entry.pk],
             "related": links[entry.pk],
-            "discussion": [
-                {"author": said.author.handle, "date": said.created_at.isoformat(), "body": said.body, "url": said.url}
-                for said in discussions[entry.pk]
-            ],
+            "discussion": [_comment_row(comment) for comment in discussions[entry.pk]],
         }
         for entry, row in zip(entries, entry_rows(entries), strict=True)
     ]
+
+
+def _comment_row(comment: Comment) -> Row:
+    return {
+        "author": comment.author.handle,
+        "date": comment.created_at.isoformat(),
+        "body": mask_credentials(comment.body),
+        "url": comment.url,
+    }

@@ -1,5 +1,104 @@
-from feedback.models import Repository
+"""Keeps a repository's library in step with its comments. Callers hold the repository's lease.
+
+Findings are scored oldest first, each against the entries before it. A change is therefore scored from its own date
+onwards, and the library does not depend on the order in which comments arrive.
+"""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from feedback.classify.service import policy_for
+from feedback.classify.trust import Policy
+from feedback.collect.store import batched
+from feedback.digests import code_digest, digest_of
+from feedback.library.changes import fingerprints
+from feedback.library.findings import Finding, Skipped
+from feedback.library.profile import Profile
+from feedback.library.reading import read_findings
+from feedback.library.shelving import shelve
+from feedback.library.survey import update_profile
+from feedback.library.terms import Trigger
+from feedback.models import DetectionState, Repository
+from feedback.models.library import Appraisal, Library
+
+PULLS_PER_BATCH = 300
+THE_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def update_library(repository: Repository) -> None:
-    pass
+    library = library_of(repository)
+    classified_with = DetectionState.objects.filter(repository=repository).values_list("classified_with", flat=True)
+    read_with = digest_of(code_digest("library", "text", "detect/drafting"), classified_with.first())
+    is_anew = library.read_with != read_with
+    current = fingerprints(repository, library.chosen)
+    known = library.fingerprints
+    changed = {int(pr) for pr in current.keys() | known.keys() if is_anew or current.get(pr) != known.get(pr)}
+    if changed:
+        policy = policy_for(repository)
+        for numbers in batched(sorted(changed), PULLS_PER_BATCH):
+            _appraise(repository, numbers, policy, library.chosen.keys())
+    update_profile(library, anew=is_anew)
+    library.refresh_from_db(fields=["rescore_from", "overrides", "scored_with"])
+    profile = Profile.of(library.derived, library.overrides)
+    scored_with = digest_of(read_with, {name: _unordered(names) for name, names in asdict(profile).items()})
+    since = library.rescore_from if scored_with == library.scored_with and not is_anew else THE_BEGINNING
+    if since:
+        shelve(repository, profile, since, Trigger.RETROACTIVE if is_anew else Trigger.AUTOMATIC)
+    if since or changed:
+        Library.objects.filter(pk=library.pk).update(
+            read_with=read_with, scored_with=scored_with, fingerprints=current, rescore_from=None
+        )
+
+
+def library_of(repository: Repository) -> Library:
+    return Library.objects.get_or_create(repository=repository)[0]
+
+
+def forget_reading(repository: Repository) -> None:
+    """Makes the next run read and score the whole history."""
+    Library.objects.filter(repository=repository).update(read_with="")
+    repository.mark_changed()
+
+
+def _rescore_from(repository: Repository, moment: datetime) -> None:
+    is_earlier = Q(rescore_from=None) | Q(rescore_from__gt=moment)
+    Library.objects.filter(is_earlier, repository=repository).update(rescore_from=moment)
+
+
+def _unordered(names: Any) -> Any:
+    return sorted((area, sorted(each)) for area, each in names.items()) if isinstance(names, dict) else sorted(names)
+
+
+def _appraise(repository: Repository, numbers: list[int], policy: Policy, chosen: Collection[str]) -> None:
+    """Passes these PRs' findings through the gate, and notes from when on the scores are out of date."""
+    wanted = {each.key: _columns(each) for each in read_findings(repository, numbers, policy, chosen)}
+    stored = {each.key: each for each in repository.appraisals.filter(number__in=numbers)}
+    outdated = [each for key, each in stored.items() if not _is_current(each, wanted.get(key))]
+    replaced = {each.key for each in outdated}
+    fresh = [
+        Appraisal(repository=repository, key=key, **columns)
+        for key, columns in wanted.items()
+        if key not in stored or key in replaced
+    ]
+    with transaction.atomic():
+        for batch in batched(each.pk for each in outdated):
+            Appraisal.objects.filter(pk__in=batch).delete()
+        Appraisal.objects.bulk_create(fresh)
+        if times := [each.said_at for each in (*outdated, *fresh) if each.finding]:
+            _rescore_from(repository, min(times))
+
+
+def _columns(read: Finding | Skipped) -> dict[str, Any]:
+    columns = {"number": read.number, "said_at": read.said_at}
+    if isinstance(read, Skipped):
+        return columns | {"finding": None, "verdict": read.verdict}
+    return columns | {"finding": read.to_json(), "path": read.path}
+
+
+def _is_current(appraisal: Appraisal, columns: dict[str, Any] | None) -> bool:
+    return columns is not None and all(getattr(appraisal, name) == value for name, value in columns.items())

@@ -12,6 +12,7 @@ class Library(models.Model):
     derived = models.JSONField(default=dict)  # Hot paths, core domains, seniors and experts, with their counts.
     derived_from = models.CharField(max_length=100, blank=True)
     overrides = models.JSONField(default=dict)  # Each replaces the derived list of the same name.
+    chosen = models.JSONField(default=dict)  # Keys of findings that a person captured by force, with their PRs.
     read_with = models.CharField(max_length=64, blank=True)  # Digests of the code and settings last used.
     scored_with = models.CharField(max_length=64, blank=True)
     fingerprints = models.JSONField(default=dict)  # By PR number, as last read.
@@ -108,7 +109,6 @@ class Appraisal(models.Model):
     score = models.PositiveSmallIntegerField(null=True)
     entry = models.ForeignKey(Entry, models.SET_NULL, null=True, related_name="evidence")
     path = models.TextField(blank=True)
-    excerpt = models.TextField(blank=True)
     finding = models.JSONField(null=True)  # All that scoring needs; null for one that is not to be scored.
 
     class Meta:

@@ -1,0 +1,39 @@
+"""Which findings are scored at all."""
+
+import re
+from dataclasses import dataclass
+
+from feedback.library.statements import lasting_statement
+from feedback.library.terms import Verdict
+from feedback.text.cleaning import excerpt
+
+BLOCKING_SEVERITIES = ("major", "critical")
+_OUT_OF_SCOPE = re.compile(
+    r"\b(?:(?:out of|outside|beyond) (?:the |this )?(?:pr's )?scope|off-?topic|pre-?existing|not your (?:change|fault)"
+    r"|(?:unrelated|not related) to (?:this|the|your) (?:pr|pull|change|patch)|not (?:for|in|from|part of) this pr"
+    r"|(?:for|in|as) (?:an? )?(?:\w+ )?(?:follow[ -]?up|(?:future|later) (?:pr|pull)))\b|^unrelated\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Admission:
+    title: str = ""
+    refusal: Verdict | None = None
+
+
+def admit(text: str, severity: str = "", *, is_weighty: bool = False) -> Admission:
+    """A weighty finding, one that blocked its PR or was made on one that was reverted, need not be in scope."""
+    if severity == "nit" and not is_weighty:
+        return Admission(refusal=Verdict.NIT)
+    title = lasting_statement(text, is_weighty=is_weighty)
+    if not title:
+        return Admission(refusal=Verdict.NEEDS_DIFF)
+    if not is_weighty and _OUT_OF_SCOPE.search(text):
+        return Admission(refusal=Verdict.OUT_OF_SCOPE)
+    return Admission(title)
+
+
+def any_title(text: str) -> str:
+    """For a finding that a person wants kept, however it is worded."""
+    return lasting_statement(text, is_weighty=True) or excerpt(text, 100)

@@ -1,0 +1,168 @@
+"""Reads PRs' findings from their stored markers and comments."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from feedback.categories import NONE
+from feedback.classify.candidates import read_person
+from feedback.classify.trust import HUMAN, Policy, is_same_account
+from feedback.collect.store import batched, storable
+from feedback.detect.summary import likeliest_category
+from feedback.library.findings import Finding, Skipped
+from feedback.library.gate import BLOCKING_SEVERITIES, admit, any_title
+from feedback.library.terms import Verdict
+from feedback.library.threads import comment_of, thread_of
+from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
+from feedback.remarks import remark_key
+from feedback.text.cleaning import clean
+from feedback.text.credentials import mask_credentials
+from feedback.text.tags import is_written_by_precedent
+
+LONGEST_TEXT = 4000
+MOST_PULL_PATHS = 50
+CHANGES_REQUESTED = "CHANGES_REQUESTED"
+
+
+@dataclass(frozen=True, slots=True)
+class _Said:
+    """The little that the gate needs. Most findings end there, and their comments are never loaded."""
+
+    key: str
+    number: int
+    said_at: datetime
+    text: str
+    suggestion: str | None
+    category: str
+    severity: str
+    is_tagged: bool
+    review_id: int | None
+    review_state: str
+    title: str = ""
+    is_chosen: bool = False
+
+    def is_blocking(self, blocking_reviews: set[int]) -> bool:
+        in_such_a_review = self.review_state == CHANGES_REQUESTED or self.review_id in blocking_reviews
+        return in_such_a_review or self.severity in BLOCKING_SEVERITIES
+
+
+def read_findings(
+    repository: Repository, numbers: Collection[int], policy: Policy, chosen_keys: Collection[str]
+) -> Iterator[Finding | Skipped]:
+    """One for each marker. A comment without one has a finding if a person chose it, or its PR was reverted."""
+    pulls = repository.pulls.filter(number__in=numbers)
+    comments = Comment.objects.filter(pull__in=pulls, is_pending=False, is_minimized=False)
+    reverted = set(pulls.filter(is_reverted=True).values_list("number", flat=True))
+    blocking = set(comments.filter(review_state=CHANGES_REQUESTED).values_list("github_id", flat=True))
+    admitted = []
+    for said in (*_marked(pulls), *_unmarked(comments, reverted, policy, chosen_keys)):
+        admission = admit(said.text, said.severity, is_weighty=said.is_blocking(blocking) or said.number in reverted)
+        refusal = Verdict.OUT_OF_SCOPE if said.category == NONE else admission.refusal
+        has_words = bool(said.text or said.suggestion)
+        if refusal and not (has_words and said.key in chosen_keys):
+            yield Skipped(said.key, said.number, said.said_at, refusal)
+        else:
+            admitted.append(replace(said, title=admission.title, is_chosen=said.key in chosen_keys))
+    for batch in batched(admitted):
+        yield from _in_their_surroundings(repository, batch, policy, blocking)
+
+
+def _marked(pulls: QuerySet[PullRequest]) -> list[_Said]:
+    columns = ("key", "number", "created_at", "text", "suggestion", "category", "severity", "is_tagged")
+    rows = Marker.objects.filter(comment__pull__in=pulls).values_list(
+        *columns, "comment__review_id", "comment__review_state"
+    )
+    return [_Said(*row) for row in rows]
+
+
+def _unmarked(
+    comments: QuerySet[Comment], reverted: set[int], policy: Policy, chosen_keys: Collection[str]
+) -> Iterator[_Said]:
+    """What people said about a reverted PR counts even if it asks for nothing, as an account of what broke."""
+    chosen_ids = {comment_of(key)[1] for key in chosen_keys}
+    if not reverted and not chosen_ids:
+        return
+    without_markers = comments.filter(markers=None)
+    rows = without_markers.values_list("pk", "number", "github_id")
+    for ids in batched([pk for pk, number, github_id in rows if number in reverted or github_id in chosen_ids]):
+        for comment in Comment.objects.filter(pk__in=ids):
+            is_chosen = remark_key(comment.kind, comment.github_id, 0) in chosen_keys
+            is_a_persons = policy.provider_of(comment.author) == HUMAN and not is_written_by_precedent(comment.body)
+            is_lesson = (
+                is_a_persons and comment.number in reverted and admit(clean(comment.body), is_weighty=True).title
+            )
+            if is_chosen or is_lesson:
+                said = _said_in(comment)
+                if is_chosen or said.category in policy.categories:
+                    yield said
+
+
+def _said_in(comment: Comment) -> _Said:
+    found = read_person(comment.to_record())
+    text = storable(found.text or clean(comment.body))
+    return _Said(
+        key=remark_key(comment.kind, comment.github_id, 0),
+        number=comment.number,
+        said_at=comment.created_at,
+        text=text,
+        suggestion=found.suggestion,
+        category=likeliest_category(text),
+        severity=found.severity,
+        is_tagged=False,
+        review_id=comment.review_id,
+        review_state=comment.review_state,
+    )
+
+
+def _in_their_surroundings(
+    repository: Repository, admitted: list[_Said], policy: Policy, blocking: set[int]
+) -> Iterator[Finding]:
+    pulls = {each.number: each for each in repository.pulls.filter(number__in={said.number for said in admitted})}
+    comments: dict[int, list[Comment]] = defaultdict(list)
+    shown = Comment.objects.filter(pull__in=list(pulls.values()), is_pending=False, is_minimized=False)
+    for comment in shown.order_by("created_at", "github_id"):
+        comments[comment.number].append(comment)
+    patterns: dict[str, list[int]] = defaultdict(list)
+    markers = repository.markers.filter(key__in=[said.key for said in admitted])
+    evidence = Evidence.objects.filter(marker__in=markers, pattern__is_broad=False).order_by("pattern_id")
+    for key, pattern_id in evidence.values_list("marker__key", "pattern"):
+        patterns[key].append(pattern_id)
+    for said in admitted:
+        around, source = comments[said.number], comment_of(said.key)
+        if found := next((each for each in around if (each.kind, each.github_id) == source), None):
+            finding = _finding(said, found, around, pulls[said.number], policy)
+            yield replace(finding, pattern_ids=tuple(patterns[said.key]), is_blocking=said.is_blocking(blocking))
+
+
+def _finding(said: _Said, comment: Comment, around: list[Comment], pull: PullRequest, policy: Policy) -> Finding:
+    others = [each.author for each in thread_of(comment, around) if policy.provider_of(each.author)]
+    people = [each for each in (comment.author, *others) if each.login]
+    paths = sorted({*pull.paths, *(each.path for each in around if each.path)})
+    suggestion = mask_credentials((said.suggestion or "")[: 2 * LONGEST_TEXT])[:LONGEST_TEXT]
+    text = mask_credentials(said.text[: 2 * LONGEST_TEXT])[:LONGEST_TEXT] or suggestion
+    # A tag that stands alone borrows the words of a review, which anyone may have written.
+    has_own_words = not said.is_tagged or bool(clean(comment.body))
+    return Finding(
+        key=said.key,
+        number=said.number,
+        said_at=said.said_at,
+        text=text,
+        title=said.title or any_title(text),
+        author=comment.author.handle,
+        participants=tuple(dict.fromkeys(each.handle for each in people)),
+        reviewers=tuple(dict.fromkeys(each.handle for each in people if not is_same_account(each, pull.author))),
+        category=said.category,
+        severity=said.severity,
+        path=comment.path,
+        line=comment.line,
+        url=comment.url,
+        suggestion=suggestion,
+        pull_paths=() if comment.path else tuple(paths[:MOST_PULL_PATHS]),
+        files_affected=max(pull.changed_files or 0, len(paths)),
+        is_chosen=said.is_chosen,
+        is_reverted=pull.is_reverted,
+        is_trusted=has_own_words and policy.believes(comment.to_record()),
+    )

@@ -1,0 +1,98 @@
+"""The entries that a finding is compared with: for novelty, duplicates, links and contradictions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from feedback.text.embedding import Vectors
+from feedback.text.stance import opposes
+
+DUPLICATE_FROM = 0.85
+SAME_PATTERN_FROM = 0.5  # Detection has already judged them one request, so less will do.
+RELATED_FROM = 0.55
+OPPOSED_FROM = 0.4
+MOST_LINKS = 5
+BLOCK = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    key: str
+    title: str
+    text: str
+    pattern_ids: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    key: str
+    similarity: float
+    contradicts: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    best_similarity: float = 0.0
+    links: tuple[Link, ...] = ()
+    duplicate_of: str = ""
+
+
+def contradict(one: Item, other: Item) -> bool:
+    return opposes(one.title, other.title) or opposes(one.text, other.text)
+
+
+class Shelf:
+    """Holds every item from the start, oldest first, but compares only with those that have been `add`ed."""
+
+    def __init__(self, items: Iterable[Item], vectors: Vectors) -> None:
+        self.items = list(items)
+        self._vectors = vectors
+        self._is_added = np.zeros(len(self.items), dtype=np.float32)
+        self._by_pattern: dict[int, list[int]] = defaultdict(list)
+        self._block_start = -BLOCK
+        self._block = self._vectors[:0]
+
+    def add(self, row: int) -> None:
+        self._is_added[row] = 1
+        for pattern_id in self.items[row].pattern_ids:
+            self._by_pattern[pattern_id].append(row)
+
+    def compare(self, row: int) -> Comparison:
+        """With the added items before this row."""
+        item, similarities = self.items[row], self._similarities(row)
+        near = np.flatnonzero(similarities >= OPPOSED_FROM)
+        near = near[np.argsort(-similarities[near], kind="stable")[:MOST_LINKS]]
+        links = [
+            Link(self.items[other].key, round(float(similarities[other]), 3), contradict(item, self.items[other]))
+            for other in near
+        ]
+        copies = [link.key for link in links if link.similarity >= DUPLICATE_FROM and not link.contradicts]
+        copies += [
+            self.items[other].key
+            for pattern_id in item.pattern_ids
+            for other in self._by_pattern[pattern_id]
+            if other < row and similarities[other] >= SAME_PATTERN_FROM and not contradict(item, self.items[other])
+        ]
+        return Comparison(
+            best_similarity=round(float(similarities.max(initial=0)), 3),
+            links=tuple(link for link in links if link.contradicts or link.similarity >= RELATED_FROM),
+            duplicate_of=copies[0] if copies else "",
+        )
+
+    def later_twin(self, row: int, candidates: list[int]) -> str:
+        """The key of the first of these later rows that this one duplicates."""
+        later = [other for other in candidates if other > row]
+        for position in np.flatnonzero(self._vectors[later] @ self._vectors[row] >= DUPLICATE_FROM):
+            if not contradict(self.items[row], self.items[later[position]]):
+                return self.items[later[position]].key
+        return ""
+
+    def _similarities(self, row: int) -> Vectors:
+        # A block of rows at a time is many times faster than one, and keeps memory linear.
+        if not self._block_start <= row < self._block_start + BLOCK:
+            self._block_start = row
+            self._block = self._vectors[row : row + BLOCK] @ self._vectors[: row + BLOCK].T
+        similarities: Vectors = self._block[row - self._block_start, :row] * self._is_added[:row]
+        return similarities

@@ -1,0 +1,75 @@
+"""Guidance as Markdown for an agent's prompt. It holds only words that someone with write access stands behind."""
+
+from collections.abc import Iterator
+
+from feedback.models.library import Entry
+from feedback.text.quoting import inert_line
+from promotions.guidance.service import Guidance, GuidanceError
+
+DEFAULT_BUDGET = 4000  # Characters, which is about 1,000 tokens.
+SMALLEST_BUDGET = 200
+LONGEST_RULE = 1500
+LONGEST_TITLE = 300
+LONGEST_DETAIL = 400
+
+HEADING = "# What reviewers expect\n"
+RULES = "\n## Rules\n\n"
+ENTRIES = "\n## From earlier reviews of these files\n\n"
+NEARBY = "\n## From reviews of other code\n\n"
+NOTHING = "\nNo rule or entry applies.\n"
+
+
+def as_prompt(guidance: Guidance, budget: int = DEFAULT_BUDGET) -> str:
+    """At most `budget` characters. Rules come first, and nothing is ever cut in the middle to fit."""
+    if budget < SMALLEST_BUDGET:
+        raise GuidanceError(f"The budget must be at least {SMALLEST_BUDGET} characters.")
+    items = list(_items(guidance))
+    if not items:
+        return HEADING + NOTHING
+    text, left_out = _filled(items, budget)
+    if left_out:
+        text, left_out = _filled(items, budget - len(_note(len(items))))
+    return text + _note(left_out) * bool(left_out)
+
+
+def _filled(items: list[tuple[str, list[str]]], room: int) -> tuple[str, int]:
+    text, current, left_out = HEADING, "", 0
+    for section, forms in items:
+        lines = [f"{section if section != current else ''}- {form}\n" for form in forms]
+        if fitting := next((line for line in lines if len(text) + len(line) <= room), None):
+            text, current = text + fitting, section
+        else:
+            left_out += 1
+    return text, left_out
+
+
+def _note(left_out: int) -> str:
+    return f"\n{left_out} more did not fit.\n"
+
+
+def _items(guidance: Guidance) -> Iterator[tuple[str, list[str]]]:
+    """Each with its section and its forms, the fullest first."""
+    for rule in guidance.rules:
+        line = inert_line(rule.text, LONGEST_RULE)
+        scope = ", ".join(f"`{glob}`" for glob in rule.promotion.scope if glob not in rule.text)
+        yield RULES, [f"{line} {inert_line(f'Applies to {scope}.', LONGEST_RULE)}" if scope else line]
+    for entry in guidance.entries:
+        if entry.is_for_agents:
+            source = _source(entry, guidance)
+            title, detail = inert_line(entry.title, LONGEST_TITLE), inert_line(entry.decision, LONGEST_DETAIL)
+            full = detail if _opens_with(entry.decision, entry.title) else f"{title.rstrip('.')}. In full: {detail}"
+            yield ENTRIES, [f"{full} ({source})", f"{title} ({source})"]
+    for entry in guidance.nearby:
+        if entry.is_for_agents:
+            yield NEARBY, [f"{inert_line(entry.title, LONGEST_TITLE)} ({_source(entry, guidance)})"]
+
+
+def _opens_with(decision: str, title: str) -> bool:
+    return title.replace("`", "").lower() in decision[: LONGEST_DETAIL - 50].replace("`", "").lower()
+
+
+def _source(entry: Entry, guidance: Guidance) -> str:
+    # A PR's author names its files, so a path is repeated only if the caller gave it.
+    place = [inert_line(f"`{entry.path}`", LONGEST_TITLE)] if entry.path in guidance.named_paths else []
+    dispute = ["another review says the opposite"] if entry.is_contradicted else []
+    return ", ".join([*place, f"PR {entry.number}", str(entry.said_at.year), *dispute])
