@@ -43,7 +43,7 @@ AGENTS = (
 )
 
 _CO_AUTHOR = re.compile(r"^[ \t]{0,8}co-authored-by:([^<\n]{0,200})<([^>\n]{1,200})>", re.MULTILINE)
-_SIGNATURE = re.compile(r"^[^\w\n>]{0,12}generated with \[?([a-z ]{1,40})", re.MULTILINE)
+_SIGNATURE = re.compile(r"^[^\w\n>\[]{0,12}generated with \[?([a-z ]{1,40})", re.MULTILINE)
 
 
 def agent_of(author: Author, branch: str = "", labels: Collection[str] = (), text: str = "") -> str:

@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feedback.outcomes.listing import COLUMNS
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+# Wherever a cell can begin: in many countries a spreadsheet splits at semicolons.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"\xa0]*+[=+@\uff1d\uff0b\uff0d\uff20-])")
 
 
 def as_json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[str]:
@@ -23,8 +25,7 @@ def as_csv(rows: Iterable[dict[str, Any]]) -> Iterator[str]:
 
 def _line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    # All text is quoted, or a spreadsheet that splits at semicolons would start a new cell inside it.
-    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(cells)
+    csv.writer(line).writerow(cells)
     return line.getvalue()
 
 
@@ -33,6 +34,7 @@ def _cell(value: Any) -> object:
         return str(value).lower()
     if isinstance(value, list):
         return " ".join(value)
-    if isinstance(value, str) and (value.lstrip().startswith(FORMULA_STARTS) or not value[:1].isprintable()):
-        return f"'{value}"
+    if isinstance(value, str):
+        text = _FORMULA.sub("'", value)
+        return text if text[:1].isprintable() else f"'{text}"
     return value

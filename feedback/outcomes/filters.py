@@ -12,10 +12,11 @@ from django.utils import timezone
 from feedback.categories import CATEGORIES, NONE
 from feedback.models.outcomes import CATEGORY_BITS, Outcome
 from feedback.outcomes.agents import AGENTS
-from feedback.outcomes.kinds import LABELS, RevertStatus
+from feedback.outcomes.kinds import LABELS, OutcomeKind, RevertStatus
 
 UNKNOWN = "unknown"
 UNKNOWN_AREA = "//"  # No folder can be called this.
+ENDED = "ended"
 PERIODS = (30, 90, 365)
 
 
@@ -38,7 +39,7 @@ class OutcomeFilters(forms.Form):
     area = forms.CharField(required=False, max_length=200, strip=False)
     since = _Day(label="From", required=False)
     until = _Day(label="To", required=False)
-    outcome = forms.ChoiceField(required=False, choices=list(LABELS.items()))
+    outcome = forms.ChoiceField(required=False, choices=[*LABELS.items(), (ENDED, "Ended")])
     revert = forms.ChoiceField(required=False, choices=[(status.value, status.value) for status in RevertStatus])
 
     def __init__(self, query: Any) -> None:
@@ -70,7 +71,9 @@ class OutcomeFilters(forms.Form):
     def select(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
         """By every filter."""
         outcomes = self.narrow(outcomes)
-        if "outcome" in self.wanted:
+        if self.wanted.get("outcome") == ENDED:
+            outcomes = outcomes.exclude(outcome=OutcomeKind.OPEN)
+        elif "outcome" in self.wanted:
             outcomes = outcomes.filter(outcome=self.wanted["outcome"])
         if "revert" in self.wanted:
             outcomes = outcomes.filter(revert_status=self.wanted["revert"])

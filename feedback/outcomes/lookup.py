@@ -61,12 +61,13 @@ class Lookup:
         if numbered and any(target.change is numbered.change for target in titled):
             return numbered
         originals = [target for target in titled if not self._original_of(target.change)]
-        if numbered and quote.is_number_sure:
-            # The number is that of another PR only if a title itself ended in it.
-            ending_in_it = [target for target in originals if quote.number in map(last_number, target.change.titles)]
-            is_own_copy = title_key(numbered.change.titles[0]) in map(title_key, speaker.titles) and quote.depth == 1
-            return ending_in_it[-1] if ending_in_it else None if is_own_copy else numbered
-        return originals[-1] if originals else None
+        if not (numbered and quote.is_number_sure):
+            return originals[-1] if originals else None
+        # The number may have been part of another PR's own title, as in "Follow up on the parser (#12)".
+        if ending_in_it := [target for target in originals if quote.number in map(last_number, target.change.titles)]:
+            return ending_in_it[-1]
+        is_backport_of_it = title_key(numbered.change.titles[0]) in map(title_key, speaker.titles)
+        return None if is_backport_of_it else numbered
 
     def by_branch(self, reading: Reading, speaker: Change) -> Target | None:
         branch = reading.branch

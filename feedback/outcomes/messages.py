@@ -13,6 +13,7 @@ _MENTION = re.compile(r"revert|re-?appl|re-?land")
 _MERGE_SUBJECT = re.compile(r"Merge pull request #[0-9]+ from [^/\s]+/(\S+)")
 _BRANCH = re.compile(r"revert-([0-9]{1,9})(?:-(.+))?")
 _FOLDED = re.compile(r"(<details\b|<!--)|</details>|-->")  # Templates, and other projects' release notes.
+_WRAPPED = re.compile(r"(,|\band|\bcommits?|\b[Rr]everts) ?\n(?=#[0-9]|https?://|[0-9a-f]{7})")
 _BULLET = re.compile(r"\A(?:[-*+]|[0-9]{1,3}\.) (?:\[[xX]\] )?")
 _LINK = re.compile(r"\[[^\[\]]{1,200}\]\((https?://[^()\s]{1,300})\)")
 _NAME = r"[\w.-]{1,100}/[\w.-]{1,100}"
@@ -22,7 +23,7 @@ _REFERENCE = re.compile(
     re.IGNORECASE,
 )
 _REFERENCE_START = re.compile(r"(?<![^ (`])[\w#]")
-_JOINT = re.compile(r"[`)]?(?:,? and |, | & | / )(?:PR |commit )?`?(?=[\w#])", re.IGNORECASE)
+_JOINT = re.compile(r"[`)]?(?:,? and |, | & | / | (?=#))(?:PR |commit )?`?(?=[\w#])", re.IGNORECASE)
 _VERB = (
     r"(?:(?:this|it) (?:(?:PR|pull request|commit|change|patch) )?)?(?:is (?:a|the) )?"
     r"(?P<manner>(?:also|just|partial|[a-z]{2,15}ly) )?"
@@ -36,6 +37,7 @@ _WHOLE = re.compile(
     r"(?:(?:\w+ ){0,2}?(?:PRs?|pull requests?|commits?):? )?[(`]?",
     re.IGNORECASE,
 )
+_REVERT_OF = re.compile(r"(?:the|my|our) revert of (?:PR |commit )?", re.IGNORECASE)
 _SOME = re.compile(r"(?!to |back )[^.;\"]{1,80} (?:of|from|in) (?:PR |commit )?[(`]?", re.IGNORECASE)
 _PARTLY = re.compile(r"(?:partial|partly|mostly|largely)", re.IGNORECASE)
 _BUT_NOT_ALL = re.compile(
@@ -75,7 +77,7 @@ class Reading:
     quotes: tuple[Quote, ...] = ()
     branch: RevertBranch | None = None
     reapplied: tuple[tuple[str, Quote], ...] = ()  # Lines of the body such as `Reapply "…"`, each with its title.
-    is_partial: bool = False
+    partial_note: str = ""  # Words that make all of it a partial revert.
 
 
 def mentions_revert(*texts: str) -> bool:
@@ -97,24 +99,26 @@ def read_pull(title: str, body: str, branch: str, names: Collection[str]) -> Rea
     names = {name.lower() for name in names}
     own_words = re.split(r'["“]', title)[0]  # What a quoted title says is not said by this one.
     claims = list(_claims(own_words, title, _IN_TITLE, names))
-    is_partial = bool(_PARTIAL_REVERT.search(own_words) or _PARTIAL_REVERT.search(title.rpartition('"')[2]))
+    is_partial = _PARTIAL_REVERT.search(own_words) or _PARTIAL_REVERT.search(title.rpartition('"')[2])
+    partial_note = title if is_partial else ""
     reapplied = []
     for line in _lines(body):
         found = list(_claims(line, line, _IN_BODY, names))
         claims += found
-        is_partial = is_partial or (not found and bool(_PARTIAL_REVERT.search(line)))
+        if not found and _PARTIAL_REVERT.search(line):
+            partial_note = partial_note or line
         if '"' in line and (inside := quotes_in(line)) and inside[-1].depth % 2 == 0:
             reapplied.append((line, inside[-1]))
     named = _BRANCH.fullmatch(branch)
     revert_branch = RevertBranch(branch, int(named[1]), named[2] or "") if named else None
-    return Reading(title, tuple(claims), tuple(quotes_in(title)), revert_branch, tuple(reapplied), is_partial)
+    return Reading(title, tuple(claims), tuple(quotes_in(title)), revert_branch, tuple(reapplied), partial_note)
 
 
 def _lines(body: str) -> Iterator[str]:
     """The lines in which the author speaks of reverting: not code, quotes or what is folded away."""
     for block in split_blocks(_unfolded(body)):
         if block.kind is BlockKind.PROSE:
-            for line in filter(mentions_revert, block.text.split("\n")):
+            for line in filter(mentions_revert, _WRAPPED.sub(r"\1 ", block.text).split("\n")):
                 plain = " ".join(line[:LONGEST_LINE].replace("**", "").split())
                 yield _LINK.sub(r"\1", _BULLET.sub("", plain))
 
@@ -140,12 +144,13 @@ def _claims(text: str, words: str, opening: re.Pattern[str], names: Collection[s
         if not references:
             continue
         before, after = rest[: references[0].start()], rest[references[-1].end() :]
-        is_whole = bool(_WHOLE.fullmatch(before))
+        is_twice = bool(_REVERT_OF.fullmatch(before))
+        is_whole = is_twice or bool(_WHOLE.fullmatch(before))
         if not (is_whole or _SOME.fullmatch(before)):
             continue
         if opening is _IN_BODY and _is_only_considered(verb["verb"].lower(), after):
             continue
-        is_reapply = not verb["verb"].lower().startswith("revert")
+        is_reapply = is_twice or not verb["verb"].lower().startswith("revert")
         is_partial = not is_whole or bool(_PARTLY.match(verb["manner"] or "") or _BUT_NOT_ALL.match(after))
         for reference in references:
             repository = reference["linked"] or reference["named"]

@@ -73,7 +73,7 @@ def scan_digest(pull: MergedPull) -> str:
 
 
 def _merged(pulls: QuerySet[PullRequest]) -> Iterator[dict[str, Any]]:
-    return pulls.filter(state=PullState.MERGED).values(*PULL_COLUMNS, "updated_at").iterator()
+    yield from pulls.filter(state=PullState.MERGED).values(*PULL_COLUMNS, "updated_at").iterator()
 
 
 def _records(commits: QuerySet[Commit]) -> list[CommitRecord]:

@@ -112,13 +112,15 @@ class _Replay:
         deeds = self._deeds[change]
         deeds.is_titled_revert |= bool(reading.quotes)
         # A PR's title says nothing new once its commits have named what they revert.
-        is_explained = not sha and bool(deeds.targets.difference(deeds.said_partial)) and not reading.is_partial
+        is_explained = not sha and bool(deeds.targets.difference(deeds.said_partial)) and not reading.partial_note
         for claim in reading.claims:
             target = self._lookup.by_sha(claim.sha) if claim.sha else self._lookup.by_number(claim.number, change)
             if target and claim.is_reapply and not claim.is_partial:
                 yield from self._by_parity(target, 2, change, claim.words)
             elif target and not claim.is_reapply:
-                yield from self._undo(target, change, claim.words, claim.is_partial or reading.is_partial)
+                yield from self._undo(
+                    target, change, claim.words, claim.words if claim.is_partial else reading.partial_note
+                )
                 is_explained |= not claim.is_partial
         if not is_explained:
             yield from self._implied_steps(reading, change, sha)
@@ -131,10 +133,10 @@ class _Replay:
         branched = self._lookup.by_branch(reading, change)
         # Titles can be shared, so the branch's number beats a title that has none.
         if branched and reading.branch and not (quoted and (quoted[0].number or quoted[0].depth > 1)):
-            yield from self._undo(branched, change, f"From the branch {reading.branch.name}", reading.is_partial)
+            yield from self._undo(branched, change, reading.branch.name, reading.partial_note)
         elif quoted and quoted[0].depth == 1:
-            yield from self._undo(quoted[1], change, reading.title, reading.is_partial)
-        elif quoted and not reading.is_partial:
+            yield from self._undo(quoted[1], change, reading.title, reading.partial_note)
+        elif quoted and not reading.partial_note:
             yield from self._by_parity(quoted[1], quoted[0].depth, change, reading.title)
 
     def _first_found(self, quotes: Sequence[Quote], change: Change, sha: str) -> tuple[Quote, Target] | None:
@@ -143,14 +145,14 @@ class _Replay:
                 return quote, target
         return None
 
-    def _undo(self, target: Target, change: Change, words: str, is_partial: bool = False) -> Iterator[_Step]:
+    def _undo(self, target: Target, change: Change, words: str, partial_note: str = "") -> Iterator[_Step]:
         """Undoing a change also undoes what it did to others, which is all there is to parity."""
         deeds, undone = self._deeds[change], self._deeds.get(target.change, _Deeds())
         deeds.targets.add(target.change)
         is_own = target.change is change
-        if is_partial and not is_own:
-            deeds.said_partial.setdefault(target.change, words)
-        if is_partial or target.change in deeds.said_partial:
+        if partial_note and not is_own:
+            deeds.said_partial.setdefault(target.change, partial_note)
+        if partial_note or target.change in deeds.said_partial:
             return
         is_whole = target.is_whole and not is_own
         if not is_own:

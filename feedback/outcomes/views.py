@@ -20,7 +20,7 @@ from feedback.models.outcomes import Outcome, OutcomeState, categories_in
 from feedback.outcomes.chart import chart_of
 from feedback.outcomes.exports import as_csv, as_json_lines
 from feedback.outcomes.figures import Mix, Period, periods_of
-from feedback.outcomes.filters import UNKNOWN, UNKNOWN_AREA, OutcomeFilters
+from feedback.outcomes.filters import ENDED, UNKNOWN, UNKNOWN_AREA, OutcomeFilters
 from feedback.outcomes.kinds import LABELS, OutcomeKind, RevertStatus
 from feedback.outcomes.listing import outcome_rows
 from feedback.views.access import Scope, scope_of
@@ -173,6 +173,8 @@ def _over_time(outcomes: QuerySet[Outcome], links: Links) -> dict[str, Any]:
 def _tabs(mix: Mix, reverts: Counter[str], links: Links, wanted: dict[str, Any]) -> list[tuple[str, int, str, bool]]:
     """Each with its label, count and address, and whether it is the one shown."""
     tabs = [("All", mix.total, links.to(), not wanted.keys() & {"outcome", "revert"})]
+    if wanted.get("outcome") == ENDED:
+        tabs.append(("Ended", mix.ended, links.to(outcome=ENDED), True))
     for outcome, label in LABELS.items():
         tabs.append((label, mix.counts[outcome], links.to(outcome=outcome), wanted.get("outcome") == outcome))
     for status, label in ((RevertStatus.PARTIAL, "Partly reverted"), (RevertStatus.RESTORED, "Restored")):
@@ -199,6 +201,7 @@ def _cautions(scope: Scope) -> dict[str, Any]:
     derived = [each for each in scope.repositories if each.pk in known]
     return {
         "without_reviews": [each.full_name for each in derived if not known[each.pk][0]],
+        "has_any_reviews": any(has_reviews for has_reviews, _ in known.values()),
         "without_commits": [each.full_name for each in derived if not known[each.pk][1]],
         "being_read": [each for each in scope.repositories if each.is_connected and not each.connection.synced_at],
     }

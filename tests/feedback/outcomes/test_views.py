@@ -1,0 +1,165 @@
+import csv
+import html
+import io
+import json
+import re
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from feedback.classify.service import classify_repository
+from feedback.collect import store
+from feedback.models import Repository, Role
+from feedback.outcomes.service import update_outcomes
+from feedback.records import CommentKind, PullState
+from tests.builders import comment, pull
+
+pytestmark = pytest.mark.django_db
+WEB = "https://github.example/acme/app"
+
+
+def add(records, name="acme/app"):
+    repository, _ = Repository.objects.get_or_create(full_name=name)
+    store.save(repository, records)
+    classify_repository(repository)
+    update_outcomes(repository)
+    return repository
+
+
+@pytest.fixture
+def repository(client, member):
+    repository = add(
+        [
+            pull(1, title="Cache <b>prices</b>", url=f"{WEB}/pull/1", head_ref="codex/a", paths=("shop/a&b/x.py",)),
+            comment(1, "Please add a test for the currency.", url=f"{WEB}/pull/1#r1"),
+            pull(2, body="Reverts #1", url=f"{WEB}/pull/2", paths=("shop/a&b/x.py",)),
+            pull(3, state=PullState.CLOSED, paths=("unknown/x.py",)),
+            pull(40, head_ref="claude/b"),
+            pull(41, body="Reverts a part of #40"),
+            pull(50, state=PullState.OPEN, at=timezone.now() - timedelta(days=2)),
+        ]
+    )
+    repository.markers.update(category="testing")
+    update_outcomes(repository)
+    client.force_login(member(repository, Role.VIEWER))
+    return repository
+
+
+def listed(client, query=""):
+    return sorted(outcome.number for outcome, _ in client.get(f"/outcomes/{query}").context["pulls"])
+
+
+def exported(client, address):
+    response = client.get(address)
+    assert response.streaming
+    return b"".join(response.streaming_content).decode()
+
+
+def test_a_revert_shows_its_pr_its_proof_and_what_reviewers_had_said(client, repository):
+    text = client.get("/outcomes/?outcome=reverted").text
+    for expected in (f'"{WEB}/pull/1"', f'"{WEB}/pull/2"', f'"{WEB}/pull/1#r1"', "Reverts #1", "test for the currency"):
+        assert expected in text
+    assert "Cache &lt;b&gt;prices" in text
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("", [1, 2, 3, 40, 41, 50]),
+        ("?days=7", [50]),
+        ("?outcome=merged_clean&repo=acme/app", [2, 40, 41]),
+        ("?outcome=ended", [1, 2, 3, 40, 41]),
+        ("?revert=partial", [40]),
+        ("?agent=Codex", [1]),
+        ("?agent=unknown", [2, 3, 41, 50]),
+        ("?area=shop/a%26b", [1, 2]),
+        ("?area=unknown", [3]),
+        ("?category=testing", [1]),
+        ("?category=none&since=2026-01-02&until=2026-01-03", [2]),
+    ],
+)
+def test_the_page_and_both_exports_take_the_same_filters(client, repository, query, expected):
+    assert listed(client, query) == expected
+    assert [json.loads(line)["pr"] for line in exported(client, f"/outcomes.jsonl{query}").splitlines()] == expected
+    assert [
+        int(row["pr"]) for row in csv.DictReader(io.StringIO(exported(client, f"/outcomes.csv{query}")))
+    ] == expected
+
+
+@pytest.mark.parametrize("query", ["", "?category=testing", "?since=2026-01-03"])
+def test_every_count_links_to_that_many_prs(client, repository, query):
+    counts = set(
+        re.findall(r'<a [^>]*href="(\?[^"#]*)[^"]*">(\d+)(?: PRs?)?</a>', client.get(f"/outcomes/{query}").text)
+    )
+    assert len(counts) > 8
+    for address, count in counts:
+        lines = exported(client, f"/outcomes.jsonl{html.unescape(address)}").splitlines()
+        assert len(lines) == int(count), address
+
+
+def test_the_figures(client, repository):
+    response = client.get("/outcomes/")
+    assert response.context["mix"].mean_reward == pytest.approx(2 / 5)
+    by_agent = [(row.label, row.mix.total, row.mix.mean_reward) for row in response.context["by_agent"]]
+    assert by_agent == [("Claude Code", 1, 1), ("Codex", 1, -1), ("Unknown", 4, pytest.approx(2 / 3))]
+    assert "contributor" not in response.text + exported(client, "/outcomes.csv")
+
+
+def test_an_import_without_reviews_says_so(client, repository):
+    assert "cannot be told apart" in client.get("/outcomes/").text
+    add([comment(2, "", kind=CommentKind.REVIEW, review_state="APPROVED")])
+    assert "cannot be told apart" not in client.get("/outcomes/").text
+
+
+@pytest.mark.parametrize("query", ["days=x", "days=99999999999", "outcome=won", "since=0001-01-01", "agent=nobody"])
+def test_a_bad_filter_is_named_on_the_page_and_refused_by_an_export(client, repository, query):
+    assert "is not applied" in client.get(f"/outcomes/?{query}").text
+    refusal = client.get(f"/outcomes.csv?{query}")
+    assert refusal.status_code == 400
+    assert query.partition("=")[0] in refusal.text
+
+
+def test_empty_states(client, repository):
+    assert "No PRs match" in client.get("/outcomes/?agent=Jules").text
+    assert "No PR ended this way" in client.get("/outcomes/?revert=restored").text
+    repository.pulls.all().delete()
+    assert "No outcomes yet" in client.get("/outcomes/").text
+
+
+@pytest.mark.parametrize("address", ["/outcomes/", "/outcomes.csv", "/outcomes.jsonl"])
+def test_only_visible_repositories_are_shown(client, repository, address):
+    add([pull(77, title="Hidden plans")], "acme/hidden")
+    assert b"Hidden plans" not in client.get(address).getvalue()
+    assert client.get(f"{address}?repo=acme/hidden").status_code == 404
+    client.logout()
+    assert client.get(address).status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("title", "cell"),
+    [
+        *((title, f"'{title}") for title in ("=1+1", "+1", "-1+1", "@SUM(1)", " =1", "\uff1d1")),
+        ("\t=1", "'\t'=1"),
+        ("Fix;=1+1", "Fix;'=1+1"),
+        ('Say "a-b", twice', 'Say "a-b", twice'),
+    ],
+)
+def test_no_cell_can_run_as_a_formula(client, repository, title, cell):
+    add([pull(60, title=title, paths=("=a/b.py",)), pull(61, body="Reverts #60")])
+    *_, row = csv.DictReader(io.StringIO(exported(client, "/outcomes.csv?outcome=reverted"), newline=""))
+    assert (row["title"], row["area"], row["reward"]) == (cell, "'=a", "-1.0")
+
+
+def test_the_number_of_queries_does_not_grow(client, repository):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            client.get("/outcomes/")
+        return len(captured)
+
+    add([pull(300), pull(301, body="Reverts #300")])
+    before = queries()
+    add([pull(number, body=f"Reverts #{number - 1}" * (number % 2)) for number in range(302, 360)])
+    assert queries() == before
