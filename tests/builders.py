@@ -3,11 +3,16 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from django.utils import timezone
+
+from feedback.actors import Actor
 from feedback.collect import store
 from feedback.models import Repository
 from feedback.records import Author, CommentKind, CommentRecord, PullRecord, PullState
 from feedback.scheduling import lease
 from knowledgesite.pipeline import Run
+from promotions.models import Promotion
+from promotions.propose.choice import Choice
 from promotions.publish.delivery import send_due
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -84,4 +89,35 @@ def ask_on_github(remote, bodies, **fields):
     return [
         remote.add_inline_comment(each, body, path="src/app.py", **fields)
         for each, body in zip(pulls, bodies, strict=True)
+    ]
+
+
+LEAD = Actor("lead")
+RULE = "Wrap user-visible strings in `tr()`."
+CHOICE = Choice(RULE, "agents")
+
+
+def promotion_of(pattern):
+    """Fresh from the database."""
+    return Promotion.objects.get(pattern=pattern)
+
+
+def send_now(repository):
+    """Sends as if every pause in the outbox were over."""
+    repository.writes.update(due_at=timezone.now())
+    send_due(repository)
+
+
+def rest_export(bodies, name="acme/app"):
+    """Review comments as GitHub's REST API lists them, each on a PR of its own."""
+    return [
+        {
+            "id": 100 + number,
+            "html_url": f"https://github.com/{name}/pull/{number}#discussion_r{100 + number}",
+            "user": {"login": "maintainer"},
+            "author_association": "MEMBER",
+            "body": body,
+            "created_at": day(number).isoformat(),
+        }
+        for number, body in enumerate(bodies, 1)
     ]

@@ -25,6 +25,7 @@ from promotions.transitions import Conflict, DecisionError, move, record
 from promotions.trust import Trust
 
 SOMEONE = Actor("Someone on GitHub")
+DISAGREEMENT = "It has been both approved and rejected. Give the decision once more."
 
 
 class Doubt(Exception):
@@ -86,7 +87,9 @@ class _Count:
         revision_doubt = self._pick_up_revision()
         decision = self._decision()
         if decision is None:
-            Promotion.objects.filter(pk=self.promotion.pk).update(attention=revision_doubt)
+            Promotion.objects.filter(pk=self.promotion.pk).exclude(attention=DISAGREEMENT).update(
+                attention=revision_doubt
+            )
             return
         approves, actor, reason = decision
         if approves and revision_doubt:
@@ -121,7 +124,7 @@ class _Count:
             raise Doubt("Both Approve and Reject are ticked. Leave one ticked.")
         if len({command.approves for command in commands} | ({ballot.approves} if is_ticked else set())) > 1:
             self._consume(commands)
-            raise Doubt("It has been both approved and rejected. Give the decision once more.")
+            raise Doubt(DISAGREEMENT)
         if commands:
             return commands[0].approves, Actor.on_github(commands[0].comment.author.handle), commands[0].reason
         # GitHub does not say who closed a discussion, so the decision is that of whoever ticked the box.
@@ -199,12 +202,9 @@ class _Count:
     def _answer_late_commands(self) -> None:
         promotion = self.promotion
         is_approved = promotion.state != State.REJECTED
-        told = promotion.writes.filter(kind=Write.Kind.DECISION).values_list("finished_at", flat=True).last()
-        for command in self.commands:
-            is_after_the_notice = told is None or command.comment.created_at >= told.replace(microsecond=0)
-            if command.approves != is_approved and is_after_the_notice:
-                verb = "approved" if is_approved else "rejected"
-                self._reply(f"This was already {verb} by {promotion.decided_by}, so nothing was changed.", verb)
+        if any(command.approves != is_approved for command in self.commands):
+            verb = "approved" if is_approved else "rejected"
+            self._reply(f"This was already {verb} by {promotion.decided_by}, so nothing was changed.", verb)
         self._consume(self.commands)
 
     def _reply(self, text: str, subject: str) -> None:

@@ -5,7 +5,7 @@ from itertools import takewhile
 from feedback.github import WholeDiscussion
 from feedback.text.quoting import inert_line
 from promotions.decide.ballot import commands_in, read_ballot
-from promotions.models import CHANGES, Write
+from promotions.models import CHANGES, Promotion, Write
 from promotions.propose.adoption import best_match
 from promotions.propose.service import full_body
 from promotions.publish.attempt import CLOCK_SKEW, Attempt, Receipt, Unneeded
@@ -46,6 +46,9 @@ def send_comment(attempt: Attempt) -> Receipt:
         write.body = "\n\n".join(filter(None, [write.body, _whereabouts(attempt), overruled]))
     body = full_body(write, attempt.promotion)
     created = attempt.send(lambda: attempt.client.discussions.comment(discussion.record.node_id, body))
+    if overruled:  # Those commands have had their answer, and must not count if the discussion is reopened.
+        last = max((comment.github_id for comment in discussion.comments), default=0)
+        Promotion.objects.filter(pk=write.promotion_id or 0, last_command_id__lt=last).update(last_command_id=last)
     return Receipt(created.url, note=overruled)
 
 

@@ -21,6 +21,7 @@ def history(repository):
     return {comparable(row.to_record()) for table in tables for row in table.all()}
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     ("folder", "name"),

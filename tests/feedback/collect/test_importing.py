@@ -1,0 +1,214 @@
+import gzip
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from feedback.collect import exports
+from feedback.collect.importing import NothingToImport, Source, read_for, store_history
+from feedback.models import Repository
+from feedback.records import CommentKind, PullState
+
+SITE = "https://github.com/acme/app"
+USER = {"login": "maintainer", "type": "User"}
+
+
+def rest_pull(number, **fields):
+    return {
+        "id": number,
+        "number": number,
+        "html_url": f"{SITE}/pull/{number}",
+        "state": "closed",
+        "title": "Ändern",
+        "user": {"login": "contributor"},
+        "labels": [{"id": 1, "name": "a"}, {"id": 2, "name": "b"}],
+        "created_at": "2026-01-01T10:00:00Z",
+        "updated_at": "2026-01-02T10:00:00Z",
+        "merged_at": "2026-01-02T10:00:00Z",
+        **fields,
+    }
+
+
+def rest_comment(github_id, number=1, anchor="discussion_r", **fields):
+    return {
+        "id": github_id,
+        "html_url": f"{SITE}/pull/{number}#{anchor}{github_id}",
+        "user": USER,
+        "body": 'Use "ünïcode" ✓ },{"id": 1}\r\nplease',
+        "created_at": "2026-01-01T12:00:00Z",
+        **fields,
+    }
+
+
+OBJECTS = [rest_pull(1), rest_comment(11), rest_comment(12)]
+LINES = "\n".join(json.dumps(each, ensure_ascii=False) for each in OBJECTS) + "\n"
+PRETTY = json.dumps(OBJECTS, indent=2, ensure_ascii=False)
+COMPACT = json.dumps(OBJECTS, separators=(",", ":"))
+
+
+def read(*contents, repository=None):
+    encoded = [
+        each if isinstance(each, bytes) else (each if isinstance(each, str) else json.dumps(each)).encode()
+        for each in contents
+    ]
+    sources = [Source(f"file{index}", lambda each=each: io.BytesIO(each)) for index, each in enumerate(encoded)]
+    return read_for(repository or Repository(full_name="Acme/App"), sources)
+
+
+@pytest.fixture
+def repository(db):
+    return Repository.objects.create(full_name="acme/app")
+
+
+def save(repository, *contents):
+    return store_history(repository, read(*contents, repository=repository))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(PRETTY, id="array"),
+        pytest.param(json.dumps(OBJECTS[:1]) + json.dumps(OBJECTS[1:]) + "[]", id="paginate"),
+        pytest.param(json.dumps([OBJECTS[:1], OBJECTS[1:], []]), id="slurp"),
+        pytest.param("".join(json.dumps(each, indent=2) + "\n" for each in OBJECTS), id="jq"),
+        pytest.param(json.dumps({"value": OBJECTS, "Count": 3}), id="powershell wrapper"),
+        pytest.param(gzip.compress(LINES.encode()), id="gzip"),
+        pytest.param(b"".join(gzip.compress(line.encode()) for line in LINES.splitlines(True)), id="joined gzip"),
+        pytest.param(LINES.encode("utf-8-sig"), id="bom"),
+        pytest.param(b"".join(line.encode("utf-8-sig") for line in LINES.splitlines(True)), id="joined boms"),
+        pytest.param(PRETTY.replace("\n", "\r\n").encode("utf-16"), id="utf-16 crlf"),
+        pytest.param(LINES.encode("utf-16-be"), id="utf-16 without a bom"),
+        pytest.param(gzip.compress(LINES.encode("utf-16")), id="gzipped utf-16"),
+    ],
+)
+def test_every_form_gives_the_same_records(content):
+    history = read(content)
+    assert (history.records, history.warnings) == (read(LINES).records, [])
+    assert [record.body for record in history.records[1:]] == [OBJECTS[1]["body"]] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        LINES.replace('"id": 11,', '"id": ,'),
+        LINES.replace(LINES.splitlines()[1], LINES.splitlines()[1][:95]),
+        PRETTY.replace('"id": 11,', '"id": 11,,'),
+        COMPACT.replace('"id":11,', '"id":oops,'),
+        LINES.replace('"id": 11,', '"id": 11, "x": ' + "[" * 100_000),
+    ],
+    ids=["lines", "cut line", "pretty", "compact", "deep"],
+)
+def test_a_broken_record_is_named_and_costs_only_itself(content):
+    history = read(content)
+    assert [getattr(record, "github_id", None) for record in history.records] == [None, 12]
+    assert len(history.warnings) == 1
+    assert history.warnings[0].startswith("file0: line ")
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"created_at": "yesterday"}, "`created_at` is 'yesterday'"),
+        ({"created_at": None}, "has no date"),
+        ({"body": 5}, "`body` is not text"),
+        ({"id": 2**70}, "`id` is not a whole number"),
+        ({"html_url": None, "diff_hunk": ""}, "which pull request"),
+    ],
+)
+def test_a_record_with_a_bad_field_is_named(fields, cause):
+    history = read([rest_pull(1), rest_comment(11, **fields)])
+    assert len(history.records) == 1
+    assert cause in history.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "it is empty"),
+        ("id,body\n1,hello\n", "it is not JSON"),
+        (b"PK\x03\x04....", "zip archive"),
+        (b"\x1f\x8bnonsense", "gzip data is damaged"),
+        ({"message": "Bad credentials", "status": "401"}, "an error from GitHub: Bad credentials"),
+        ([{"number": 1, "createdAt": "2026-01-01"}], "gh pr list"),
+        ([{"name": "x"}], "not a pull request"),
+        ([rest_pull(1, html_url="https://github.com/other/thing/pull/1")], "another repository, other/thing"),
+    ],
+)
+def test_a_file_of_another_kind_is_named_and_skipped(content, cause):
+    history = read(content, LINES)
+    assert len(history.records) == 3
+    assert cause in history.warnings[0]
+    with pytest.raises(NothingToImport, match=cause):
+        read(content)
+
+
+def test_a_cut_off_download_keeps_its_first_part():
+    content = gzip.compress("".join(json.dumps(rest_comment(n, body=str(n**9))) + "\n" for n in range(1, 900)).encode())
+    history = read(content[: len(content) // 2])
+    assert len(history.records) > 300
+    assert "cut off" in history.warnings[0]
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(exports, "MAX_UNPACKED_BYTES", 2 * 1024**2)
+    with pytest.raises(NothingToImport, match="larger than 2 MB unpacked"):
+        read(gzip.compress(b" " * 3 * 1024**2))
+
+
+def test_null_users_missing_fields_and_comments_without_their_pulls(repository):
+    bare = {"id": 5, "pull_request_url": "https://api.github.com/repos/acme/app/pulls/7", "updated_at": "2026-03-01"}
+    save(repository, [bare, rest_comment(6, 7, user=None, body=None), rest_comment(8, 7, body="NUL \0 half \ud83d")])
+    assert list(repository.comments.order_by("github_id").values_list("author_login", "body")) == [
+        ("", ""),
+        ("", ""),
+        ("maintainer", "NUL \ufffd half ?"),
+    ]
+    assert repository.pulls.get().is_placeholder
+    save(repository, [rest_pull(7, updated_at="2020-01-01")])
+    pull = repository.pulls.get()
+    assert (pull.is_placeholder, pull.state, pull.comments.count()) == (False, PullState.MERGED, 3)
+
+
+def test_importing_twice_changes_nothing(repository):
+    assert save(repository, LINES) == "Read 1 PR, 2 comments; 3 new or changed."
+    revision = Repository.objects.get().revision
+    assert save(repository, OBJECTS[::-1]).endswith("nothing new.")
+    assert Repository.objects.get().revision == revision
+
+
+def test_an_older_export_does_not_undo_a_newer_one(repository):
+    save(repository, [rest_comment(11, body="Edited.", updated_at="2026-02-01T00:00:00Z")])
+    save(repository, [rest_comment(11)])
+    assert repository.comments.get().body == "Edited."
+
+
+def test_plain_issues_and_pending_reviews_are_left_out():
+    on_issue = rest_comment(20, html_url=f"{SITE}/issues/9#issuecomment-20")
+    pending = {"id": 30, "state": "PENDING", "html_url": f"{SITE}/pull/1#pullrequestreview-30"}
+    on_pull = rest_comment(21, anchor="issuecomment-")
+    history = read([on_issue, on_pull, rest_comment(31, pull_request_review_id=30)], [pending])
+    assert [(record.kind, record.github_id) for record in history.records] == [(CommentKind.CONVERSATION, 21)]
+
+
+def test_an_address_that_is_no_web_address_is_not_kept():
+    (record,) = read([rest_pull(1, html_url="javascript:alert(1)")]).records
+    assert record.url == ""
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["login", "date", "sha"]), inner),
+    max_leaves=5,
+)
+KEYS = [*rest_pull(1), *rest_comment(1), "sha", "commit", "head", "base", "line", "state", "parents", "issue_url"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.sampled_from(OBJECTS), st.dictionaries(st.sampled_from(KEYS), json_values, max_size=3), st.binary(max_size=30)
+)
+def test_no_file_stops_the_others(start, fields, junk):
+    history = read(json.dumps(start | fields).encode() + junk, [rest_comment(99)])
+    assert 99 in [getattr(record, "github_id", None) for record in history.records]

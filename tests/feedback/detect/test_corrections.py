@@ -1,0 +1,115 @@
+import pytest
+
+from feedback.detect import corrections, neighbours
+from feedback.detect.corrections import CorrectionError
+from feedback.models import DetectionState
+from promotions.decide.service import reject
+from promotions.decide.triage import merge_patterns
+from promotions.transitions import DecisionError
+from tests.builders import LEAD, LOGGER, TRANSLATE, advance, asked, imported
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def repository():
+    others = ["Rename `x` to `total`.", "LGTM"]
+    return imported(asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11) + asked(others, first_number=21))
+
+
+def holding(repository, number):
+    return repository.patterns.get(evidence__marker__number=number)
+
+
+def on(repository, *numbers):
+    return list(repository.markers.filter(number__in=numbers))
+
+
+def groups(repository):
+    patterns = repository.patterns.current()
+    return {pattern.pk: sorted(pattern.evidence.values_list("marker__number", flat=True)) for pattern in patterns}
+
+
+def lasting_groups(repository):
+    """The groups, after checking that they outlive a run and then a rebuild from nothing but the comments."""
+    at_once = groups(repository)
+    advance(repository)
+    assert groups(repository) == at_once
+    repository.markers.all().delete()
+    DetectionState.objects.all().delete()
+    advance(repository)
+    kept = set(repository.patterns.current().filter(is_kept=True).values_list("pk", flat=True))
+    assert {pk: groups(repository)[pk] for pk in kept} == {pk: at_once[pk] for pk in kept}
+    assert sorted(groups(repository).values()) == sorted(at_once.values())
+    return sorted(at_once.values())
+
+
+def test_removed_evidence_stays_out_and_can_be_put_back(repository):
+    pattern = holding(repository, 1)
+    corrections.remove_evidence(pattern, on(repository, 6), LEAD)
+    assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5]
+    assert on(repository, 6)[0] in neighbours.similar_markers(pattern)
+    corrections.add_evidence(pattern, on(repository, 6), LEAD)
+    assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5, 6]
+
+
+def test_added_evidence_stays_in(repository):
+    corrections.add_evidence(holding(repository, 1), on(repository, 21), LEAD)
+    assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5, 6, 21]
+
+
+def test_a_merge_lasts_and_both_halves_still_grow(repository):
+    corrections.merge(holding(repository, 11), holding(repository, 1), LEAD)
+    assert lasting_groups(repository) == [[1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 15]]
+    imported(asked([TRANSLATE[6], LOGGER[5]], first_number=30))
+    assert repository.patterns.current().get().pr_count == 13
+
+
+def test_a_merge_keeps_the_pattern_that_was_decided_on(repository):
+    decided, other = holding(repository, 11), holding(repository, 1)
+    reject(decided, "No.", LEAD)
+    assert merge_patterns(decided, other, LEAD) == decided
+
+
+def test_two_decisions_are_not_merged(repository):
+    patterns = holding(repository, 11), holding(repository, 1)
+    for pattern in patterns:
+        reject(pattern, "No.", LEAD)
+    with pytest.raises(DecisionError, match="Both patterns have been decided"):
+        merge_patterns(*patterns, LEAD)
+
+
+def test_a_split_lasts(repository):
+    corrections.split(holding(repository, 1), on(repository, 4, 5, 6), LEAD)
+    assert lasting_groups(repository)[:2] == [[1, 2, 3], [4, 5, 6]]
+    with pytest.raises(CorrectionError, match="not all of it"):
+        corrections.split(holding(repository, 1), on(repository, 1, 2, 3), LEAD)
+
+
+def test_categories_stay_as_people_set_them(repository):
+    corrections.set_pattern_category(holding(repository, 1), "security", LEAD)
+    corrections.set_marker_category(on(repository, 21)[0], "process", LEAD)
+    corrections.set_marker_category(on(repository, 6)[0], "none", LEAD)
+    assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5]
+    assert (holding(repository, 1).category, on(repository, 21)[0].category) == ("security", "process")
+
+
+def test_a_pattern_can_start_from_a_comment_that_was_passed_over(repository):
+    marker = corrections.count_as_feedback(repository.comments.get(number=22), LEAD)
+    corrections.start_from_markers(repository, [marker], LEAD)
+    assert [22] in lasting_groups(repository)
+
+
+def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words(repository):
+    rule = "Log with `logger` instead of `print()`."
+    pattern = corrections.start_from_rule(repository, rule, LEAD)
+    advance(repository)
+    pattern.refresh_from_db()
+    assert (pattern.rule, pattern.is_gathering, groups(repository)[pattern.pk]) == (rule, False, [11, 12, 13, 14, 15])
+    assert len(lasting_groups(repository)) == 2
+
+
+def test_evidence_cannot_come_from_another_repository(repository):
+    other = imported(asked(LOGGER[:1]), name="acme/private")
+    with pytest.raises(CorrectionError, match="own repository"):
+        corrections.add_evidence(holding(repository, 1), on(other, 1), LEAD)
