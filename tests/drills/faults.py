@@ -1,0 +1,185 @@
+"""Approvals under every fault at once: nothing may be lost, nothing created twice, and the synced data must be right.
+
+The seed fixes the history, the order of routes and mishaps, and the sequence of GitHub's failures. Which request meets
+which failure depends on the timing of the processes.
+"""
+
+import random
+import sys
+import time
+from collections import Counter
+
+from django.utils import timezone
+
+from feedback.models import Connection, Schedule
+from feedback.scheduling import poll_soon
+from promotions.models import UNSENT, Promotion, Write
+from promotions.states import State
+from tests.drills.approvals import (
+    DISCUSSION,
+    ISSUE,
+    PULL_REQUEST,
+    ROUTES,
+    Approval,
+    count_through,
+    refuse_failed_writes,
+)
+from tests.drills.clean_run import compare_with_clean_run
+from tests.drills.history import add_history, connect_to, is_synced
+from tests.servers import wait_until
+
+FAILURE_RATE = 0.1
+IN_FLIGHT = 20
+# The request after which the sender is killed, and a route that makes it.
+KILL_POINTS = (
+    (ISSUE, {"method": "POST", "path": "/issues"}),
+    (PULL_REQUEST, {"method": "POST", "path": "/pulls"}),
+    (DISCUSSION, {"operation": "createDiscussion"}),
+    (DISCUSSION, {"operation": "addDiscussionComment"}),
+    (PULL_REQUEST, {"method": "PUT", "path": "/contents/*"}),
+    (PULL_REQUEST, {"method": "POST", "path": "/git/refs"}),
+)
+APPROVALS_PER_ROUND_OF_MISHAPS = 100
+
+
+def run(shape, github, options):
+    drill = Drill(shape, github, options.seed)
+    drill.connect(repositories=2 + options.approvals // 200, pulls=60)
+    drill.sync_and_kill()
+    drill.approve(options.approvals)
+    drill.poll_without_faults()
+    drill.check_github()
+    names = [remote.full_name for _, remote in drill.pairs]
+    compared = compare_with_clean_run(shape.installation.folder / "clean", github, names)
+    assert all(drill.mishaps.values()), f"Every kill of one kind came too late: {drill.mishaps}"
+    routes = Counter(str(approval.route) for approval in drill.approvals)
+    return "\n".join(
+        [
+            f"Seed {options.seed}, {options.shape}: {options.approvals} approvals, none lost and none created twice.",
+            f"Routes: {_tally(routes)}.",
+            f"Mishaps: {_tally(drill.mishaps)}.",
+            f"GitHub failed {drill.failures.total():,} of {drill.requests:,} requests: {_tally(drill.failures)}.",
+            f"All {compared:,} synced rows equal a clean run's.",
+        ]
+    )
+
+
+def _tally(counts):
+    return "; ".join(f"{name} {number}" for name, number in sorted(counts.items()))
+
+
+class Drill:
+    def __init__(self, shape, github, seed):
+        self.shape = shape
+        self.github = github
+        self.dice = random.Random(seed)
+        self.approvals = []
+        self.mishaps = Counter()
+        self._polled_at = 0
+
+    def connect(self, repositories, pulls):
+        self.github.hourly_limit = 1_000_000
+        remotes = [add_history(self.github, f"acme/app-{index}", self.dice, pulls) for index in range(repositories)]
+        self.pairs = [(connect_to(remote), remote) for remote in remotes]
+
+    def sync_and_kill(self):
+        for whole in (True, False):
+            fault = self._arm(self.github.faults.timeout, path="/graphql", skip=self.dice.randint(2, 4))
+            if whole:
+                self.shape.start()
+            wait_until(fault.reached.is_set, "a sync to begin")
+            self.shape.kill_workers("pipeline", whole=whole)
+            was_in_time = Schedule.objects.exclude(lease="").exists() and not self._is_synced()
+            self.mishaps["kills in mid-sync"] += was_in_time
+        self._arm()
+        wait_until(self._is_synced, "the first sync to finish", 300)
+
+    def approve(self, total):
+        rounds = -(-total // APPROVALS_PER_ROUND_OF_MISHAPS)
+        mishaps = [*KILL_POINTS, "restart", "flush"] * rounds
+        plan = [*mishaps, *(ROUTES[index % len(ROUTES)] for index in range(total - len(mishaps)))]
+        self.dice.shuffle(plan)
+        for step in plan:
+            self._wait(lambda: len(self.approvals) - count_through() < IN_FLIGHT, "the outbox to catch up")
+            if step in KILL_POINTS:
+                self._kill_before_recording(*step)
+            elif step == "restart":
+                self.shape.restart_broker(meanwhile=lambda: self._begin(ISSUE))
+                self.mishaps["broker restarts"] += 1
+            elif step == "flush":
+                self._begin(PULL_REQUEST)
+                self.shape.flush_broker()
+                self.mishaps["broker flushes"] += 1
+            else:
+                self._begin(step)
+        self._wait(lambda: count_through() == total, "every approval to go through")
+
+    def poll_without_faults(self):
+        self.github.faults.clear()
+        self.requests = len(self.github.requests)
+        self.failures = Counter(request.fault for request in self.github.requests if request.fault)
+        for _ in range(2):  # The first to end may have begun before the last write.
+            began = timezone.now()
+            for repository, _remote in self.pairs:
+                poll_soon(repository)
+            behind = Connection.objects.exclude(synced_at__gt=began)
+            running = Schedule.objects.exclude(lease="", finished_at__gt=began)
+            wait_until(lambda left=(behind, running): not any(rows.exists() for rows in left), "a last poll")
+
+    def check_github(self):
+        for approval in self.approvals:
+            approval.check()
+        assert not Write.objects.filter(status__in=UNSENT).exists()
+        for repository, remote in self.pairs:
+            branches = [name for name in remote.git.branches if name.startswith("precedent/")]
+            assert len(branches) == repository.promotions.filter(via=PULL_REQUEST).count()
+
+    def _begin(self, route):
+        approval = Approval(len(self.approvals), *self.dice.choice(self.pairs), route)
+        approval.begin()
+        self.approvals.append(approval)
+        if len(self.approvals) % 50 == 0:
+            print(f"{len(self.approvals)} approvals begun", file=sys.stderr)
+
+    def _kill_before_recording(self, route, request):
+        fault = self._arm(self.github.faults.stored_then_hang, **request)
+        self._begin(route)
+        self._wait(fault.reached.is_set, f"GitHub to store {request}")
+        self.shape.kill_workers("outbox", whole=self.mishaps["kills between sending and recording"] % 6 == 1)
+        was_in_time = Write.objects.filter(status=Write.Status.SENDING, may_exist=True).exists()
+        self.mishaps["kills between sending and recording"] += was_in_time
+        self._arm()
+
+    def _arm(self, add_fault=None, **match):
+        """Of the faults that match a request the first applies, so the random one is added anew after the other."""
+        with self.github.lock:
+            self.github.faults.clear()
+            fault = add_fault and add_fault(**match)
+            self.github.faults.at_random(self.dice.getrandbits(32), FAILURE_RATE)
+        return fault
+
+    def _is_synced(self):
+        return all(is_synced(repository) for repository, _ in self.pairs)
+
+    def _wait(self, condition, what):
+        try:
+            wait_until(lambda: condition() or self._carry_on(), what, 300)
+        except TimeoutError as error:
+            error.add_note(f"Unsent: {list(Write.objects.filter(status__in=UNSENT).values_list('key', 'error'))}")
+            error.add_note(f"States: {Counter(Promotion.objects.values_list('state', 'attention'))}")
+            raise
+
+    def _carry_on(self):
+        """What people do meanwhile. Votes are read by polls, which are asked for as a webhook would."""
+        assert not self.shape.ended(), f"These ended by themselves: {self.shape.ended()}"
+        refuse_failed_writes()
+        crashes = list(Schedule.objects.filter(error__contains="Precedent failed").values_list("error", flat=True))
+        assert not crashes, crashes
+        if time.monotonic() < self._polled_at + 1:
+            return
+        self._polled_at = time.monotonic()
+        for approval in self.approvals:
+            approval.decide_once_discussed()
+        for repository, _ in self.pairs:
+            if repository.promotions.filter(state=State.DISCUSSING).exclude(discussion_number=None).exists():
+                poll_soon(repository)

@@ -1,0 +1,113 @@
+"""The two ways to run Precedent, and what can befall each."""
+
+import os
+import secrets
+import signal
+import sys
+from contextlib import suppress
+
+from tests.installation import CHECKOUT, Installation
+from tests.servers import PostgreSQL, Redis, wait_until
+
+DRILL_VARIABLES = {"DJANGO_SETTINGS_MODULE": "tests.drills.settings", "PYTHONPATH": str(CHECKOUT)}
+# As in docs/deployment.md, with smaller pools.
+CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=knowledgesite"]
+PROCESSES = {
+    "pipeline-1": ["worker", "--queues=pipeline", "--concurrency=1", "--hostname=pipeline-1@%h"],
+    "pipeline-2": ["worker", "--queues=pipeline", "--concurrency=1", "--hostname=pipeline-2@%h"],
+    "outbox": ["worker", "--queues=outbox", "--concurrency=2", "--hostname=outbox@%h"],
+    "beat-1": ["beat"],
+    "beat-2": ["beat"],
+}
+
+
+class Production:
+    """PostgreSQL, Redis, four worker processes and, by mistake, two beats."""
+
+    def __init__(self, stack, folder, **variables):
+        self._redis = stack.enter_context(Redis())
+        database = stack.enter_context(PostgreSQL()).new_database()
+        servers = {"DATABASE_URL": database, "REDIS_URL": self._redis.url, "SECRET_KEY": secrets.token_hex(32)}
+        self.installation = stack.enter_context(Installation(folder, **DRILL_VARIABLES, **servers, **variables))
+        self._running = {}
+
+    def start(self):
+        for name in PROCESSES:
+            self._start(name)
+
+    def kill_workers(self, queue, *, whole):
+        """Either the whole worker, which a supervisor then starts again, or its pool, which Celery refills."""
+        names = [name for name in PROCESSES if name.startswith(queue)]
+        for name in names:
+            if whole:
+                self._running[name].kill()
+            else:
+                _kill(self._running[name].children())
+        for name in names if whole else []:
+            self._start(name)
+
+    def restart_broker(self, meanwhile):
+        self._redis.stop()
+        meanwhile()
+        self._redis.start()
+
+    def flush_broker(self):
+        self._redis.flush()
+
+    def ended(self):
+        return [name for name, process in self._running.items() if process.popen.poll() is not None]
+
+    def _start(self, name):
+        # With a folder each, as on separate machines, a dead worker's lease has to run out.
+        home = self.installation.folder / f"{name}-{secrets.token_hex(4)}"
+        command = [*CELERY, *PROCESSES[name]]
+        self._running[name] = self.installation.start(name, command, PRECEDENT_HOME=str(home))
+
+
+class Embedded:
+    """`serve` alone, with SQLite and the queue in its folder."""
+
+    def __init__(self, stack, folder, **variables):
+        self.installation = stack.enter_context(Installation(folder, **DRILL_VARIABLES, **variables))
+        self._messages = self.installation.home / "queue" / "messages"
+        stack.callback(self._stop)
+        self._server = None
+
+    def start(self):
+        self._server = self.installation.serve()
+
+    def kill_workers(self, queue, *, whole):
+        """`serve` starts them again. They have no pool, so each is always killed whole."""
+
+        def workers():
+            return [pid for pid, command in self._server.children().items() if command.endswith(f" {queue}")]
+
+        _kill(wait_until(workers, f"the {queue} worker"))
+
+    def restart_broker(self, meanwhile):
+        self._server.kill()
+        meanwhile()
+        self.start()
+
+    def flush_broker(self):
+        for message in self._messages.glob("*.msg"):
+            message.unlink(missing_ok=True)
+        for queue in ("pipeline", "outbox"):
+            (self._messages / f"0_half.{queue}.msg").write_text('{"body": "W1tdLCB7')
+
+    def ended(self):
+        return [] if self._server.popen.poll() is None else ["serve"]
+
+    def _stop(self):
+        if self._server:
+            self._server.popen.terminate()
+            self._server.popen.wait()
+
+
+def _kill(process_ids):
+    for pid in process_ids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+
+SHAPES = {"production": Production, "embedded": Embedded}
