@@ -12,6 +12,7 @@ from django.utils import timezone
 from feedback import scheduling
 from feedback.models import Repository, Schedule
 from knowledgesite.celery import app
+from knowledgesite.notify.delivery import due_notices, send_due_notices
 from knowledgesite.pipeline import Run
 from promotions.decide.service import wake_snoozed
 from promotions.publish.delivery import due_writes, send_due
@@ -39,6 +40,8 @@ def tick() -> None:
         scheduling.wake("precedent.advance_repository", repository_id)
     if due_writes().exists():
         scheduling.wake("precedent.send_outbox")
+    if due_notices().exists():
+        scheduling.wake("precedent.send_notices")
 
 
 @task
@@ -55,6 +58,11 @@ def advance_repository(repository_id: int) -> None:
 @task
 def send_outbox() -> None:
     send_due(budget_seconds=20)
+
+
+@task
+def send_notices() -> None:
+    send_due_notices(budget_seconds=20)
 
 
 def _run(repository: Repository, lease: QuerySet[Schedule]) -> None:

@@ -1,0 +1,88 @@
+from datetime import date, datetime
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from feedback.library import search
+from feedback.library.listing import entry_rows, full_rows
+from feedback.library.terms import Room, Status
+from feedback.models import library as models
+from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, find, page_of, repositories_for
+
+router = Router(tags=["library"])
+
+
+class Entry(BaseModel):
+    id: int
+    repository: str
+    title: str
+    room: Room
+    status: Status
+    score: int
+    pr: int
+    url: str
+    date: datetime
+    author: str
+    participants: list[str]
+    tags: list[str]
+    decision: str
+    severity: str
+    category: str
+    path: str
+    line: int | None
+    suggested_fix: str
+    pr_count: int
+    contradicted: bool
+    trusted: bool = Field(description="Someone with write access said or accepted this. Give agents no other entries.")
+
+
+class Mention(BaseModel):
+    pr: int
+    author: str
+    url: str
+
+
+class Link(BaseModel):
+    id: int
+    contradicts: bool
+
+
+class Remark(BaseModel):
+    author: str
+    date: datetime
+    body: str
+    url: str
+
+
+class FullEntry(Entry):
+    evidence: list[Mention]
+    related: list[Link]
+    discussion: list[Remark]
+
+
+class EntryFilters(Scoped):
+    q: str = Field("", max_length=search.MOST_QUERY_CHARACTERS, description="Matched by meaning and by words.")
+    room: Room | None = None
+    status: Status = Status.CAPTURED
+    tag: str = Field("", max_length=200)
+    person: str = Field("", max_length=200)
+    since: date | None = None
+    until: date | None = None
+    pr: int | None = Field(None, ge=0, le=LARGEST_INTEGER)
+    path: str = Field("", max_length=1000, description="A file, or a folder that holds it.")
+
+
+@router.get("/library", response=Page[Entry])
+def search_library(request: HttpRequest, filters: Query[EntryFilters]) -> Page[Entry]:
+    """The best match first; without `q`, the highest score."""
+    conditions = search.Filters(**filters.model_dump(exclude={"q", *Scoped.model_fields}, exclude_none=True))
+    ids = search.matching_ids(repositories_for(request, filters.repo), filters.q, conditions)
+    rows = entry_rows(search.entries_with(ids[filters.window]))
+    return page_of(request, filters, len(ids), [Entry(**row) for row in rows])
+
+
+@router.get("/library/{id}", response=FullEntry)
+def get_entry(request: HttpRequest, id: Id) -> FullEntry:
+    entry = find(request, models.Entry.objects.select_related("repository"), id, "entry")
+    return FullEntry(**full_rows([entry])[0])
