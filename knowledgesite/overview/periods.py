@@ -1,0 +1,111 @@
+"""The stretch of days that the Overview covers, and the equal steps that its charts cut it into."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+ALL = "all"
+PERIODS = {"30": "30 days", "90": "90 days", "365": "12 months", ALL: "All time"}
+ENOUGH_MARKERS = 500  # For a chart that shows a trend rather than noise.
+MOST_STEPS = 20
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Days:
+    """Both ends count."""
+
+    first: date
+    last: date
+
+    @property
+    def before(self) -> "Days":
+        """As many days again, ending where these begin."""
+        return Days(self.first - (self.last - self.first) - DAY, self.first - DAY)
+
+
+@dataclass(frozen=True)
+class History:
+    """When feedback was given."""
+
+    first: date
+    last: date
+    enough_since: date  # From this day on there are ENOUGH_MARKERS, or all that there are.
+
+
+@dataclass(frozen=True)
+class Step:
+    days: Days
+    label: str
+
+
+@dataclass(frozen=True)
+class Period:
+    key: str
+    days: Days | None  # None for all time.
+    steps: tuple[Step, ...]
+    unit: str
+
+    @property
+    def label(self) -> str:
+        return PERIODS[self.key]
+
+
+def period_for(key: str, history: History | None, today: date) -> Period:
+    """An unknown key means the default."""
+    if key not in PERIODS:
+        key = _default_key(history, today)
+    if key == ALL:
+        return _all_time(Days(history.first, history.last) if history else Days(today, today))
+    days = _last_days(key, today)
+    if key == "365":
+        return Period(key, days, _by_months(days, 1), "month")
+    if key == "90":
+        return Period(key, days, _by_days(days, 7), "week")
+    return Period(key, days, _by_days(days, 3), "three days")
+
+
+def _last_days(key: str, today: date) -> Days:
+    return Days(today - (int(key) - 1) * DAY, today)
+
+
+def _default_key(history: History | None, today: date) -> str:
+    """The shortest period that holds enough feedback and is not mostly silence."""
+    if history is None:
+        return "90"
+    for key in ("90", "365"):
+        is_recent = (today - history.last).days <= int(key) // 3
+        if is_recent and history.enough_since >= _last_days(key, today).first:
+            return key
+    return ALL
+
+
+def _all_time(days: Days) -> Period:
+    if (days.last - days.first).days < 7 * MOST_STEPS:
+        return Period(ALL, None, _by_days(days, 7), "week")
+    for months, unit in ((1, "month"), (3, "quarter"), (12, "year")):
+        if len(steps := _by_months(days, months)) <= MOST_STEPS:
+            return Period(ALL, None, steps, unit)
+    years = (days.last.year - days.first.year) // (MOST_STEPS - 1) + 1
+    return Period(ALL, None, _by_months(days, 12 * years), f"{years} years")
+
+
+def _by_days(days: Days, length: int) -> tuple[Step, ...]:
+    """Counted back from the last day, so that the latest step is whole."""
+    steps = []
+    for back in range(0, (days.last - days.first).days + 1, length):
+        last = days.last - back * DAY
+        first = max(last - (length - 1) * DAY, days.first)
+        steps.append(Step(Days(first, last), f"{first.day} {first:%b}"))
+    return tuple(reversed(steps))
+
+
+def _by_months(days: Days, length: int) -> tuple[Step, ...]:
+    steps = []
+    first = days.first
+    while first <= days.last:
+        year, month = divmod(((first.year * 12 + first.month - 1) // length + 1) * length, 12)
+        following = date(year, month + 1, 1)
+        label = f"{first:%b %Y}" if length < 12 else str(first.year)
+        steps.append(Step(Days(first, min(following - DAY, days.last)), label))
+        first = following
+    return tuple(steps)
