@@ -1,6 +1,7 @@
 """Capture at a person's request, and the report of what was kept and skipped."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from feedback.records import CommentKind
 from feedback.remarks import remark_key
 from feedback.text.cleaning import clean, excerpt
 from feedback.text.credentials import mask_credentials
+from feedback.wording import count
 
 EXCERPT_CHARACTERS = 200
 _SOURCE = re.compile(
@@ -105,6 +107,15 @@ def appraisals_of(repository: Repository, source: Source) -> QuerySet[Appraisal]
 def tally(appraisals: QuerySet[Appraisal]) -> dict[Verdict, int]:
     totals = dict(appraisals.order_by().values_list("verdict").annotate(Count("*")))
     return {verdict: totals.get(verdict.value, 0) for verdict in Verdict}
+
+
+def summary_of(verdicts: Iterable[Verdict]) -> str:
+    totals = Counter(verdicts)
+    kept = totals[Verdict.CAPTURED], totals[Verdict.OFFERED], totals[Verdict.DUPLICATE]
+    return (
+        f"{count(totals.total(), 'finding')}: {kept[0]:,} captured, {kept[1]:,} offered, "
+        f"{kept[2]:,} added as evidence and {totals.total() - sum(kept):,} skipped."
+    )
 
 
 def report_lines(repository: Repository, appraisals: Iterable[Appraisal]) -> list[Line]:

@@ -1,7 +1,5 @@
 """Judges whether a clause makes sense to someone who has neither the diff nor the thread. Its code is set aside."""
 
-import re
-
 from feedback.detect.drafting import english
 from feedback.detect.drafting.polish import is_whole
 from feedback.detect.drafting.rewording import plain

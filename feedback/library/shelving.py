@@ -44,7 +44,8 @@ def shelve(repository: Repository, profile: Profile, since: datetime, trigger: T
     entry_ids = dict(repository.entries.values_list("key", "pk"))
     _store_links(repository, since, own, entry_ids)
     _store_verdicts(placings, appraisals, entry_ids)
-    _update_standing(repository, {placing.entry_key for placing in placings})
+    _count_prs(repository)
+    reflect_decisions(repository)
     mark_edited(repository)
 
 
@@ -106,10 +107,10 @@ def _store_entries(
         columns = entry_columns(placing.finding, vectors[key])
         columns |= {"score": points.total, "score_parts": [asdict(part) for part in points.parts]}
         columns["status"] = status_for(points.total)
-        if (entry := stored.get(key)) is None:
-            new.append(
-                Entry(repository=repository, key=key, trigger=trigger, room=room_for(placing.finding, 1), **columns)
-            )
+        entry = stored.get(key)
+        columns["room"] = room_for(placing.finding, entry.pr_count if entry else 1)
+        if entry is None:
+            new.append(Entry(repository=repository, key=key, trigger=trigger, **columns))
             continue
         entry.vector = bytes(entry.vector)
         if entry.is_kept:
@@ -154,26 +155,19 @@ def _store_verdicts(placings: Sequence[Placing], appraisals: dict[str, Appraisal
         )
 
 
-def _update_standing(repository: Repository, scored_keys: set[str]) -> None:
-    """Counts each entry's PRs, which may move it to another room."""
+def _count_prs(repository: Repository) -> None:
+    """Recurring on another PR may move an entry to another room."""
     duplicates = repository.appraisals.filter(verdict=Verdict.DUPLICATE).exclude(entry__number=F("number"))
     others = dict(duplicates.values_list("entry").annotate(Count("number", distinct=True)))
     recurring = repository.entries.filter(Q(pr_count__gt=1) | Q(pk__in=duplicates.values("entry")))
-    keys = scored_keys | {
-        key for pk, key, total in recurring.values_list("pk", "key", "pr_count") if total != 1 + others.get(pk, 0)
-    }
-    for batch in batched(keys):
-        sources = dict(repository.appraisals.filter(key__in=batch).values_list("key", "finding"))
+    for pk, key, stored_count in list(recurring.values_list("pk", "key", "pr_count")):
+        pr_count = 1 + others.get(pk, 0)
+        if pr_count == stored_count:
+            continue
         with transaction.atomic():
-            for pk, key, *before in repository.entries.filter(key__in=batch).values_list(
-                "pk", "key", "pr_count", "room"
-            ):
-                pr_count = 1 + others.get(pk, 0)
-                room = room_for(Finding.from_json(sources[key]), pr_count) if sources.get(key) else before[1]
-                if [pr_count, room] != before:
-                    Entry.objects.filter(pk=pk).update(pr_count=pr_count)
-                    Entry.objects.filter(pk=pk, is_kept=False).update(room=room)
-    reflect_decisions(repository)
+            Entry.objects.filter(pk=pk).update(pr_count=pr_count)
+            if source := repository.appraisals.filter(key=key).values_list("finding", flat=True).first():
+                Entry.objects.filter(pk=pk, is_kept=False).update(room=room_for(Finding.from_json(source), pr_count))
 
 
 def reflect_decisions(repository: Repository) -> None:

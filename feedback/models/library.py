@@ -79,6 +79,11 @@ class Entry(models.Model):
         return reverse("entry", args=[self.pk])
 
     @property
+    def says_more(self) -> bool:
+        """Whether the decision is worth showing beside the title, which is often drawn from it."""
+        return bool(self.edited_at) or len(self.decision) > len(self.title) + 25
+
+    @property
     def is_for_agents(self) -> bool:
         return self.status == Status.CAPTURED and (self.is_trusted or self.is_vouched)
 

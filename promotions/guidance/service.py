@@ -15,7 +15,7 @@ from promotions.rulefiles.stale_paths import missing_paths
 from promotions.states import IN_FORCE, State
 
 MOST_PATHS = 3000  # As many as GitHub lists for a PR.
-MOST_ENTRIES = 200
+MOST_ENTRIES = 100
 MOST_NEARBY = 20
 
 
@@ -41,7 +41,9 @@ class Guidance:
     has_partial_paths: bool  # The PR's files are known only from its comments.
 
 
-def guidance_for(repository: Repository, paths: Iterable[str] = (), pr: int | None = None) -> Guidance:
+def guidance_for(
+    repository: Repository, paths: Iterable[str] = (), pr: int | None = None, *, limit: int | None = MOST_ENTRIES
+) -> Guidance:
     named = list(dict.fromkeys(filter(None, (normal_path(storable(path)) for path in paths))))
     if len(named) > MOST_PATHS:
         raise GuidanceError(f"Give at most {MOST_PATHS:,} paths, or name their folders.")
@@ -55,7 +57,7 @@ def guidance_for(repository: Repository, paths: Iterable[str] = (), pr: int | No
         paths=wanted,
         named_paths=named,
         rules=_rules(repository, wanted),
-        entries=entries_with(direct[:MOST_ENTRIES]),
+        entries=entries_with(direct[:limit]),
         nearby=entries_with(nearby[:MOST_NEARBY]),
         entry_count=len(direct),
         has_partial_paths=is_partial,
