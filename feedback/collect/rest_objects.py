@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from feedback.records import Author, CommentKind, CommentRecord, CommitRecord, PullRecord, PullState, Record
+from feedback.records import (
+    MAX_TEXT_CHARACTERS,
+    Author,
+    CommentKind,
+    CommentRecord,
+    CommitRecord,
+    PullRecord,
+    PullState,
+    Record,
+)
 
 Json = dict[str, Any]
 
@@ -196,6 +205,8 @@ def _text(value: Json, key: str) -> str:
     found = value.get(key)
     if found is not None and not isinstance(found, str):
         raise BrokenRecord(f"its `{key}` is not text")
+    if key == "body" and found and len(found) > MAX_TEXT_CHARACTERS:
+        raise BrokenRecord(f"its `body` is longer than {MAX_TEXT_CHARACTERS:,} characters")
     return found or ""
 
 

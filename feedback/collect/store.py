@@ -8,10 +8,17 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 
 from feedback.models import Comment, Commit, Discussion, Pin, PullRequest, Repository
-from feedback.records import CommentKind, CommentRecord, CommitRecord, DiscussionRecord, PullRecord, Record
+from feedback.records import (
+    MAX_TEXT_CHARACTERS,
+    CommentKind,
+    CommentRecord,
+    CommitRecord,
+    DiscussionRecord,
+    PullRecord,
+    Record,
+)
 
 BATCH = 500
-MAX_BODY_CHARACTERS = 262_144  # Four times what GitHub accepts.
 # A file of REST objects cannot say these, so an import never resets what a sync found.
 ONLY_SYNC_KNOWS = frozenset(
     {"commit_count", "changed_files", "paths", "editor_login", "editor_is_bot", "is_minimized", "is_resolved"}
@@ -29,7 +36,7 @@ def batched(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
 
 def storable(text: str) -> str:
     """PostgreSQL refuses NUL, and neither database takes half of a surrogate pair."""
-    return text[:MAX_BODY_CHARACTERS].replace("\0", "\ufffd").encode(errors="replace").decode()
+    return text[:MAX_TEXT_CHARACTERS].replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
 def save(repository: Repository, records: Iterable[Record], *, is_current: bool = False) -> int:

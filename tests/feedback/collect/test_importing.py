@@ -113,6 +113,7 @@ def test_a_broken_record_is_named_and_costs_only_itself(content):
         ({"created_at": "yesterday"}, "`created_at` is 'yesterday'"),
         ({"created_at": None}, "has no date"),
         ({"body": 5}, "`body` is not text"),
+        ({"body": "a" * 300_000}, "longer than 262,144 characters"),
         ({"id": 2**70}, "`id` is not a whole number"),
         ({"html_url": None, "diff_hunk": ""}, "which pull request"),
     ],

@@ -15,8 +15,9 @@ PLACEHOLDER = "_Describe the rule here._"
 
 def loreli_discussion(remote, pattern, *, numbers=range(1, 6), category=None, author="maintainer"):
     references = "\n".join(f"- PR #{number}: an excerpt" for number in numbers)
+    category = category or pattern.category
     body = (
-        f'<!-- loreli:promotion fingerprint="ffffffffffff" category="{category or pattern.category}" status="pending" -->\n'
+        f'<!-- loreli:promotion fingerprint="ffffffffffff" category="{category}" status="pending" -->\n'
         f"## Pattern\n\n{references}\n\n## Proposed Promotion\n\n{PLACEHOLDER}\n\n"
         "- [ ] AGENTS.md -- all agents\n- [x] Action prompt -- coding\n\n"
         "## Decision\n\n- [ ] Approve -- yes\n- [ ] Reject -- no\n"
