@@ -3,6 +3,8 @@
 `detect(remarks, seeds=...)` does the costly work once: it finds the groups, gathers evidence for each seed (a pattern
 that a person started, split or decided) into `Detection.gathered`, and builds the index for `place`. In that index the
 detected groups come first and the gathered ones follow, so seed `i` is at position `len(groups) + i`.
+
+The steps, in order: `reading`, `space`, `neighbours`, `links`, `cores`, `ranking`. docs/detection.md has the method.
 """
 
 from collections.abc import Sequence
@@ -16,7 +18,7 @@ __all__ = ["VERSION", "Detection", "Group", "Member", "StaleIndex", "detect", "p
 
 
 def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]] = ()) -> Detection:
-    """The same result whatever the order of `remarks`."""
+    """The same result whatever the order of `remarks`, whose keys must be unique."""
     from feedback.detect.engine import detection
 
     return detection.detect(remarks, seeds)

@@ -1,6 +1,7 @@
 """Array types and the few operations that every step needs."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -29,7 +30,7 @@ def sigmoid(values: Floats) -> Floats:
 def incidence(lists: Sequence[Sequence[int] | Rows], width: int) -> Sparse:
     """A row for each list, with a one in each column that it names."""
     starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    columns = np.fromiter((column for each in lists for column in each), np.int32, starts[-1])
+    columns = np.fromiter(chain.from_iterable(lists), np.int32, starts[-1])
     matrix = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(lists), width))
     matrix.sum_duplicates()
     return matrix

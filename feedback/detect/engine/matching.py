@@ -13,7 +13,8 @@ from feedback.remarks import Remark
 
 # A remark matches a group when it is nearly as like the members as they are like each other, within these bounds.
 BAR_SHARE = 0.85
-LOWEST_BAR, HIGHEST_BAR = 0.33, 0.45
+LOWEST_BAR, HIGHEST_BAR = 0.35, 0.45
+SINGLE_BAR = 0.38  # For one comment or typed rule, which has nothing to be compared with.
 OPPOSED = -0.1  # Agreement below which a remark asks for the opposite.
 FIRST_FINDS = 8  # A seed is widened with this many of its best matches before the rest are sought.
 BATCH = 50
@@ -38,7 +39,7 @@ class Profiles:
 
 def profiles_of(points: Points, groups: Sequence[Sequence[int]]) -> Profiles:
     bars = (BAR_SHARE * points.cohesion(groups)).clip(LOWEST_BAR, HIGHEST_BAR)
-    bars[np.array([len(rows) < 2 for rows in groups], bool)] = HIGHEST_BAR
+    bars[np.array([len(rows) < 2 for rows in groups], bool)] = SINGLE_BAR
     return Profiles(points.means(averaging(groups, len(points))), bars)
 
 

@@ -13,7 +13,7 @@ EXHAUSTIVE = 6000  # No remark is compared with more than about this many.
 CELL_SIZE = 1200
 CELLS_EACH = 3
 ROUNDS = 4
-BATCH = 1000
+BATCH = 500
 
 
 @dataclass(frozen=True)

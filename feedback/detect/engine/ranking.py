@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, incidence, row_maxima
+from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, incidence
 from feedback.detect.engine.cores import FULL_CORE, Cluster
 from feedback.detect.engine.matching import OPPOSED
 from feedback.detect.engine.survey import Survey
@@ -14,9 +14,10 @@ from feedback.detect.engine.weights import Logistic
 OUTSIDE_DIFF = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
 WORDLESS = 0.85  # Edits that no one explains are mostly a formatter's work.
 
-# The first groups are worth a look even when doubtful; the rest must be likelier.
-FIRST_GROUPS, MIN_CHANCE, MIN_LATER_CHANCE = 80, 0.03, 0.15
-MAX_CLUSTERS = 3000
+# A long history's first groups are worth a look even when doubtful; all others must be likelier.
+MIN_CHANCE, MIN_FIRST_CHANCE = 0.15, 0.04
+FIRST_GROUPS, REMARKS_PER_FIRST_GROUP = 80, 25
+MAX_CLUSTERS = 2500
 
 # Likeness between two clusters, as a share of that within them.
 SAME_REQUEST, ECHO = 0.85, 0.65
@@ -47,7 +48,6 @@ def cluster_features(survey: Survey, links: Sparse, clusters: list[Cluster]) -> 
         "cohesion": np.log(survey.points.cohesion([cluster.core for cluster in clusters])),
         "isolation": (pulls * incidence(rows, len(survey.remarks))).sum(axis=1) / abs(pulls).sum(axis=1),
         "same_category": np.array([np.bincount(categories[each]).max() / len(each) for each in rows]),
-        "same_demand": row_maxima(abs(mean @ survey.reading.stances)),
         "same_kind": (mean @ survey.reading.kinds).max(axis=1),
     }
 
@@ -64,11 +64,9 @@ def rank(survey: Survey, links: Sparse, clusters: list[Cluster], model: Logistic
     ]
     likeliest = sorted(ranked, key=lambda each: -each.chance)[:MAX_CLUSTERS]
     folded = sorted(_fold_repeats(survey, likeliest), key=lambda each: -each.chance)
-    kept = [
-        each
-        for position, each in enumerate(folded)
-        if each.chance >= (MIN_CHANCE if position < FIRST_GROUPS else MIN_LATER_CHANCE)
-    ]
+    first = min(FIRST_GROUPS, len(survey.remarks) // REMARKS_PER_FIRST_GROUP)
+    kept = [each for each in folded[:first] if each.chance >= MIN_FIRST_CHANCE]
+    kept += [each for each in folded[first:] if each.chance >= MIN_CHANCE]
     return sorted(kept, key=lambda each: -each.score)
 
 
@@ -84,8 +82,9 @@ def _fold_repeats(survey: Survey, ranked: list[Ranked]) -> list[Ranked]:
         # A neutral cluster must not join a request to its opposite.
         rivals = homes[:position][is_opposed[position, :position]]
         earlier = np.where(np.isin(homes[:position], rivals), 0, overlaps[position, :position])
-        home = max(kept, key=earlier.__getitem__, default=None)
-        if home is None or earlier[home] < ECHO:
+        earlier[homes[:position] != np.arange(position)] = 0
+        home = int(earlier.argmax()) if position else 0
+        if not position or earlier[home] < ECHO:
             kept[position] = each
         elif earlier[home] < SAME_REQUEST:
             is_lesser = each.score < kept[home].score

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from feedback.detect.engine.arrays import BUCKETS, Floats, Rows, Sparse, averaging, scale_rows, unit, with_values
+from feedback.detect.engine.arrays import BUCKETS, Floats, Rows, Sparse, averaging, scale_rows, with_values
 from feedback.detect.engine.reading import Reading
 from feedback.detect.engine.weights import lexicon
 
 MEANING_SHARE = 0.5
 VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "code": 0.25}
+KIND_SHARE = 0.2
+KIND_RAMP = (0.3, 0.6)  # Closeness to a kind at which its term starts to count, and counts fully.
+KIND_TIE = 0.08
 # Added to a squared length, so that two remarks of one common word each are not a perfect match.
 PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "code": 0.001}
 PRIOR_REMARKS = 300  # Ordinary review language counts as this many remarks, which steadies a small repository.
@@ -102,8 +105,16 @@ def weigh(reading: Reading, background: Background, view: str) -> Sparse:
 
 
 def locate(reading: Reading, background: Background) -> Points:
-    has_meaning = reading.vectors.any(axis=1, keepdims=True)
-    meaning = unit(reading.vectors - background.centre * has_meaning)
-    meaning *= MEANING_SHARE**0.5
+    meaning = reading.vectors - background.centre
+    lengths = np.sqrt(np.einsum("ij,ij->i", meaning, meaning)).clip(min=1e-9)
+    meaning *= (MEANING_SHARE**0.5 * reading.vectors.any(axis=1) / lengths).astype(np.float32)[:, None]
     views = [weigh(reading, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
-    return Points(meaning, sum(views[1:], views[0]), reading.stances)
+    return Points(meaning, sum(views, _kind_terms(reading.kinds) * KIND_SHARE**0.5), reading.stances)
+
+
+def _kind_terms(kinds: Floats) -> Sparse:
+    """A term for each kind of request that a remark clearly makes, which joins wordings that share no word."""
+    rows, columns = np.nonzero(kinds > (kinds.max(axis=1, keepdims=True) - KIND_TIE).clip(min=KIND_RAMP[0]))
+    strengths = np.interp(kinds[rows, columns], KIND_RAMP, (0, 1))
+    terms = sparse.csr_array((strengths, (rows.astype(np.int32), columns.astype(np.int32))), (len(kinds), BUCKETS))
+    return scale_rows(terms, 1 / np.sqrt((terms * terms).sum(axis=1).clip(min=1)))

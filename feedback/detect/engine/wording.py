@@ -9,10 +9,10 @@ MAX_CHARACTERS = 2000
 MAX_SENTENCES = 12
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|\n")
-_REFERENCE = re.compile(r"https?://\S++|\b[0-9a-f]{7,40}\b|(?<![\w`])@[\w-]++")
-_HEDGE = re.compile(
-    r"\b(?:nit(?:pick)?s?|i think|i guess|i believe|imh?o|maybe|perhaps|probably|please|btw|(?:could|can) you)\b",
-    re.IGNORECASE,
+# Links, commit ids, mentions and hedges.
+_NOISE = re.compile(
+    r"(?<![\w`])(?:https?://\S++|@[\w-]++|(?:[0-9a-f]{7,40}"
+    r"|(?i:nit(?:pick)?s?|i (?:think|guess|believe)|imh?o|maybe|perhaps|probably|please|btw|(?:could|can) you))\b)"
 )
 _WORD = re.compile(r"[^\W\d]\w+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -28,11 +28,11 @@ _FUNCTION_STEMS = frozenset(map(stem, _FUNCTION_WORDS.split()))
 
 def sentences(text: str) -> list[str]:
     parts = _SENTENCE_END.split(text[:MAX_CHARACTERS])
-    return [part.strip() for part in parts if _WORD.search(_REFERENCE.sub("", part))][:MAX_SENTENCES]
+    return [part.strip() for part in parts if _WORD.search(part)][:MAX_SENTENCES]
 
 
 def _without_noise(text: str) -> str:
-    return _HEDGE.sub(" ", _REFERENCE.sub(" ", text))
+    return _NOISE.sub(" ", text)
 
 
 def plain(text: str) -> str:
