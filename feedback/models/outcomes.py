@@ -66,6 +66,8 @@ class OutcomeState(models.Model):
     derived_with = models.CharField(max_length=64, blank=True)  # A digest of the code and the repository's names.
     has_reviews = models.BooleanField(default=False)  # Without them the two kinds of merge cannot be told apart.
     last_comment_id = models.BigIntegerField(default=0)
+    last_marker_id = models.BigIntegerField(default=0)
+    checksums = models.CharField(max_length=80, blank=True)
     last_commit_id = models.BigIntegerField(default=0)
     commit_count = models.PositiveIntegerField(default=0)
     scanned_until = models.DateTimeField(null=True)  # The newest change in the last scan. Null calls for another.

@@ -1,7 +1,7 @@
 """The mix of outcomes and the mean reward, in all and in groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -76,16 +76,17 @@ class Period:
     mix: Mix
 
 
-def periods_of(days: Iterable[tuple[date, Mapping[str, int]]]) -> list[Period]:
-    """Weeks, months, quarters, half-years or years, whichever fit, without gaps."""
-    counted = sorted(days, key=lambda pair: pair[0])
+def periods_of(counted: Sequence[tuple[date, str, int]]) -> list[Period]:
+    """Weeks, months, quarters, half-years or years, whichever fit, from the count of each outcome on each day."""
     if not counted:
         return []
-    first, last = counted[0][0], counted[-1][0]
+    days = {day for day, _, _ in counted}
+    first, last = min(days), max(days)
     months = _months_per_period(first, last)
     mixes: dict[date, Mix] = defaultdict(Mix)
-    for day, counts in counted:
-        mixes[_start_of(day, months)].counts.update(counts)
+    counts_of = {day: mixes[_start_of(day, months)].counts for day in days}
+    for day, outcome, count in counted:
+        counts_of[day][outcome] += count
     periods = []
     start = _start_of(first, months)
     while start <= last:

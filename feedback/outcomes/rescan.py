@@ -43,8 +43,8 @@ def needs_scan(state: OutcomeState, changed_pulls: list[int], new_commits: Query
         return True
     if repository.commits.count() != state.commit_count + new_count:  # A force push took some away.
         return True
-    changed = repository.pulls.filter(pk__in=changed_pulls)
-    digests = dict(repository.outcomes.filter(pk__in=changed_pulls).values_list("number", "scan_digest"))
+    changed = repository.pulls.filter(number__in=changed_pulls)
+    digests = dict(repository.outcomes.filter(number__in=changed_pulls).values_list("number", "scan_digest"))
     merged = [merged_pull(pull) for pull in _merged(changed)]
     if {number for number, digest in digests.items() if digest} - {pull.number for pull in merged}:
         return True

@@ -1,7 +1,7 @@
 """The Outcomes page and its exports."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
@@ -58,7 +58,8 @@ def outcomes(request: HttpRequest) -> HttpResponse:
     everything = Outcome.objects.filter(repository__in=scope.repositories)
     narrowed = filters.narrow(everything)
     links = Links({"repo": scope.selected} | wanted | {"outcome": None, "revert": None})
-    mix, reverts, by_agent = _totals(narrowed)
+    totals = _totals(narrowed)
+    mix = totals.mix
     is_list = "outcome" in wanted or "revert" in wanted
     paginator = Paginator(
         filters.select(everything).order_by("-dated_at", "-pk").values_list("pk", flat=True), PER_PAGE
@@ -74,8 +75,9 @@ def outcomes(request: HttpRequest) -> HttpResponse:
         "export_query": Links({"repo": scope.selected} | wanted).to(),
         "mix": mix,
         "column_labels": ("Clean", "With changes", "Closed", "Reverted", "Open"),
-        "tabs": _tabs(mix, reverts, links, wanted),
+        "tabs": _tabs(mix, totals.by_revert_status, links, wanted),
         "is_list": is_list,
+        "shows_periods": request.GET.get("periods") == "table",
         "page": page,
         "pulls": _with_details(list(page)),
         **_cautions(scope),
@@ -84,9 +86,9 @@ def outcomes(request: HttpRequest) -> HttpResponse:
         latest = narrowed.exclude(revert_status="").filter(outcome=OutcomeKind.REVERTED).order_by("-reverted_at", "-pk")
         context["reverts"] = _with_details(list(latest.values_list("pk", flat=True)[:LATEST_REVERTS]))
         context |= _over_time(narrowed, links)
-        context["by_agent"] = _rows(by_agent, "agent", UNKNOWN, links)
+        context["by_agent"] = _rows(totals.by_agent, "agent", UNKNOWN, links)
         context["by_category"] = _by_category(narrowed, links)
-        context |= _by_area(narrowed, links, ALL_AREAS if request.GET.get("areas") == "all" else MOST_AREAS)
+        context |= _by_area(totals.by_area, links, ALL_AREAS if request.GET.get("areas") == "all" else MOST_AREAS)
     return render(request, "feedback/outcomes.html", context)
 
 
@@ -104,24 +106,25 @@ def export(request: HttpRequest, extension: str) -> HttpResponseBase:
     return response
 
 
-def _mixes(outcomes: QuerySet[Outcome], column: str) -> dict[Any, Mix]:
-    mixes: dict[Any, Mix] = defaultdict(Mix)
-    for value, outcome, count in outcomes.values_list(column, "outcome").annotate(n=Count("*")):
-        mixes[value].counts[outcome] = count
-    return mixes
+@dataclass
+class Totals:
+    mix: Mix = field(default_factory=Mix)
+    by_revert_status: Counter[str] = field(default_factory=Counter)
+    by_agent: dict[str, Mix] = field(default_factory=lambda: defaultdict(Mix))
+    by_area: dict[str, Mix] = field(default_factory=lambda: defaultdict(Mix))
 
 
-def _totals(outcomes: QuerySet[Outcome]) -> tuple[Mix, Counter[str], dict[str, Mix]]:
-    """In all, by revert status and by agent."""
-    mix, reverts = Mix(), Counter[str]()
-    by_agent: dict[str, Mix] = defaultdict(Mix)
-    for agent, outcome, status, count in outcomes.values_list("agent", "outcome", "revert_status").annotate(
-        n=Count("*")
-    ):
-        mix.counts[outcome] += count
-        by_agent[agent].counts[outcome] += count
-        reverts[status] += count
-    return mix, reverts, by_agent
+def _counted(outcomes: QuerySet[Outcome], *columns: str) -> list[Any]:
+    return list(outcomes.values_list(*columns).annotate(count=Count("*")))
+
+
+def _totals(outcomes: QuerySet[Outcome]) -> Totals:
+    totals = Totals()
+    for area, agent, outcome, status, count in _counted(outcomes, "area", "agent", "outcome", "revert_status"):
+        for mix in (totals.mix, totals.by_agent[agent], totals.by_area[area]):
+            mix.counts[outcome] += count
+        totals.by_revert_status[status] += count
+    return totals
 
 
 def _rows(mixes: dict[str, Mix], parameter: str, unknown: str, links: Links) -> list[Row]:
@@ -130,8 +133,8 @@ def _rows(mixes: dict[str, Mix], parameter: str, unknown: str, links: Links) -> 
     return [Row(name or "Unknown", mixes[name], links.to(**{parameter: name or unknown}), not name) for name in names]
 
 
-def _by_area(outcomes: QuerySet[Outcome], links: Links, most: int) -> dict[str, Any]:
-    rows = _rows(_mixes(outcomes, "area"), "area", UNKNOWN_AREA, links)
+def _by_area(mixes: dict[str, Mix], links: Links, most: int) -> dict[str, Any]:
+    rows = _rows(mixes, "area", UNKNOWN_AREA, links)
     known = [row for row in rows if not row.is_unknown]
     return {
         "by_area": known[:most] + rows[len(known) :],
@@ -142,9 +145,9 @@ def _by_area(outcomes: QuerySet[Outcome], links: Links, most: int) -> dict[str, 
 
 def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[Row]:
     mixes: dict[str, Mix] = defaultdict(Mix)
-    for bits, mix in _mixes(outcomes, "category_bits").items():
+    for bits, outcome, count in _counted(outcomes, "category_bits", "outcome"):
         for category in categories_in(bits) or [NONE]:
-            mixes[category].counts.update(mix.counts)
+            mixes[category].counts[outcome] += count
     # With a category chosen, a link to another would drop that filter and lead to more PRs than its row counts.
     shown = [links.filters["category"]] if links.filters.get("category") else [*CATEGORIES, NONE]
     names = sorted(mixes.keys() & shown, key=lambda name: (name == NONE, -mixes[name].total, name))
@@ -155,7 +158,7 @@ def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[Row]:
 
 
 def _over_time(outcomes: QuerySet[Outcome], links: Links) -> dict[str, Any]:
-    periods = periods_of((day, mix.counts) for day, mix in _mixes(outcomes, "day").items())
+    periods = periods_of(_counted(outcomes, "day", "outcome"))
 
     def link(period: Period) -> str:
         since, until = links.filters.get("since", period.since), links.filters.get("until", period.until)

@@ -8,6 +8,7 @@ from feedback.outcomes.service import update_outcomes
 from tests.requirements import corpus_folder
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.parametrize(("name", "least_recall"), [("cython/cython", 0.95), ("neovim/nvim-lspconfig", 0.93)])
 def test_reverts_in_real_histories(name, least_recall):

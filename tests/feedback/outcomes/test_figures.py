@@ -22,7 +22,7 @@ def test_the_mean_leaves_out_open_prs():
 )
 def test_periods_fit_the_span_and_leave_no_gap(days, label):
     last = FIRST + timedelta(days=days)
-    periods = periods_of([(last, {"reverted": 1}), (FIRST, {"merged_clean": 2})])
+    periods = periods_of([(last, "reverted", 1), (FIRST, "merged_clean", 2)])
     assert periods[0].label == label
     assert periods[0].since <= FIRST <= periods[0].until
     assert periods[-1].since <= last <= periods[-1].until
@@ -31,7 +31,7 @@ def test_periods_fit_the_span_and_leave_no_gap(days, label):
 
 
 def test_the_line_spans_the_rewards_and_breaks_where_nothing_ended():
-    columns = chart_of(periods_of([(FIRST, {"merged_clean": 1}), (FIRST + timedelta(14), {"reverted": 1})])).columns
+    columns = chart_of(periods_of([(FIRST, "merged_clean", 1), (FIRST + timedelta(14), "reverted", 1)])).columns
     assert [column.reward_y for column in columns] == [REWARD_TOP, None, REWARD_TOP + REWARD_HEIGHT]
     assert columns[2].previous is None
-    assert chart_of(periods_of([(FIRST, {"open": 1})])) is None
+    assert chart_of(periods_of([(FIRST, "open", 1)])) is None

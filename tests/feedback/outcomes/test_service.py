@@ -106,6 +106,15 @@ def test_what_is_taken_back_on_github_is_taken_back_here():
     assert not repository.pulls.filter(is_reverted=True).exists()
 
 
+def test_categories_follow_a_correction_and_a_deletion():
+    repository = imported(asked(TRANSLATE[:1]))
+    for category in ("security", "naming"):
+        repository.markers.update(category=category)
+        assert rows(derived([]))[0]["categories"] == [category]
+    repository.comments.all().delete()
+    assert rows(derived([]))[0]["categories"] == []
+
+
 def test_new_comments_and_ordinary_merges_need_no_scan(monkeypatch):
     derived([pull(1), pull(2, body="Reverts #1")])
     monkeypatch.delattr(rescan, "scan")

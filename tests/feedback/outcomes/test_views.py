@@ -89,7 +89,7 @@ def test_the_page_and_both_exports_take_the_same_filters(client, repository, que
     ] == expected
 
 
-@pytest.mark.parametrize("query", ["", "?category=testing", "?since=2026-01-03"])
+@pytest.mark.parametrize("query", ["?periods=table", "?category=testing", "?since=2026-01-03&periods=table"])
 def test_every_count_links_to_that_many_prs(client, repository, query):
     counts = set(
         re.findall(r'<a [^>]*href="(\?[^"#]*)[^"]*">(\d+)(?: PRs?)?</a>', client.get(f"/outcomes/{query}").text)
