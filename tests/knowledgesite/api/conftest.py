@@ -40,7 +40,7 @@ def remote(db, github):
     remote = github.add_repository("acme/app", categories=["Loreli"])
     remote.grant("maintainer", "write")
     remote.commit_files({"AGENTS.md": "# Working here\n", "docs/style.md": "# Style\n", "src/app.py": ""})
-    ask_on_github(remote, TRANSLATE[:5])
+    ask_on_github(remote, TRANSLATE[:1] * 5)
     return remote
 
 

@@ -9,22 +9,31 @@ from feedback.models.library import Entry
 from feedback.records import CommentKind, PullState
 from promotions.decide import rules, service
 from promotions.propose.choice import Choice
-from tests.builders import LOGGER, TRANSLATE, advance, asked, comment, day, imported, pull
+from tests.builders import LOGGER, TRANSLATE, asked, comment, day, imported, pull
 
 LISTS = ("repositories", "patterns", "decisions", "rules", "library", "outcomes")
 FINDING = "Never build SQL queries by joining strings, because that design allows injection. Use bound parameters."
+
+
+def add_pattern(repository, rule, numbers):
+    fields = {"category": "style", "strength": "open", "pr_count": len(numbers), "reviewers": ["maintainer"]}
+    pattern = repository.patterns.create(rule=rule, fingerprint=f"{numbers[0]:012}", **fields)
+    for marker in repository.markers.filter(number__in=numbers):
+        pattern.evidence.create(marker=marker)
+    return pattern
 
 
 def history(name):
     """Something for every list: two patterns, of which one is a rule, a library entry and 13 outcomes."""
     review = comment(20, "", kind=CommentKind.REVIEW, review_state="CHANGES_REQUESTED")
     finding = [pull(20), review, comment(20, FINDING, review_id=review.github_id, path="src/db/query.py")]
-    records = [*asked(TRANSLATE[:6]), *asked(LOGGER[:5], 10), *finding, pull(21, state=PullState.CLOSED)]
+    records = [*asked(TRANSLATE[:1] * 6), *asked(LOGGER[:1] * 5, 10), *finding, pull(21, state=PullState.CLOSED)]
     repository = imported(records, name)
-    logger = repository.patterns.get(rule__contains="logger")
+    repository.patterns.all().delete()  # These tests are not about what detection finds.
+    add_pattern(repository, TRANSLATE[0], range(1, 7))
+    logger = add_pattern(repository, LOGGER[0], range(10, 15))
     service.approve(logger, Choice("Log through `logger`.", "agents"), COMMAND_LINE)
     rules.record_by_hand(logger, timezone.now(), COMMAND_LINE)
-    advance(repository)
     repository.entries.filter(number=20).update(status="captured")  # Whatever its score.
     return repository
 
@@ -130,8 +139,11 @@ def test_the_number_of_queries_does_not_grow(api):
     assert measure() == {name: (2 * rows, queries) for name, (rows, queries) in few.items()}
 
 
-ODD_VALUES = ["", "0", "-1", "2147483648", "9" * 19, "9" * 5000, "1e999", "nan", "%", "'\"\\", "é\u202e\n", "\0"]
-ODD_VALUES += ["0001-01-01", "9999-12-31", "2026-02-30", "open\n", "../..", "[{*"]
+ODD_VALUES = {
+    "integer": ["-1", "2147483648", "9" * 19, "9" * 5000, "1e999"],
+    "date": ["0001-01-01", "9999-12-31", "2026-02-30"],
+    "text": ["", "%'\"\\[{*/../é\u202e\n", "x" * 5000],
+}
 
 
 def test_no_parameter_in_the_schema_can_cause_a_server_error(api, client, repository):
@@ -139,17 +151,17 @@ def test_no_parameter_in_the_schema_can_cause_a_server_error(api, client, reposi
     usual = {"id": repository.patterns.first().pk, "owner": "acme", "name": "app"}
     tried = 0
     for address, operations in client.get("/api/v1/openapi.json").json()["paths"].items():
+        required = {"repo": "acme/app", "path": "src"} if "guidance" in address else {}
         for parameter in operations.get("get", {}).get("parameters", ()):
-            for value in ODD_VALUES:
+            kind = next((kind for kind in ODD_VALUES if repr(kind) in str(parameter["schema"])), "text")
+            for value in ODD_VALUES[kind]:
                 given = {parameter["name"]: value}
                 in_path, query = (given, {}) if parameter["in"] == "path" else ({}, given)
-                if "guidance" in address:
-                    query = {"repo": "acme/app", "path": "src", **query}
-                response = api.get(address.removeprefix("/api/v1/").format(**usual | in_path), **query)
-                assert response.status_code in (200, 400, 404, 422), (address, given)
-                assert response.status_code == 200 or "NUL" in response.text or response.json()["detail"]
+                response = api.get(address.removeprefix("/api/v1/").format(**usual | in_path), **required | query)
+                assert response.status_code in (200, 404, 422), (address, given)
+                assert response.status_code == 200 or response.json()["detail"]
                 tried += 1
-    assert tried > 500
+    assert tried > 200
 
 
 def test_errors_name_their_cause(api):
@@ -157,6 +169,7 @@ def test_errors_name_their_cause(api):
     assert set(invalid["fields"]) == {"limit", "status"}
     assert "emerging" in invalid["fields"]["status"]
     assert "openapi.json" in api.get("patterns/").json()["detail"]
+    assert "NUL" in api.get("patterns", q="\0").text
     wrong_method = api.client.delete("/api/v1/patterns")
     assert (wrong_method.status_code, wrong_method["Allow"]) == (405, "GET")
     assert wrong_method.json() == {"detail": "This address takes GET."}

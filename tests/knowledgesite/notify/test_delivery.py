@@ -19,7 +19,7 @@ from knowledgesite.notify.channels import next_digest_at
 from knowledgesite.notify.models import Channel, Notice
 from promotions.decide.service import reject
 from promotions.models import Promotion
-from tests.builders import LOGGER, TRANSLATE, advance, ask_on_github, asked, imported
+from tests.builders import TRANSLATE, advance, ask_on_github, asked, imported
 
 
 def run_after(**span):
@@ -35,19 +35,20 @@ def open_patterns(repository, *rules):
 
 def test_a_pattern_is_announced_once_when_it_reaches_the_threshold(repository, add_channel, chat, mail, settings):
     settings.PRECEDENT_URL = "https://precedent.example.com"
-    imported(asked(TRANSLATE[:5]))
+    open_patterns(repository, "Wrap strings in tr().")
+    (pattern,) = open_patterns(repository, "Use the logger.")
+    growing = Pattern.objects.filter(pk=pattern.pk)
+    growing.update(strength="emerging")
     add_channel(chat.url, "patterns")
     add_channel(mail.url, "patterns")
-    imported(asked(LOGGER[:4], 10))
     assert not delivery.due_notices().exists()  # One was open before, and one is only emerging.
 
-    imported(asked(LOGGER[4:5], 20))
+    growing.update(strength="open")
     tasks.send_notices()
-    imported(asked(LOGGER[5:], 30))
+    growing.update(pr_count=6)
     run_after(days=1)
 
     (posted,), (mailed,) = chat.received, mail.received
-    pattern = repository.patterns.get(rule__contains="logger")
     assert posted["title"] == mailed["Subject"] == "acme/app: 1 new pattern"
     for body in (posted["message"], mailed.get_content()):
         assert "logger" in body
@@ -72,7 +73,7 @@ def test_many_patterns_share_a_message_and_messages_are_spaced(repository, add_c
 def test_nothing_is_announced_until_the_first_sync_and_the_run_are_over(add_channel, chat, github):
     remote = github.add_repository("acme/shop")
     remote.grant("maintainer", "write")
-    ask_on_github(remote, TRANSLATE[:5])
+    ask_on_github(remote, TRANSLATE[:1] * 5)
     shop = connect("acme/shop", "standin")
     add_channel(chat.url, "patterns", to=shop)
     advance(shop)
@@ -177,7 +178,7 @@ def test_the_tick_hands_notices_to_the_default_queue(add_channel, chat, django_c
 
 
 def test_the_digest_comes_once_however_many_weeks_were_missed(repository, add_channel, chat):
-    imported(asked(TRANSLATE[:5]))
+    imported(asked(TRANSLATE[:1] * 5))
     add_channel(chat.url, "digest")
     tasks.send_notices()
     assert chat.received == []
