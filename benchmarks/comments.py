@@ -95,7 +95,8 @@ _WORDS = {
         thumbnail title total version volume weight width""",
     "verb": """accept activate approve assign cancel clear collect combine convert count decode deliver detach discard
         download expand export filter forward freeze highlight ignore load lock mirror notify open order publish refresh
-        reject reload render renew reorder reset resize restart rotate sample scroll select shift submit suspend trim""",
+        reject reload render renew reorder reset resize restart rotate sample scroll select shift submit suspend
+        trim""",
     "adjective": """annual blank custom daily default distant early external final foreign global hidden huge internal
         large late local manual narrow nested optional partial primary private remote rough secondary shared small
         temporary urgent virtual weekly wide""",

@@ -15,7 +15,6 @@ SMALL_CORE_WORTH = 0.5  # Three or four alike are often chance, or the middle of
 PATIENCE = 0.9  # Growth stops once the worth falls below this share of its best.
 MIN_LINK = 0.025  # The least mean link within a core.
 FRINGE = 0.5  # A remark belongs when its mean link to the core is this share of the core's own.
-SURE_LINK = 0.15  # This mean link is enough to belong, however tight the core.
 NEWCOMER = 0.25  # Like FRINGE, for each remark that a growing core takes.
 
 
@@ -70,7 +69,7 @@ class _Picker:
                 break
             row = int(circle[self.pulls[circle].argmax()])
             pull, size = float(self.pulls[row]), len(core.rows)
-            if pull <= min(NEWCOMER * core.link, SURE_LINK) * size:
+            if pull <= NEWCOMER * core.link * size:
                 break
             total += pull
             core = _Core([*core.rows, row], total / (size * (size + 1) / 2))
@@ -85,7 +84,7 @@ class _Picker:
         others, values = (np.concatenate(each) for each in zip(*map(self.links_of, core.rows), strict=True))
         near, positions = np.unique(others, return_inverse=True)
         possible_links = len(core.rows) - np.isin(self.numbers[near], self.numbers[core.rows])  # None is within a PR.
-        belongs = np.bincount(positions, values) >= min(FRINGE * core.link, SURE_LINK) * possible_links
+        belongs = np.bincount(positions, values) >= FRINGE * core.link * possible_links
         rows = sorted({*core.rows, *near[belongs & self.is_free[near]].tolist()})
         self.is_free[rows] = False
         return Cluster(core.rows, rows, core.link)

@@ -7,12 +7,13 @@ from scipy import sparse
 
 from feedback.detect.engine.arrays import Features, Floats, Rows, Sparse, row_dots, row_maxima, scale_rows, with_values
 from feedback.detect.engine.neighbours import NEIGHBOURS
-from feedback.detect.engine.space import weigh
+from feedback.detect.engine.space import KIND_RAMP, KIND_SHARE, VIEW_SHARES, weigh
 from feedback.detect.engine.survey import Survey
 from feedback.detect.engine.weights import Logistic
 
 BATCH = 20_000
 SECOND_HAND = 0.7  # A bare suggestion, or a remark outside the diff, is weaker evidence of what was asked.
+RESEMBLANCE_RAMP = (0.15, 0.55)  # A pair's likeness, as a share of that to their nearest neighbours.
 USUAL_LIKENESS = 0.2  # Of a remark's far neighbours. A small repository has too few to measure it.
 PAIR_TRAITS = ("known", "chatter", "length", "wordless", "layout", "prose_file", "correctness", "naming")
 
@@ -20,12 +21,20 @@ PAIR_TRAITS = ("known", "chatter", "length", "wordless", "layout", "prose_file",
 def link(survey: Survey, model: Logistic) -> Sparse:
     """A symmetric matrix of probabilities, negative between remarks that ask for opposite things."""
     left, right = pairs(survey)
-    values = [model(each) * np.where(each["opposed"], -1, 1) for each in pair_features(survey, left, right)]
+    values = [_strengths(features, model) for features in pair_features(survey, left, right)]
     size, traits = len(survey.remarks), survey.reading.traits
     trust = np.where(traits["wordless"], SECOND_HAND, 1) * np.where(traits["inline"], 1, SECOND_HAND)
     strengths = np.concatenate(values) * trust[left] * trust[right]
     upper = sparse.csr_array((strengths.astype(np.float32), (left, right)), shape=(size, size))
     return upper + upper.T
+
+
+def _strengths(features: Features, model: Logistic) -> Floats:
+    # In a small repository everything is a neighbour, and sharing a reviewer and a file must not pass for a link.
+    likeness = features["meaning"] + sum(share * features[view] for view, share in VIEW_SHARES.items())
+    likeness += features["same_kind"] * KIND_SHARE * (features["same_kind"] > KIND_RAMP[0])
+    resemblance = np.interp(likeness / features["near_likeness"], RESEMBLANCE_RAMP, (0, 1))
+    return np.asarray(np.where(features["opposed"], -1, resemblance) * model(features))
 
 
 def pairs(survey: Survey) -> tuple[Rows, Rows]:

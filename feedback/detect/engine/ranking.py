@@ -12,7 +12,7 @@ from feedback.detect.engine.weights import Logistic
 
 # The share of its chance that a group loses when all its remarks are of this sort.
 OUTSIDE_DIFF = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
-WORDLESS = 0.85  # Edits that no one explains are mostly a formatter's work.
+WORDLESS = 0.7  # Edits that no one explains are mostly a formatter's work.
 
 # A long history's first groups are worth a look even when doubtful; all others must be likelier.
 MIN_CHANCE, MIN_FIRST_CHANCE = 0.15, 0.04
