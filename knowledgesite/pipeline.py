@@ -41,6 +41,7 @@ class Run:
     errors: list[str] = field(default_factory=list)
     synced: SyncResult | None = None
     _poll_at: datetime | None = None
+    _is_rate_limited: bool = False
 
     def advance(self, *, poll: bool | None = None, sync_seconds: float | None = None) -> None:
         """With `poll` unset, GitHub is asked only if that is due."""
@@ -56,7 +57,7 @@ class Run:
         if poll and self.repository.is_connected:
             self._collect(sync_seconds)
         self._derive(before.derived_revision)
-        if self.synced and self.repository.connection.synced_at and not self.repository.connection.failures:
+        if self.synced and self.synced.was_reachable:
             self._attend_to_promotions()
         measure_rules(self.repository)
         self._reschedule(before)
@@ -70,7 +71,7 @@ class Run:
         connection = repository.connection
         if was_first_sync and self.synced.is_finished:
             request_detection(repository)  # So that the patterns do not depend on the order of arrival.
-        if not connection.failures and Part.CONTENTS not in connection.denied_parts:
+        if self.synced.was_reachable and Part.CONTENTS not in connection.denied_parts:
             self._on_github(lambda repository, client: refresh_files(repository, client, connection.head_sha))
 
     def _derive(self, derived_revision: int) -> None:
@@ -97,24 +98,27 @@ class Run:
         repository = self.repository
         self._stage("Following promotions")
         if repository.configuration.enabled:
-            self._on_github(adopt_discussions, read_votes)
+            if repository.connection.synced_at:  # Before that, a discussion could be matched to half a pattern.
+                self._on_github(adopt_discussions)
+            self._on_github(read_votes)
             propose_open_patterns(repository)
             post_tags(repository)
         self._on_github(follow_items)
         follow_files(repository)
         outbox.retry(repository.writes.exclude(blockers=[]))
 
-    def _on_github(self, *steps: Callable[[Repository, Client], None]) -> None:
-        for step in steps:
-            try:
-                with client_for(self.repository) as client:
-                    step(self.repository, client)
-            except GitHubError as error:
-                logger.warning("%s: %s", self.repository, error)
-                self.errors.append(str(error))
-                if isinstance(error, RateLimited):
-                    self._poll_at = error.retry_at
-                    return
+    def _on_github(self, step: Callable[[Repository, Client], None]) -> None:
+        """A step's failure is shown and stops no other, unless it is a rate limit."""
+        if self._is_rate_limited:
+            return
+        try:
+            with client_for(self.repository) as client:
+                step(self.repository, client)
+        except GitHubError as error:
+            logger.warning("%s: %s", self.repository, error)
+            self.errors.append(str(error))
+            if isinstance(error, RateLimited):
+                self._poll_at, self._is_rate_limited = error.retry_at, True
 
     def _reschedule(self, before: Schedule) -> None:
         """Whoever asked for a run or a poll while this one went on has changed its time, and still gets it."""

@@ -163,7 +163,7 @@ class _Count:
             return ""
         choice = Choice.of(promotion)
         if ballot.rule and ballot.rule != promotion.discussed.get("rule"):
-            choice = replace(choice, rule=ballot.rule)
+            choice = replace(choice, rule=ballot.rule, reason="", example=None)  # Those were for the old wording.
         if any(ballot.proposal[name] != promotion.discussed.get(name) for name in ("target", "custom_path")):
             choice = replace(choice, target=ballot.target, custom_path=ballot.custom_path, replaced_line="")
         actor = Actor.on_github(editors[-1].handle) if editors else SOMEONE

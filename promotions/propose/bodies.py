@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count
+from promotions.propose.choice import Choice
 from promotions.rulefiles.diff import unified_diff
 from promotions.rulefiles.records import Edit
 from promotions.rulefiles.targets import TARGETS
@@ -43,11 +44,11 @@ class Case:
     quotes: Sequence[Quote]  # One for each PR or discussion, most telling first.
 
 
-def discussion(case: Case, rule: str, target: str, custom_path: str, offered: Sequence[str]) -> Message:
-    boxes = []
+def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
+    rule, boxes = choice.rule, []
     for key in offered:
-        use = _code(custom_path) if key == "custom" else TARGETS[key].use
-        boxes.append(f"- [{'x' if key == target else ' '}] {TARGETS[key].label} -- {use}")
+        use = _code(choice.custom_path) if key == "custom" else TARGETS[key].use
+        boxes.append(f"- [{'x' if key == choice.target else ' '}] {TARGETS[key].label} -- {use}")
     tag = f'<!-- loreli:promotion fingerprint="{case.fingerprint}" category="{case.category}" status="pending" -->'
     body = _paragraphs(
         tag,
@@ -55,6 +56,7 @@ def discussion(case: Case, rule: str, target: str, custom_path: str, offered: Se
         f"**Count**: {len(case.quotes)}\n**Category**: {case.category}\n"
         f"**Providers**: {inert_line(', '.join(case.providers), 500) or 'none'}",
         _evidence(case),
+        _accompaniments(choice),
         "## Proposed Promotion",
         inert_line(rule, RULE_CHARACTERS) or RULE_PLACEHOLDER,
         TARGET_PROMPT,
@@ -126,6 +128,18 @@ def decision_comment(is_approved: bool, decided_by: str, rule: str, path: str, r
 
 def write_tag(key: str) -> str:
     return f'<!-- precedent:write id="{key}" -->'
+
+
+def _accompaniments(choice: Choice) -> str:
+    """Whatever is written with the rule has to be seen by those who approve it."""
+    example = choice.example and f"{choice.example['before']} → {choice.example['after']}"
+    fields = {
+        "Reason, written after the rule": choice.reason,
+        "Only for": ", ".join(map(_code, choice.scope)),
+        "Example, written under the rule": example,
+        "In place of": choice.replaced_line,
+    }
+    return "\n".join(f"**{name}**: {inert_line(text, RULE_CHARACTERS)}" for name, text in fields.items() if text)
 
 
 def _summary(rule: str) -> str:

@@ -87,7 +87,7 @@ class Proposer:
         if kind == Write.Kind.DISCUSSION:
             shown = {*ALWAYS_OFFERED, *targets_in_use(self.snapshot.files), choice.target}
             offered = [key for key in TARGETS if key in shown]
-            return bodies.discussion(self.case, choice.rule, choice.target, choice.custom_path, offered)
+            return bodies.discussion(self.case, choice, offered)
         if kind == Write.Kind.PULL_REQUEST:
             return bodies.pull_request(self.case, choice.rule, choice.target, self.edit(choice))
         is_addition = not choice.replaced_line

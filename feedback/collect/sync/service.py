@@ -27,6 +27,7 @@ class SyncResult:
     is_finished: bool  # All that the credentials may read has been read.
     next_due_at: datetime
     error: str
+    was_reachable: bool  # GitHub answered and these credentials may go on asking, whatever single part failed.
 
 
 def sync(
@@ -61,6 +62,7 @@ class _Run:
         self.failures: list[GitHubError] = []
         self._deadline = float("inf") if budget_seconds is None else time.monotonic() + budget_seconds
         self._on_progress = on_progress
+        self._was_reachable = False
         self._has_stepped = False
         self._has_advanced = False
         self._is_out_of_time = False
@@ -75,6 +77,7 @@ class _Run:
             # Also when time is up, since tags are classified between calls.
             if not access.refresh(self.connection.repository, client, self._deadline):
                 self._is_out_of_time = True
+        self._was_reachable = True
 
     def conclude(self) -> SyncResult:
         connection = self.connection
@@ -89,7 +92,7 @@ class _Run:
             rows.update(progress_done=0, progress_total=0, progress_phrase="")
             # Someone may have deepened the connection meanwhile, and then there is more to read.
             is_finished = bool(rows.filter(since=connection.since).update(synced_at=timezone.now()))
-        return SyncResult(is_finished, self._next_due_at(is_finished, failures), error)
+        return SyncResult(is_finished, self._next_due_at(is_finished, failures), error, self._was_reachable)
 
     def _readers(self, client: Client, overview: Overview) -> Iterator[Reader]:
         for part in (Part.PULLS, Part.DISCUSSIONS):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from promotions.decide.ballot import read_ballot
 from promotions.propose import bodies
 from promotions.propose.bodies import Case, Quote
+from promotions.propose.choice import Choice
 from promotions.rulefiles.targets import TARGETS
 
 OFFERED = ["agents", "planner", "reviewer", "action", "risk"]
@@ -17,7 +18,7 @@ hostile_text = st.lists(st.sampled_from(HOSTILE), max_size=12).map("".join)
 
 def body(rule="Use `a_b`, not *c*.", target="agents", evidence="Please do."):
     case = Case("0123456789ab", "style", ["human"], [Quote("PR #1", evidence, "")])
-    return bodies.discussion(case, rule, target, "", OFFERED).body
+    return bodies.discussion(case, Choice(rule, target, reason=evidence), OFFERED).body
 
 
 @pytest.mark.parametrize("box", ["- [x]", "- [X]", "* [x]", "+ [x]", "  - [x ]"])

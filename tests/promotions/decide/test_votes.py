@@ -243,3 +243,11 @@ def test_an_idle_poll_with_an_open_discussion_takes_two_requests(github, remote,
     github.requests.clear()
     advance(repository)
     assert len(github.requests) == 2
+
+
+def test_votes_are_read_even_while_a_pull_request_cannot_be(github, remote, repository, discussion):
+    remote.add_pull("Unreadable")
+    github.faults.status(502, operation="Pulls", times=None)
+    remote.comment_on_discussion(discussion, "/approve")
+    advance(repository)
+    assert (repository.connection.is_incomplete, len(remote.issues)) == (True, 1)

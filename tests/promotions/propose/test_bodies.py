@@ -7,6 +7,7 @@ from promotions.decide import service
 from promotions.models import Write
 from promotions.propose import bodies
 from promotions.propose.bodies import Case, Quote
+from promotions.propose.choice import Choice
 from promotions.propose.service import Proposer
 from promotions.publish.delivery import send_due
 from promotions.rulefiles.records import Edit
@@ -18,7 +19,7 @@ EDIT = Edit("AGENTS.md", None, "- A rule.\n")
 def messages(quotes, rule=RULE):
     case = Case("0123456789ab", "style", ["human"], quotes)
     return [
-        bodies.discussion(case, rule, "agents", "", ["agents"]),
+        bodies.discussion(case, Choice(rule, "agents"), ["agents"]),
         bodies.action_issue(case, rule, "agents", EDIT, is_addition=True),
         bodies.pull_request(case, rule, "agents", EDIT),
     ]
@@ -74,3 +75,10 @@ def test_six_hundred_pieces_of_evidence_fit():
     for message in messages(quotes, rule="*" * 999 + "a"):
         assert len(message.body) < 60_000
         assert "and 575 more" in message.body
+
+
+def test_a_discussion_shows_all_that_would_be_written_with_the_rule():
+    choice = Choice(RULE, "agents", reason="Else it stays English.", scope=("src/**",))
+    body = bodies.discussion(Case("0123456789ab", "style", [], []), choice, ["agents"]).body
+    assert "Else it stays English." in body
+    assert "`src/**`" in body
