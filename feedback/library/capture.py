@@ -80,6 +80,7 @@ def capture(
     wanted = appraisals_of(repository, source)
     if comment and not wanted.exists() and not force:
         return [_passed_over(comment)]
+    captured = set(wanted.filter(entry__status=Status.CAPTURED).values_list("entry", flat=True))
     if force:
         _choose(repository, source, comment)
     for appraisal in wanted.filter(entry__isnull=False).select_related("entry"):
@@ -87,7 +88,7 @@ def capture(
         if entry and (force or (entry.status == Status.CAPTURED and (room or tags))):
             # Whoever names one comment has read it. Nobody vouches for all that was said on a PR.
             decisions.keep(entry, actor, room, tags, is_vouched=comment is not None and entry.key == appraisal.key)
-            if force and entry.status != Status.CAPTURED:
+            if entry.pk not in captured and entry.key == appraisal.key:
                 Entry.objects.filter(pk=entry.pk).update(trigger=Trigger.MANUAL)
     return report_lines(repository, wanted.select_related("entry").order_by("said_at", "key"))
 
@@ -105,7 +106,7 @@ def appraisals_of(repository: Repository, source: Source) -> QuerySet[Appraisal]
 
 
 def tally(appraisals: QuerySet[Appraisal]) -> dict[Verdict, int]:
-    totals = dict(appraisals.order_by().values_list("verdict").annotate(Count("*")))
+    totals = dict(appraisals.order_by().values_list("verdict").annotate(total=Count("*")))
     return {verdict: totals.get(verdict.value, 0) for verdict in Verdict}
 
 

@@ -9,6 +9,8 @@ from uuid import uuid4
 
 import numpy as np
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Left
+from django.db.models.lookups import Exact
 
 from feedback.collect.store import batched, storable
 from feedback.library.matching import fold, relevance
@@ -87,7 +89,8 @@ def filtered(repositories: Sequence[Repository], filters: Filters) -> QuerySet[E
     if filters.pr is not None:
         entries = entries.filter(Q(number=filters.pr) | Q(pk__in=evidence.filter(number=filters.pr).values("entry")))
     if path := storable(filters.path).strip().removeprefix("./").strip("/"):
-        inside = Q(path=path) | Q(path__startswith=f"{path}/")
+        # Not `startswith`, which ignores case on SQLite alone.
+        inside = Q(path=path) | Q(Exact(Left("path", len(path) + 1), f"{path}/"))
         entries = entries.filter(inside | Q(pk__in=evidence.filter(inside).values("entry")))
     return entries
 

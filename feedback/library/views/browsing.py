@@ -69,7 +69,7 @@ def _found(
     everything = search.filtered(repositories, _filters(wanted))
     is_by_date = wanted.get("sort") == "new"
     if not wanted.get("q"):
-        grouped = everything.values_list("status", "room").annotate(Count("*"))
+        grouped = everything.values_list("status", "room").annotate(total=Count("*"))
         shown = search.filtered(repositories, _filters(wanted, status, room))
         ids = shown.order_by(*(NEWEST_FIRST if is_by_date else search.BEST_FIRST)).values_list("pk", flat=True)
         return ids, Counter({(each, inside): total for each, inside, total in grouped})
