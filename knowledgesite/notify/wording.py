@@ -60,7 +60,8 @@ class Writer:
         if not (any(sections) or ignored):
             return None
         paragraphs = ["\n".join(lines) for lines in (*sections, self._rules(), ignored) if lines]
-        return Message(f"{self.repository}: the week in review", "\n\n".join([*paragraphs, self._page("home")]))
+        paragraphs.append(f"Overview: {self._page('home')}")
+        return Message(f"{self.repository}: the week in review", "\n\n".join(paragraphs))
 
     def _sync_warning(self) -> list[str]:
         if self.repository.is_connected and self.repository.connection.is_incomplete:
