@@ -1,0 +1,63 @@
+"""A repository with one of everything, and a given word in all of its text."""
+
+from datetime import timedelta
+
+from django.db.models import F, Value
+from django.db.models.functions import Concat
+from django.utils import timezone
+
+from feedback.actors import Actor
+from feedback.detect.twins import link_twins
+from feedback.library import decisions
+from feedback.library.capture import Source, capture
+from feedback.models import Membership, Role
+from feedback.records import Author
+from knowledgesite.accounts.invitations import invite
+from knowledgesite.accounts.models import User
+from knowledgesite.api import tokens
+from knowledgesite.notify import channels
+from promotions.decide import rules, service, triage
+from promotions.propose.service import Proposer
+from tests.builders import LOGGER, TRANSLATE, comment, imported, pull
+
+
+def plant(word, owner):
+    """Returns the ids of its rows. Two such repositories ask for the same things, so their patterns are twins."""
+    repository = imported(list(_history(word)), f"{word}/app")
+    repository.patterns.update(rule=Concat(F("rule"), Value(f" ({word})")), strength="open", score=1)
+    link_twins(repository)
+    pattern, landed = (repository.patterns.filter(rule__contains=text).first() for text in ("tr()", "logger"))
+    user = User.objects.create_user(f"{word}-member")
+    Membership.objects.create(repository=repository, user=user, role=Role.MAINTAINER)
+    actor = Actor.of(user)
+    service.approve(landed, Proposer(landed).default_choice(), actor)
+    rules.record_by_hand(landed, timezone.now(), actor)
+    triage.add_note(landed, f"A note on {word}.", actor)
+    invite(owner, word, Role.VIEWER, [repository])
+    tokens.issue(user, word, can_write=False)
+    finding = repository.comments.get(number=1)
+    (captured,) = capture(repository, Source(1, finding.github_id), actor, force=True)
+    entry, title = captured.entry, f"Translate each string of {word}"
+    decisions.edit(entry, decisions.Edit(title, title, "", "standards", (word,)), actor, decisions.wording_of(entry))
+    return {
+        "name": repository.full_name,
+        "repository": repository.pk,
+        "pattern": pattern.pk,
+        "landed": landed.pk,
+        "marker": finding.markers.get().pk,
+        "comment": finding.pk,
+        "write": repository.writes.get().pk,
+        "entry": entry.pk,
+        "channel": channels.add(repository, word, "json://127.0.0.1:9", channels.SUBSCRIPTIONS, actor).pk,
+        "invitation": repository.invitations.get().pk,
+        "user": user.pk,
+        "token": user.api_tokens.get().pk,
+    }
+
+
+def _history(word):
+    reviewer = Author(f"{word}-reviewer", association="MEMBER")
+    for number, body in enumerate([*TRANSLATE, *LOGGER], 1):
+        at = timezone.now() - timedelta(days=20 - number)
+        yield pull(number, at=at, title=f"Change a string of {word}")
+        yield comment(number, body, at=at + timedelta(hours=1), author=reviewer, path=f"{word}/app.py")
