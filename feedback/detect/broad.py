@@ -21,7 +21,8 @@ def update_broad_patterns(repository: Repository, reader: SightingReader) -> Non
     loose: dict[str, list[Sighting]] = defaultdict(list)
     for sighting in sightings.values():
         loose[sighting.remark.category].append(sighting)
-    stored = {pattern.category: pattern for pattern in repository.patterns.filter(is_broad=True).select_for_update()}
+    locked = repository.patterns.filter(is_broad=True).select_for_update(no_key=True)
+    stored = {pattern.category: pattern for pattern in locked}
     threshold = repository.configuration.threshold
     for category in sorted(loose.keys() | stored.keys()):
         pattern = stored.get(category)

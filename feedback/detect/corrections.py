@@ -28,7 +28,8 @@ class CorrectionError(Exception):
 
 def keep(pattern: Pattern) -> Pattern:
     """Locks a pattern and holds its evidence as it stands. Call it in a transaction; it returns the fresh row."""
-    fresh = Pattern.objects.current().select_for_update().filter(pk=pattern.pk).first()
+    # A full lock would also block foreign key checks, and deadlock with whoever is changing the promotion.
+    fresh = Pattern.objects.current().select_for_update(no_key=True).filter(pk=pattern.pk).first()
     if fresh is None:
         raise CorrectionError("This pattern has just been merged or regrouped. Find it again in the Inbox.")
     if not fresh.is_broad:
@@ -126,7 +127,7 @@ def set_marker_category(marker: Marker, category: str, actor: Actor) -> None:
         repository=repository, marker_key=marker.key, defaults={"category": category, "corrected_by_id": actor.user_id}
     )
     Marker.objects.filter(pk=marker.pk).update(category=category, confidence=1, is_placed=False)
-    for pattern in repository.patterns.filter(pk__in=marker.evidence.values("pattern")).select_for_update():
+    for pattern in repository.patterns.filter(pk__in=marker.evidence.values("pattern")).select_for_update(no_key=True):
         refresh(pattern)
     audit(actor, "changed a category", f"A comment on {marker.reference}: to {category}", repository)
     _detect_soon(repository)

@@ -106,7 +106,7 @@ def _describe(pattern: Pattern, assignment: Assignment, assistance: Assistance) 
 @transaction.atomic
 def _store(results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str, Sighting]) -> None:
     known = Pattern.objects.filter(pk__in=[pattern.pk for pattern, _ in results if pattern.pk])
-    versions = dict(known.select_for_update().values_list("pk", "version"))
+    versions = dict(known.select_for_update(no_key=True).values_list("pk", "version"))
     for pattern, assignment in results:
         # Someone acted on it while detection ran. Their version stands, and they have asked for another run.
         if pattern.pk and versions.get(pattern.pk) != pattern.version:

@@ -119,5 +119,5 @@ def _place(repository: Repository, state: DetectionState, reader: SightingReader
 def _refresh(repository: Repository, pattern_ids: Collection[int], reader: SightingReader) -> None:
     for pattern_id in sorted(pattern_ids):
         with transaction.atomic():
-            for pattern in repository.patterns.filter(pk=pattern_id, is_broad=False).select_for_update():
+            for pattern in repository.patterns.filter(pk=pattern_id, is_broad=False).select_for_update(no_key=True):
                 refresh(pattern, reader)
