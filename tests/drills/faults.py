@@ -11,7 +11,7 @@ from collections import Counter
 
 from django.utils import timezone
 
-from feedback.models import Connection, Schedule
+from feedback.models import Connection, Heartbeat, Schedule
 from feedback.scheduling import poll_soon
 from promotions.models import UNSENT, Promotion, Write
 from promotions.states import State
@@ -105,10 +105,12 @@ class Drill:
                 self._kill_before_recording(*step)
             elif step == "restart":
                 self.shape.restart_broker(meanwhile=lambda: self._begin(ISSUE))
+                self._wait_for_a_tick()
                 self.mishaps["broker restarts"] += 1
             elif step == "flush":
                 self._begin(PULL_REQUEST)
                 self.shape.flush_broker()
+                self._wait_for_a_tick()
                 self.mishaps["broker flushes"] += 1
             else:
                 self._begin(step)
@@ -157,6 +159,9 @@ class Drill:
             fault = add_fault and add_fault(**match)
             self.github.faults.at_random(self.dice.getrandbits(32), FAILURE_RATE)
         return fault
+
+    def _wait_for_a_tick(self):
+        self._wait(Heartbeat.objects.filter(seen_at__gt=timezone.now()).exists, "beat to reach a worker again")
 
     def _is_synced(self):
         return all(is_synced(repository) for repository, _ in self.pairs)

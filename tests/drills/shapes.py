@@ -48,7 +48,12 @@ class Production:
 
     def restart_broker(self, meanwhile):
         self._redis.stop()
+        earlier = {process: len(process.output) for process in self._running.values()}
         meanwhile()
+        wait_until(
+            lambda: all("Connection refused" in process.output[start:] for process, start in earlier.items()),
+            "every worker and beat to miss Redis",
+        )
         self._redis.start()
 
     def flush_broker(self):
