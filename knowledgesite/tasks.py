@@ -12,6 +12,7 @@ from django.utils import timezone
 from feedback import scheduling
 from feedback.models import Repository, Schedule
 from knowledgesite.celery import app
+from knowledgesite.logs import log_context
 from knowledgesite.notify.delivery import due_notices, send_due_notices
 from knowledgesite.pipeline import Run
 from promotions.decide.service import wake_snoozed
@@ -49,8 +50,9 @@ def advance_repository(repository_id: int) -> None:
     schedule = scheduling.due().filter(repository=repository_id).select_related("repository").first()
     if schedule is None:
         return
-    with suppress(scheduling.Busy), scheduling.lease(schedule.repository) as lease:
-        _run(schedule.repository, lease)
+    repository = schedule.repository
+    with log_context(repository=repository), suppress(scheduling.Busy), scheduling.lease(repository) as lease:
+        _run(repository, lease)
     if scheduling.due().filter(repository=repository_id).exists():
         scheduling.wake("precedent.advance_repository", repository_id)
 
@@ -75,4 +77,4 @@ def _run(repository: Repository, lease: QuerySet[Schedule]) -> None:
         )
         # No row is left when the repository was removed during the run, which is no failure.
         if lease.update(error=message, due_at=timezone.now() + PAUSE_AFTER_FAILURE):
-            logger.exception("%s: the pipeline failed", repository)
+            logger.exception("The pipeline failed")
