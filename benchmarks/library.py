@@ -34,17 +34,17 @@ DEMANDS = (
 REASONS = (
     *(
         "a retry would repeat the side effect",
-        "memory grows with the size of the table",
+        "memory grows with the table",
         "a crash leaves half the rows",
     ),
     *(
         "anyone with the link could read them",
         "two workers race for the same row",
-        "the page runs a query for each item",
+        "each item costs a query",
     ),
     *(
         "a slow peer holds the connection forever",
-        "nobody can tell which version is live",
+        "nobody knows what is live",
         "the café menu loses accents",
     ),
 )

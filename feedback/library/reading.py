@@ -1,5 +1,6 @@
 """Reads PRs' findings from their stored markers and comments."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from feedback.text.tags import is_written_by_precedent
 LONGEST_TEXT = 4000
 MOST_PULL_PATHS = 50
 CHANGES_REQUESTED = "CHANGES_REQUESTED"
+_OPENING_COMMIT = re.compile(r"^(?=[a-f]*\d)[\da-f]{7,40}\s+(?=\S)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +144,7 @@ def _finding(said: _Said, comment: Comment, around: list[Comment], pull: PullReq
     people = [each for each in (comment.author, *others) if each.login]
     paths = sorted({*pull.paths, *(each.path for each in around if each.path)})
     suggestion = mask_credentials((said.suggestion or "")[: 2 * LONGEST_TEXT])[:LONGEST_TEXT]
-    text = mask_credentials(said.text[: 2 * LONGEST_TEXT])[:LONGEST_TEXT] or suggestion
+    text = mask_credentials(_OPENING_COMMIT.sub("", said.text[: 2 * LONGEST_TEXT]))[:LONGEST_TEXT] or suggestion
     # A tag that stands alone borrows the words of a review, which anyone may have written.
     has_own_words = not said.is_tagged or bool(clean(comment.body))
     return Finding(

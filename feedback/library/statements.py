@@ -12,6 +12,7 @@ from feedback.text.markdown import split_code_spans
 
 LONGEST_TITLE = 150
 LONGEST_READ = 1200
+LONG_COMMENT = 400
 LEAST_PROSE = 0.55  # Of a title; the rest may be code.
 MOST_CUTS = 5
 FEWEST_TERMS_ABOUT_THE_CHANGE = 6
@@ -47,7 +48,8 @@ def lasting_statement(text: str, *, is_weighty: bool = False) -> str:
     prose = read(_with_suffixes_as_code(text))
     statements = list(_statements(prose, is_weighty))
     best = max((statement.weight for statement in statements), default=-1)
-    if best < (0 if is_weighty else signs.ENOUGH):
+    # In a long comment, such as a test report, some sentence will sound like a rule by chance.
+    if best < (0 if is_weighty else signs.ENOUGH + 0.5 * (len(text) > LONG_COMMENT)):
         return _about_the_change(prose) if is_weighty else ""
     # People open with their point and then explain it, so an early sentence beats a slightly weightier one.
     good_enough = min(best, 0.5 if is_weighty else signs.ENOUGH)
