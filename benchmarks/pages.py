@@ -20,6 +20,7 @@ from promotions.states import State
 __all__ = ["TARGET_MS", "PageResult", "fill_database", "measure_pages", "query_counts"]
 
 TARGET_MS = 150
+NOT_PAGES = ("api/", "healthz", "metrics")
 # The costly choices that a page offers, besides its defaults.
 VARIANTS = {
     "": ("period=365", "period=all"),
@@ -92,6 +93,8 @@ def _candidates() -> Iterator[tuple[str, str, bool]]:
     subjects = _subjects(largest)
     main_pages = {name for name, *_ in PAGES}
     for route, route_name in _routes(get_resolver().url_patterns):
+        if route.startswith(NOT_PAGES):
+            continue
         if "<" not in route:
             for query in ("", *VARIANTS.get(route, ())):
                 name = f"/{route}?{query}".rstrip("?")

@@ -7,11 +7,12 @@ from enum import Enum
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
-from feedback.models import Comment, Connection, Repository
+from feedback.models import Comment, Repository
 
 POLLS_MISSED_UNTIL_STALLED = 3
 LEAST_DELAY_UNTIL_STALLED = timedelta(minutes=20)
 LOW_BUDGET = 0.1
+MOST_REPOSITORIES = 12
 
 
 class Condition(Enum):
@@ -35,12 +36,7 @@ class Freshness:
     condition: Condition
     last_comment_at: datetime | None
     budget_remaining: int | None
-
-    @property
-    def is_low_on_budget(self) -> bool:
-        if self.budget_remaining is None:
-            return False
-        return self.budget_remaining < LOW_BUDGET * (self.repository.connection.budget_limit or 0)
+    is_low_on_budget: bool
 
 
 @dataclass(frozen=True)
@@ -63,20 +59,17 @@ def condition_of(repository: Repository) -> Condition:
 
 
 def freshness_of(repositories: list[Repository]) -> list[Freshness]:
-    newest = Comment.objects.filter(repository=OuterRef("pk")).order_by("-created_at").values("created_at")[:1]
-    rows = Repository.objects.filter(pk__in=[each.pk for each in repositories]).annotate(newest=Subquery(newest))
-    last_comments = dict(rows.values_list("pk", "newest"))
-    found = [
-        Freshness(
-            each,
-            condition_of(each),
-            last_comments.get(each.pk),
-            _budget(each.connection) if each.is_connected else None,
-        )
-        for each in repositories
-    ]
+    """Worst first, and no more than fit a page. The Repositories page has them all."""
     worst_first = list(Condition)
-    return sorted(found, key=lambda each: worst_first.index(each.condition))
+    shown = sorted(repositories, key=lambda each: (worst_first.index(condition_of(each)), _budget_share(each)))
+    shown = shown[:MOST_REPOSITORIES]
+    newest = Comment.objects.filter(repository=OuterRef("pk")).order_by("-created_at").values("created_at")[:1]
+    rows = Repository.objects.filter(pk__in=[each.pk for each in shown]).annotate(newest=Subquery(newest))
+    last_comments = dict(rows.values_list("pk", "newest"))
+    return [
+        Freshness(each, condition_of(each), last_comments.get(each.pk), _budget(each), _budget_share(each) < LOW_BUDGET)
+        for each in shown
+    ]
 
 
 def alarms_of(repositories: list[Repository]) -> list[Alarm]:
@@ -103,6 +96,14 @@ def _pipeline_error(repository: Repository) -> str:
     return repository.schedule.error if hasattr(repository, "schedule") else ""
 
 
-def _budget(connection: Connection) -> int | None:
+def _budget(repository: Repository) -> int | None:
+    if not repository.is_connected:
+        return None
+    connection = repository.connection
     has_renewed = connection.budget_resets_at is not None and connection.budget_resets_at <= timezone.now()
     return connection.budget_limit if has_renewed else connection.budget_remaining
+
+
+def _budget_share(repository: Repository) -> float:
+    remaining = _budget(repository)
+    return 1 if remaining is None else remaining / (repository.connection.budget_limit or 1)

@@ -1,7 +1,7 @@
 """How the period's PRs ended, and the latest reverts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Count, F
 
@@ -17,7 +17,7 @@ MOST_REVERTS = 3
 class Outcomes:
     all: Figure
     by_kind: dict[str, Figure]
-    reverts: list[dict[str, Any]]
+    reverts: list[Mapping[str, object]]
 
 
 def outcomes_of(selection: Selection) -> Outcomes:

@@ -1,9 +1,11 @@
 """What waits for a decision, and how far patterns get on their way to being rules."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Window
+from django.db.models import Count, F, Q, QuerySet, Window
 from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 
@@ -69,13 +71,14 @@ def waiting_of(selection: Selection) -> Waiting:
     tabs = ages()
     # Window counts, so that the Inbox's costly condition is worked out once.
     counts = {key: Window(Count("pk", filter=condition)) for key, (_, condition) in tabs.items()}
-    rows = list(waiting_patterns(selection).values("pk", "waiting_since", **counts)[:MOST_WAITING])
+    longest = waiting_patterns(selection).values("pk", since=F("waiting_since"), **counts)[:MOST_WAITING]
+    rows: list[Mapping[str, Any]] = list(longest)
     found = for_listing(Pattern.objects.all()).in_bulk([row["pk"] for row in rows])
     by_age = _figures(selection, "waiting_patterns", tabs, {key: rows[0][key] if rows else 0 for key in tabs})
     return Waiting(
         Figure(sum(figure.count for figure in by_age), selection.url("inbox")),
         by_age,
-        [(found[row["pk"]], row["waiting_since"]) for row in rows if row["pk"] in found],
+        [(found[row["pk"]], row["since"]) for row in rows if row["pk"] in found],
     )
 
 

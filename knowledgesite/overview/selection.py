@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from feedback.models import Marker
 from feedback.views.access import Scope, scope_of
-from knowledgesite.overview.periods import DAY, ENOUGH_MARKERS, Days, History, Period, period_for
+from knowledgesite.overview.periods import ALL, DAY, ENOUGH_MARKERS, PERIODS, Days, History, Period, period_for
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,9 @@ class Selection:
 
 def selection_of(request: HttpRequest) -> Selection:
     scope = scope_of(request)
-    return Selection(scope, period_for(request.GET.get("period", ""), _history(scope), timezone.localdate()))
+    key = request.GET.get("period", "")
+    history = None if key in PERIODS and key != ALL else _history(scope)
+    return Selection(scope, period_for(key, history, timezone.localdate()))
 
 
 def start_of(day: date) -> datetime:
