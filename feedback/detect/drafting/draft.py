@@ -1,23 +1,27 @@
 """Puts a draft together from a pattern's evidence."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedback.detect.drafting.commonplaces import commonplace_in, shared_commonplace
+from feedback.detect.drafting.commonplaces import Commonplace, commonplace_in, shared_commonplace
 from feedback.detect.drafting.edits import Edit, Example, code_tokens, edit_of, example_of, layout_wording, shared_edit
 from feedback.detect.drafting.fallback import last_resort, observations
-from feedback.detect.drafting.generalising import with_what_it_replaces, without_passing_names
+from feedback.detect.drafting.generalising import generalised, with_what_it_replaces
 from feedback.detect.drafting.ranking import Consensus, Option, consensus, ranked, stances
-from feedback.detect.drafting.rewording import Wording, wordings
+from feedback.detect.drafting.reasons import reason_for
+from feedback.detect.drafting.rewording import MAX_LENGTH, Wording, wordings
 from feedback.detect.drafting.scope import scope_of
 from feedback.detect.drafting.sentences import code_spans, names, read, terms
 from feedback.detect.drafting.tools import tooling
 from feedback.remarks import Remark
 
 MAX_READ = 20  # The most central remarks say all that the rest do.
+MAX_REWORDED = 12
 MAX_ALTERNATIVES = 3
 MAX_TERSE_WORDS = 6
+MAX_EDITED_TOKENS = 8
+
+Scored = list[tuple[float, Wording]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,20 +34,15 @@ class Draft:
     tooling: str = ""
 
 
-def _wordings_of(text: str) -> list[Wording]:
-    prose = read(text)
-    if found := list(wordings(prose)):
-        return found
-    if len(text.split()) <= MAX_TERSE_WORDS:
-        commonplace, _ = shared_commonplace([text.strip()])
-        if commonplace and commonplace.rule:
-            return [Wording(commonplace.rule, 0.7)]
-    return observations(prose)
-
-
 def imperative(text: str) -> str:
     """The request in one comment as an imperative sentence; empty if it says nothing to make one from."""
-    found = _wordings_of(text)
+    prose = read(text)
+    found = list(wordings(prose))
+    if not found and len(text.split()) <= MAX_TERSE_WORDS:
+        commonplace, _ = shared_commonplace([text])
+        if commonplace and commonplace.rule:
+            return commonplace.rule
+    found = found or observations(prose)
     return max(found, key=lambda wording: wording.quality).text if found else ""
 
 
@@ -56,48 +55,74 @@ def draft_rule(remarks: Sequence[Remark]) -> Draft:
         + [(edit.remark.number, names(" ".join(edit.removed + edit.added))) for edit in edits]
     )
     scored = ranked(_options(central, edits, agreed), agreed)
-    commonplace, share = shared_commonplace([remark.text for remark in central if remark.text])
-    if commonplace and commonplace.rule:
-        score = _stock_score(share, central)
-        if scored and commonplace_in(scored[0][1].text) is commonplace and not _recurring_code(central):
-            score = max(score, scored[0][0])  # The same request, which the stock wording says in full.
-        scored = sorted([(score, Wording(commonplace.rule, 1.0)), *scored], key=lambda item: -item[0])
-    rule = scored[0][1].text if scored else last_resort(_recurring_code(central))
+    worded = [remark.text for remark in central if remark.text]
+    commonplace, share = shared_commonplace(worded)
+    if commonplace and commonplace.rule and len(worded) >= len(central) / 3:
+        scored = _with_stock_wording(scored, commonplace, agreed)
+    rule = scored[0][1].text if scored else last_resort(central)
+    stock = commonplace if commonplace and commonplace.rule == rule else None
+    if stock:
+        scored[1:] = [item for item in scored[1:] if _speaks_for(stock, item[1].text, agreed)]
+    reasons = (
+        wording.reason for _, wording in scored if wording.reason and _asks_the_same(rule, wording.text, stock, agreed)
+    )
     return Draft(
         rule=rule,
         alternatives=_alternatives(scored),
-        reason=_reason(rule, scored),
-        example=_example(rule, edits),
-        scope=() if commonplace and commonplace.rule == rule else scope_of(remarks),
+        reason=reason_for(rule, reasons, agreed),
+        example=_example(rule, edits, stock, agreed),
+        scope=() if stock else scope_of(remarks),
         tooling=tooling(commonplace_in(rule) or (commonplace if share >= 0.6 else None), central),
     )
 
 
 def _options(remarks: Sequence[Remark], edits: Sequence[Edit], agreed: Consensus) -> list[Option]:
-    options = []
-    for place, remark in enumerate(remarks):
-        for wording in _wordings_of(remark.text):
-            general = with_what_it_replaces(without_passing_names(wording, agreed), remarks, edits)
-            options.append(Option(general, remark.number, 1 - place / len(remarks)))
+    worded = [(remark.number, read(remark.text)) for remark in remarks if remark.text][:MAX_REWORDED]
+    found = [list(wordings(prose)) for _, prose in worded]
+    if not any(found):
+        found = [observations(prose) for _, prose in worded]
+    options = [
+        Option(with_what_it_replaces(general, remarks, edits), number, 1 - place / len(remarks))
+        for place, (number, _) in enumerate(worded)
+        for wording in found[place]
+        for general in generalised(wording, agreed)
+    ]
     if edit := shared_edit(edits, agreed.pr_count):
         options.append(Option(edit, None, 1.0))
     return options
 
 
-def _recurring_code(remarks: Sequence[Remark]) -> str:
-    """The code that reviewers name on at least half of the PRs, if there is any."""
-    mentions = {(span, remark.number) for remark in remarks for span in read(remark.text).spans}
-    prs = len({remark.number for remark in remarks})
-    for span, count in Counter(span for span, _ in sorted(mentions)).most_common(1):
-        if count >= max(2, prs / 2):
-            return span
-    return ""
+def _with_stock_wording(scored: Scored, commonplace: Commonplace, agreed: Consensus) -> Scored:
+    """A stock wording goes first, or second if the reviewers' own names something more that they keep naming."""
+    if not scored:
+        return [(1.0, Wording(commonplace.rule, 1.0))]
+    score, own = scored[0]
+    code = names(" ".join(code_spans(own.text)))
+    says_more = any(
+        agreed.share(term) >= (0.3 if term in code else 0.5)
+        and term not in commonplace.cue
+        and not commonplace.is_mentioned_in(term)
+        for term in terms(own.text) - terms(commonplace.rule) - terms(" ".join(commonplace.about))
+    )
+    place = 1 if says_more and own.quality >= 0.6 else 0
+    return [*scored[:place], (score, Wording(commonplace.rule, 1.0)), *scored[place:]]
 
 
-def _stock_score(share: float, remarks: Sequence[Remark]) -> float:
-    """A stock wording reads well, but loses to the reviewers' own where they keep naming the same code."""
-    worded = sum(bool(remark.text) for remark in remarks) / len(remarks)
-    return (0.5 + share) * min(1.0, 2 * worded) * (0.4 if _recurring_code(remarks) else 1.0)
+def _speaks_for(stock: Commonplace, wording: str, agreed: Consensus) -> bool:
+    stance, code = stock.stance_of(wording), code_spans(wording)
+    return not any(map(agreed.is_passing, code)) and (stance > 0 or (stance == 0 and bool(code)))
+
+
+def _asks_the_same(rule: str, request: str, stock: Commonplace | None, agreed: Consensus) -> bool:
+    """Whether the request has most of what the evidence supports in the rule, and asks for none of the opposite."""
+    if stock:
+        return stock.stance_of(request) > 0
+    common, ours, theirs = terms(rule) & terms(request), stances(rule), stances(request)
+    if any(ours.get(term, 0) * theirs.get(term, 0) < 0 for term in common):
+        return False
+    return _overlap(rule, request) >= 0.6 or (
+        len(common) > 1 and agreed.weight(common) > 0.6 * agreed.weight(terms(rule))
+    )
 
 
 def _overlap(first: str, second: str) -> float:
@@ -105,25 +130,17 @@ def _overlap(first: str, second: str) -> float:
     return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1.0
 
 
-def _alternatives(scored: Sequence[tuple[float, Wording]]) -> tuple[str, ...]:
+def _alternatives(scored: Scored) -> tuple[str, ...]:
     chosen: list[str] = []
     for score, wording in scored:
         if len(chosen) > MAX_ALTERNATIVES or score < 0.35 * scored[0][0]:
             break
-        if all(_overlap(wording.text, other) < 0.75 for other in chosen):
+        if not any(_overlap(wording.text, other) >= 0.75 or terms(wording.text) < terms(other) for other in chosen):
             chosen.append(wording.text)
     return tuple(chosen[1:])
 
 
-def _reason(rule: str, scored: Sequence[tuple[float, Wording]]) -> str:
-    """A reason that was given for this request, and not for another in the same evidence."""
-    for score, wording in scored:
-        if wording.reason and score >= 0.35 * scored[0][0] and _overlap(rule, wording.text) >= 0.25:
-            return wording.reason
-    return ""
-
-
-def _fit(edit: Edit, rule: str) -> float:
+def _fit(edit: Edit, rule: str, stock: Commonplace | None, agreed: Consensus) -> float:
     """How well the edit shows the rule: by the code that the rule names, or as the fix that came with the request."""
     named, stance = code_tokens(" ".join(code_spans(rule))), stances(rule)
 
@@ -135,15 +152,21 @@ def _fit(edit: Edit, rule: str) -> float:
         return gained - lost
     if rule.startswith("Use `") and named and named[0] in edit.added:
         return 1.0
-    request = imperative(edit.remark.text) if terms(rule) & terms(edit.remark.text) else ""
-    return 0.5 if rule == layout_wording(edit) or (request and _overlap(rule, request) >= 0.5) else 0.0
+    if rule == layout_wording(edit):
+        return 0.5
+    # A rewrite, or the fix to a long comment, shows other things besides.
+    allowed = 0 if stock and stock.tool == "formatter" else MAX_EDITED_TOKENS
+    if len(edit.removed + edit.added) > allowed or len(edit.remark.text) > MAX_LENGTH:
+        return 0.0
+    request = edit.remark.text if stock or not terms(rule) & terms(edit.remark.text) else imperative(edit.remark.text)
+    return 0.5 if request and _asks_the_same(rule, request, stock, agreed) else 0.0
 
 
-def _example(rule: str, edits: Sequence[Edit]) -> Example | None:
+def _example(rule: str, edits: Sequence[Edit], stock: Commonplace | None, agreed: Consensus) -> Example | None:
     best, best_fit = None, 0.0
     for edit in edits:
         if example := example_of(edit):
-            fit = _fit(edit, rule) / (1 + (len(example.before) + len(example.after)) / 200)
+            fit = _fit(edit, rule, stock, agreed) / (1 + (len(example.before) + len(example.after)) / 200)
             if fit > best_fit:
                 best, best_fit = example, fit
     return best

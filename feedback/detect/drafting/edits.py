@@ -16,7 +16,7 @@ MAX_EXAMPLE_CHARACTERS = 500
 _TOKEN = re.compile(
     r"(?:[@$]|(?<=['\"])\.)?[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*|\d[\w.]*|[=!]==?|\?\?|\?\.|&&|\|\||\+\+|\+="
 )
-_SETTING = re.compile(r"[A-Za-z_][\w.-]* ?[=:] ?(?:true|false|True|False|None|null|nil|\d+)\b")
+_SETTING = re.compile(r"\b[A-Za-z_][\w.-]* ?[=:] ?(?:true|false|True|False|None|null|nil|\d+)\b")
 _COMMENT = re.compile(r"\s*(?:#\s|//|--|/\*|\*\s)")
 # Words that come and go with any edit, in most languages.
 _GLUE = frozenset(
@@ -113,6 +113,11 @@ def _shown(token: str, edits: Sequence[Edit]) -> str:
     return f"`{token}()`" if is_called and token[-1].isalnum() else f"`{token}`"
 
 
+def _wraps_a_string(edit: Edit, function: str) -> bool:
+    call = re.search(rf"{re.escape(function)}\((\"[^\"]*\"|'[^']*')\)", edit.after)
+    return call is not None and call[1] in edit.before and not edit.removed
+
+
 def _token_wording(edits: Sequence[Edit]) -> tuple[str, Sequence[Edit]]:
     new, adding = _commonest(edits, added=True)
     old, removing = _commonest(edits, added=False)
@@ -121,6 +126,8 @@ def _token_wording(edits: Sequence[Edit]) -> tuple[str, Sequence[Edit]]:
         return f"{'Avoid' if replaced else 'Remove'} {_shown(old, removing)}.", removing
     if not new:
         return "", []
+    if 2 * sum(_wraps_a_string(edit, new) for edit in adding) > len(adding):
+        return f"Wrap string literals in `{new}()`.", adding
     # In a rewrite of many names, there is no telling which one the new name stands in for.
     old, replacing = _commonest(
         [edit for edit in adding if len(edit.removed) <= max(2, len(edit.added) + 1)], added=False

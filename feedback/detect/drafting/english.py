@@ -117,14 +117,14 @@ def has_finite_verb(phrase: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    word = _IRREGULAR.get(word, word)
+    word = re.sub("ings$", "ing", _IRREGULAR.get(word, word))
     if len(word) <= 3:
         return word
     return re.sub(r"(?:ies|ied|y|ations?|ing|ed|es|(?<!s)s|e|ly)$", "", word) or word
 
 
 def plural(noun: str) -> str:
-    if re.search(r"(?:[^s]s|ing|space|code|logic|data|ation|stuff)$", noun):
+    if re.search(r"(?:[^s]s|(?<!str)(?<!warn)(?<!sett)ing|space|code|logic|data|ation|stuff)$", noun):
         return noun
     if noun.endswith(("ss", "x", "ch", "sh")):
         return noun + "es"

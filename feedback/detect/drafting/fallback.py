@@ -1,11 +1,16 @@
 """A wording for a comment in which no sentence asks for anything, made so that it claims no more than was said."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from feedback.detect.drafting import english
+from feedback.detect.drafting.edits import code_tokens
 from feedback.detect.drafting.polish import is_whole, trimmed, without_pointers
 from feedback.detect.drafting.rewording import MAX_LENGTH, Wording, plain, sentence
-from feedback.detect.drafting.sentences import CODE, MARK, Prose, terms
+from feedback.detect.drafting.sentences import CODE, MARK, Prose, read, terms
+from feedback.remarks import Remark
+from feedback.text.credentials import mask_credentials
 
 QUALITY = 0.15
 _YES_OR_NO = re.compile(
@@ -32,7 +37,7 @@ def _observation(text: str, is_question: bool) -> tuple[str, str]:
     first, _, rest = text.partition(" ")
     if (
         is_question
-        or first.lower() in ("given", "that", "as", "because", "since", "to")
+        or first.lower() in ("given", "that", "as", "because", "since", "to", "don't")
         or first.lower() in english.FINITE - {"it's", "there's", "that's"}
     ):
         return "", ""
@@ -42,13 +47,23 @@ def _observation(text: str, is_question: bool) -> tuple[str, str]:
     if len(text.split()) > 5:
         is_statement = first.lower() in ("we", "this", "it") or re.match(rf"{CODE} \w+s\b", text)
         return ("keep in mind that", text) if is_statement else ("", "")
-    is_thing = first.isalpha() and first.lower() not in english.FUNCTION_WORDS and MARK not in rest
+    is_thing = first.isalpha() and first.lower() not in english.FUNCTION_WORDS | {"go"} and MARK not in rest
     return ("watch for", text) if is_thing else ("", "")
 
 
-def last_resort(recurring_code: str) -> str:
-    wording = f"Check each use of `{recurring_code}`."
-    return wording if recurring_code and len(wording) <= MAX_LENGTH else "Follow what reviewers asked of similar code."
+def last_resort(remarks: Sequence[Remark]) -> str:
+    """Where no comment can be reworded: the code that reviewers keep naming, or else keep commenting on."""
+    needed = max(2, len({remark.number for remark in remarks}) / 2)
+    named = {(span, remark.number) for remark in remarks for span in read(remark.text).spans}
+    commented_on = {
+        (token, remark.number) for remark in remarks for token in code_tokens(mask_credentials(remark.code))
+    }
+    for mentions in (named, commented_on):
+        for code, count in Counter(code for code, _ in sorted(mentions)).most_common(1):
+            wording = f"Check each use of `{code}`."
+            if count >= needed and len(wording) <= MAX_LENGTH:
+                return wording
+    return "Follow what reviewers asked of similar code."
 
 
 def observations(prose: Prose) -> list[Wording]:

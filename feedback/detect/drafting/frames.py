@@ -28,7 +28,7 @@ _GOOD = (
     r"(?:(?:a (?:bit|lot|little)|always|often|much|more|slightly|even|very|also) )*"
     r"(?:better|best|good|great|nice|nicer|cleaner"
     r"|clearer|simpler|safer|easier|preferable|preferred|helpful|useful|important|wise|ideal|readable|idiomatic"
-    r"|consistent|efficient|appropriate|recommended|enough|sufficient|a good idea|(?:good|best|better) practice)"
+    r"|faster|consistent|efficient|appropriate|recommended|enough|sufficient|a good idea|(?:good|best|better) practice)"
 )
 _IT_IS = (
     r"(?:(?:it|that|this)(?:'s|'d be| is| seems| (?:would|might|may|will|could) be) |(?:would|might|may) be |seems )?"
@@ -119,7 +119,7 @@ def _after_modal(phrase: str) -> str:
         return f"use {match[1]}"
     verb, _, rest = phrase.partition(" ")
     is_new_verb = verb not in english.VERBS and english.could_be_verb(verb) and not english.has_finite_verb(rest)
-    is_new_verb = is_new_verb and not rest.startswith("to ")
+    is_new_verb = is_new_verb and not rest.startswith("to ") and not verb.endswith("ought")
     return phrase if (rest and is_new_verb) or phrase.startswith("be consistent") else as_order(phrase)
 
 
@@ -139,7 +139,8 @@ _LEADS: tuple[tuple[re.Pattern[str], Callable[[str], str], str, float], ...] = (
     (_HABIT, as_order, "", 0.65),
 )
 _PRAISED = re.compile(
-    rf"(?P<thing>.+?) (?:is|seems|(?:would|might|may|will) (?:be|read|look|work)) {_GOOD}(?: (?:choice|fit|option))?"
+    rf"(?P<thing>.+?) (?:is|are|seems?|(?:still )?tends? to be|(?:would|might|may|will) (?:be|read|look|work)) {_GOOD}"
+    r"(?: (?:choice|fit|option))?(?: for [\w ]{1,30}?(?= than))?"
     r"(?: (?:than|over|to) (?P<other>(?<=than |over ).+|" + CODE + "))?(?: here)?",
     re.IGNORECASE,
 )
@@ -152,6 +153,13 @@ def _praised(clause: str) -> Order | None:
     order = from_doing(thing) or _use_code(thing)
     if not order and re.match(r"an? ", thing, re.IGNORECASE):
         order = f"{'add' if re.search('good|nice|great|helpful|useful', clause) else 'use'} a{thing[1:]}"
+    if (
+        not order
+        and match["other"]
+        and len(thing.split()) <= 3
+        and english.FUNCTION_WORDS.isdisjoint(thing.lower().split())
+    ):
+        order = f"use {thing if thing[1:2].isupper() else thing[0].lower() + thing[1:]}"
     if not order:
         return None
     return Order(f"{order} instead of {match['other']}" if match["other"] else order, LIKELY)

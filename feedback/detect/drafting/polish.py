@@ -16,7 +16,8 @@ _AFTERTHOUGHT = _pattern(
     r"|, (?:but(?! not| only)|which|and (?:it|we|you|i|that|this)|or (?:we|you|is|are|do|does)|so|it|it's|this|that"
     r"|that's"
     r"|i|we|you|they|there|see|same as|(?:no|right|correct|ok|yes)(?= *$)|like|as (?:in|above)|wdyt|thanks|e\.?g|i\.?e"
-    r"|for example|something like|etc)\b| (?:but|and) (?:i|it's|we|that's)\b| but (?:it|that|this)\b).*"
+    r"|for example|something like|etc|don't you|be it|both$)\b"
+    r"| (?:but|and) (?:i|it's|we|that's)\b| but (?:it|that|this)\b).*"
 )
 _ASIDE = re.compile(r" ?\((?![^()]*\b(?:only|unless|except)\b)[^()]*(?:\)|$)")
 _PLACE = _pattern(
@@ -28,17 +29,19 @@ _PLACE = _pattern(
     r"|(?:in|on|for) (?:this|that) (?:case|place|line|file|function|pr)(?=$|,)|or (?:so|something|similar)(?=$|,)"
     r"|while (?:we're|you're|you are|we are) at it|if (?:possible|it makes sense(?: to do so)?|you "
     r"(?:can|like|want|prefer))(?=$|,)|any ?more"
-    r"|a (?:little )?bit(?! of)|in (?:the )?future$|(?:again|also|then|now|etc|otherwise|somewhere)$)\b"
+    r"|a (?:little )?bit(?! of)|in (?:the )?future$|(?:again|also|then|now|etc|otherwise|somewhere|regardless"
+    r"|(?<!to )see)$|(?:further )?(?:above|below)$|at all$|either$|and (?:later|elsewhere)$"
+    r"|at some point|any way$)\b"
 )
 _POINTER = _pattern(
     r"\b(?:(?:all|both|any|some) (?:of )?)?(?P<word>this|these|those|that"
     r"(?= one\b|$|,| (?:to|in|into|with|as|from|instead)\b))\b"
     r"(?P<one> ones?\b)?(?: (?P<next>[^\s,]+))?"
 )
-_ADJECTIVE = _pattern(
-    r"\w+(?:ed|ly|able|ible|ive|ous|ful|less|ic|al|ent|icit)$|"
-    r"(?:private|public|const|async|clear|clearer|simpler|earlier"
-    r"|later|down|back|away|off|first|last|once|together|inline)$"
+_ADJECTIVE = _pattern(r"\w+(?:able|ible|ive|ous|ful|less|ic|al|ent|icit)$")
+_COMPLEMENT = _pattern(
+    r"\w+(?:ed|ly)$|(?:private|public|const|async|clear|clearer|simpler|earlier|later|down|back|away|off|first|last"
+    r"|once|together|inline)$"
 )
 _NAMING_VERBS = frozenset({"make", "call", "name", "mark", "declare"})
 _SINGLING_OUT = frozenset(
@@ -61,11 +64,12 @@ _NO_ARTICLE = _pattern(
     r"(?=$| (?:with|for|to|on|in|at|that|as|\w+ing)\b)"
 )
 _OF_THE_MOMENT = _pattern(
-    r"\b(?:i|i'm|i'd|i've|me|my|you|your|you're|we|we're|us|above|below|same|latter|former|there|other|the (?:two|three"
-    r"|second|last|old|new|whole|rest)|line \d+|something|things?|stuff)\b"
+    r"\b(?:we|above|below|same|latter|former|there|other|the (?:two|three"
+    r"|second|last|old|new|whole|rest)|something|things?|stuff)\b"
 )
 _DANGLING = _pattern(
-    r"\b(?:the|a|an|to|of|with|like|as|and|or|for|e\.?g|i\.?e|use|something|following|be|by|than|at|into|from|if|not)$"
+    r"\b(?:the|a|an|to|of|with|like|as|and|or|for|e\.?g|i\.?e|use|something|following|be|by|than|at|into|from|if|not"
+    r"|the one|because|by \w+ing)$"
     r"|[&|=<>+]$"
 )
 _WANTS_ANSWER = _pattern(
@@ -84,7 +88,7 @@ def trimmed(clause: str) -> str:
     clause = _AFTERTHOUGHT.sub("", _ASIDE.sub("", clause))
     clause = re.sub(rf",? (?:(?:as|like|see|per|in|at|from|e\.g\.) ){{1,3}}{LINK}$|: {LINK}$", "", clause)
     for comma in re.finditer(r", (?!or |and )", clause):
-        if english.has_finite_verb(clause[comma.end() :]):
+        if english.has_finite_verb(re.sub(r"(?<=\w) don't\b", " doesn't", clause[comma.end() :])):
             clause = clause[: comma.start()]
             break
     return _PLACE.sub("", _PLACE.sub("", clause)).strip(" ,;:.!?")
@@ -103,7 +107,9 @@ def _is_noun(pointer: re.Match[str]) -> bool:
         return False
     if following and following[0] not in english.FUNCTION_WORDS:
         return not word.endswith("ly")
-    return not _ADJECTIVE.match(word) and not (_NAMING_VERBS.intersection(verb) and not following)
+    if _ADJECTIVE.match(word) and (_NAMING_VERBS | {"keep", "leave"}).intersection(verb):
+        return False
+    return not _COMPLEMENT.match(word) and not (_NAMING_VERBS.intersection(verb) and not following)
 
 
 def _in_general(pointer: re.Match[str]) -> str:
@@ -128,7 +134,7 @@ def without_pointers(text: str, antecedent: str = "") -> tuple[str, float]:
             kept *= 0.7
         else:
             replacement = f"{antecedent or ANYTHING} {pointer['next'] or ''}".strip()
-            kept *= 0.7 if antecedent else 0.5
+            kept *= 0.7 if antecedent else 0.45
         text = text[: pointer.start()] + replacement + text[pointer.end() :]
     return re.sub(r"(?i),? ?\bhere\b", "", text).strip(), kept
 
@@ -159,6 +165,10 @@ def standing_alone(order: str, antecedent: str) -> tuple[str, float]:
         kept *= 0.7
     if re.search(rf"{CODE} {CODE}|\bdo the code\b", text):
         kept *= 0.5
+    if "either" in text.split() or re.match(r"make \S+$|make (?:you|we|\w+ly)\b|let |do not avoid ", text):
+        kept *= 0.5
+    if re.search(r"(?i)\b(?:my|me|i|us|you|your|line \d+)\b|…", text):
+        kept *= 0.55
     if _WANTS_ANSWER.match(text) or re.match(r"do (?!not)|get |try |ask |tell ", text):
         kept *= 0.5
     return text, kept if is_whole(text) and (terms(text) or re.search(CODE, text)) else 0.0

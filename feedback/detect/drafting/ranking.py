@@ -12,6 +12,12 @@ KEY_TERMS = 5
 _FORBIDDING = re.compile(r"(?:^|, )(?:do not|never|avoid|remove|drop|delete|leave out|omit|stop)\b", re.IGNORECASE)
 _CONTRAST = re.compile(r" (?:instead of|rather than|over|and not) |, not ")
 _REPLACEMENT = re.compile(r"(?:Replace|Change|Rename|Convert) (.+?) (?:with|to|by) (.+)")
+_GENERAL = re.compile(r"\b(?:every|all(?! the| of)|always|never|whenever|(?:for|to) new(?:ly)?)\b", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(
+    r"(?:Fix|Update|Change|Improve|Adapt|Adjust|Move|Keep|Check|Correct|Refactor|Make|Return|Do) "
+    r"(?:the \w+(?: \w+)?|\w+)\."
+    r"|\w+ (?:both|all|up|the code)\."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +26,13 @@ class Consensus:
 
     shares: dict[str, float]
     pr_count: int
+    top_share: float
 
     def share(self, term: str) -> float:
         return self.shares.get(term, 0.0)
+
+    def weight(self, found: Set[str]) -> float:
+        return sum(map(self.share, sorted(found)))
 
     def is_passing(self, code: str) -> bool:
         """Whether the code is named on one PR alone."""
@@ -43,7 +53,8 @@ def consensus(terms_by_remark: Iterable[tuple[int, Set[str]]]) -> Consensus:
         by_pr[number] |= found
     counts = Counter(term for found in by_pr.values() for term in found)
     others = len(by_pr) - 1
-    return Consensus({term: (count - 1) / others if others else 1.0 for term, count in counts.items()}, len(by_pr))
+    shares = {term: (count - 1) / others if others else 1.0 for term, count in counts.items()}
+    return Consensus(shares, len(by_pr), max(shares.values(), default=0.0))
 
 
 def stances(rule: str) -> dict[str, int]:
@@ -60,8 +71,8 @@ def stances(rule: str) -> dict[str, int]:
 
 def _length_fit(text: str) -> float:
     words = len(text.split())
-    if words < 4:
-        return 0.6 + 0.1 * words
+    if words < 6:
+        return 0.52 + 0.08 * words
     return 1.0 if words <= 15 else 1 - 0.03 * (words - 15)
 
 
@@ -73,6 +84,13 @@ def _score(option: Option, agreed: Consensus, key_weight: float, votes: Counter[
     score = (0.15 + coverage + 0.35 * focus + 0.15 * option.centrality) * option.wording.quality * _length_fit(text)
     if _CONTRAST.search(text):
         score *= 1.2  # Saying what to stop doing tells a reader when the rule applies.
+    if max(shares, default=0.0) < 0.5 * agreed.top_share:
+        score *= 0.5  # It misses what the pattern is about.
+    if _GENERAL.search(text):
+        score *= 1.2
+    if _SAYS_NOTHING.fullmatch(text):
+        score *= 0.4
+    score *= 0.92 ** max(0, shares.count(0.0) - 2)  # Each word of its own makes it more about one PR.
     score *= 0.5 ** sum(map(agreed.is_passing, code_spans(text)))
     if sum(stance * votes[term] * agreed.share(term) for term, stance in stances(text).items()) < 0:
         score *= 0.2  # It asks for the opposite of what most of the evidence does.

@@ -47,7 +47,7 @@ _LEAD_IN = _pattern(
     r"|do you think\b",
     r"(?:it |this )?(?:seems|looks|feels) (?:like|that)(?= (?:we|you|this|it|the)\b)",
 )
-_FILLER = _pattern(
+_FILLERS = (
     r" nit:",
     r"(?<!not)(?<!n't) (?:just|simply)\b(?! (?:like|as|before|after|because|one|once)\b)",
     r"(?:,(?= \w+(?: \w+)?(?:,|\W*$)))? (?:please|pls|plz|maybe|perhaps|probably|possibly|definitely|actually|basically"
@@ -57,6 +57,7 @@ _FILLER = _pattern(
     r"(?:(?<=uld)|(?<=can)|(?<=may)|(?<=\bwe)|(?<=you)|(?<='s)|(?<='d)|(?<=this)|(?<=must))"
     r" (?:also|still|now|then|likely|at least|instead(?! of))\b",
 )
+_FILLER = _pattern(f"(?=[ ,])(?:{'|'.join(_FILLERS)})")  # The lookahead spares most positions the alternatives.
 _CUSTOM = _pattern(
     r"\b(?:we (?:usually|generally|normally|typically|tend to)|(?:as a (?:general )?rule|by convention),? we)"
     r" (?!do not|don't|never|have|can|only|should|would)"
@@ -82,11 +83,14 @@ _REASON = _pattern(
     r"(?:avoid|prevent|ensure|reduce)"
     r"|for (?=(?:better )?(?:consistency|readability|clarity|performance|safety))))\b,? ?"
 )
+_OR_ELSE = _pattern(
+    r", or (?:else |(?=(?:it|they) (?!should|can|could|might|is|are))|(?=(?:an?|the) (?:\w+ ){1,2}(?:will|would) ))"
+)
 _TAKES_INFINITIVE = _pattern(
     r"\b(?:try|want|need|better|best|good|nice|like|prefer|have|sure|not|just|only|way|possible|changed|is)$"
 )
 _EXPLANATION = _pattern(
-    r"(?:(?:mainly |mostly )?because|otherwise|that way|(?:this|that|it) "
+    r"(?:(?:mainly |mostly )?because|otherwise|without (?:it|one|that)|that way|(?:this|that|it) "
     r"(?:way|avoids|prevents|ensures|makes it|keeps|helps))\b"
 )
 _CLAUSE_BREAK = _pattern(
@@ -169,7 +173,7 @@ def wordings(prose: Prose) -> Iterator[Wording]:
     """One wording for each sentence that asks for something."""
     antecedent = ""
     for original, following in zip(prose.sentences, (*prose.sentences[1:], ""), strict=False):
-        clause = plain(original.removeprefix("("))
+        clause = _OR_ELSE.sub(", otherwise ", plain(original.removeprefix("(")))
         earlier, antecedent = antecedent, subject_of(clause)
         request, why = _split_reason(clause)
         found = _first_order(request.rstrip(" ,;"))

@@ -1,6 +1,7 @@
 """The part of the tree that a pattern's evidence is confined to.
 
-Most comments of any pattern fall on the main source folder and the main language, so neither counts as a scope.
+Most comments of any pattern fall on the main source folder and the main language, and the evidence alone cannot tell
+which those are. So only a place with a purpose of its own counts as a scope.
 """
 
 import re
@@ -10,14 +11,14 @@ from pathlib import PurePosixPath
 
 from feedback.remarks import Remark
 
-MIN_PRS = 5  # For a place with a purpose of its own, such as the documentation.
-MIN_PRS_ELSEWHERE = 10  # Fewer land in one busy file or subfolder by chance too often.
+MIN_PRS = 5
+MIN_PRS_IN_ONE_FILE = 10  # Fewer land in one busy file by chance too often.
 MIN_FILES = 3
 SHARE = 0.9  # Leaves room for a stray.
 _PLAIN_PATH = re.compile(r"[\w./+@-]+")  # Anything else would need escaping in a glob.
 _SPECIAL_FOLDER = re.compile(
     r"docs?|documentation|tests?|__tests__|specs?|e2e|examples?|samples?|bench(?:es|marks?)?|migrations|scripts|tools"
-    r"|\.github|ci|locales?|i18n|translations|templates|charts",
+    r"|\.github|ci|locales?|i18n|translations|templates|charts|frontend|backend|web",
     re.IGNORECASE,
 )
 _SPECIAL_KINDS = (
@@ -36,13 +37,9 @@ def _dominant(values: Sequence[str]) -> str:
     return value if count >= SHARE * len(values) else ""
 
 
-def _folder(paths: Sequence[PurePosixPath], prs: int) -> str:
+def _folder(paths: Sequence[PurePosixPath]) -> str:
     depths = (_dominant(["/".join(path.parent.parts[:depth]) for path in paths]) for depth in range(1, 5))
-    shared = list(filter(None, depths))
-    for folder in shared:
-        if _SPECIAL_FOLDER.fullmatch(folder.rpartition("/")[2]):
-            return folder
-    return shared[1] if prs >= MIN_PRS_ELSEWHERE and len(shared) > 1 and "/" in shared[1] else ""
+    return next((folder for folder in depths if _SPECIAL_FOLDER.fullmatch(folder.rpartition("/")[2])), "")
 
 
 def scope_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
@@ -50,12 +47,12 @@ def scope_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
     prs = len({number for number, _ in places})
     if prs < MIN_PRS or prs < 0.75 * len({remark.number for remark in remarks}):
         return ()
-    if prs >= MIN_PRS_ELSEWHERE and (file := _dominant([path for _, path in places])):
+    if prs >= MIN_PRS_IN_ONE_FILE and (file := _dominant([path for _, path in places])):
         return (file,)
     paths = [PurePosixPath(path) for _, path in places]
     if len(set(paths)) < MIN_FILES:
         return ()
-    if folder := _folder(paths, prs):
+    if folder := _folder(paths):
         return (f"{folder}/**",)
     for kind in _SPECIAL_KINDS:
         suffixes = [path.suffix for path in paths if path.suffix in kind]

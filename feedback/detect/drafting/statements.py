@@ -65,6 +65,11 @@ _STATEMENTS = tuple(
             "use {b} instead of {a}",
             0.65,
         ),
+        (
+            r"(?:this|it) (?:is|looks like|would be) an? (?:\w+ )?(?:candidate|job|use case) for (?P<a>.+)",
+            "use {a}",
+            LIKELY,
+        ),
         (r"(?P<a>.+?) belongs? (?P<b>(?:in|with|under) .+)", "put {a} {b}", LIKELY),
         (r"(?P<a>.+?) (?:doesn't|does not|don't) belong (?P<b>(?:in|with|under) .+)", "do not put {a} {b}", LIKELY),
     )
@@ -81,26 +86,8 @@ _NOT_QUALITIES = re.compile(
     r"(?:fine|ok|okay|good|enough|able|possible|safe to|easy|sufficient|no|nothing|it|here|there|obvious|unnecessary)\b"
 )
 _NOT_SUBJECTS = frozenset(
-    {
-        "i",
-        "we",
-        "you",
-        "we're",
-        "i'm",
-        "you're",
-        "so",
-        "because",
-        "there",
-        "what",
-        "why",
-        "how",
-        "which",
-        "who",
-        "if",
-        "when",
-        "no",
-        "not",
-    }
+    {"i", "we", "you", "we're", "i'm", "you're", "you'll", "we'll", "so", "because", "there"}
+    | {"what", "why", "how", "which", "who", "if", "when", "no", "not"}
 )
 _NEGATIVE_SUBJECTS = frozenset({"nothing", "none", "neither", "nobody", "only", "never"})
 
@@ -153,7 +140,8 @@ def _to_do(subject: str, rest: str, negated: bool) -> str:
     verb, _, tail = rest.partition(" ")
     vague = subject.split()[0] in english.PRONOUNS
     if verb in ("go", "live", "come", "move") and tail and not tail.startswith(("away", "from")):
-        order = f"{'move' if tail.startswith('to ') else 'put'} {subject} {tail}"
+        action = {"to": "move", "via": "send", "through": "send"}.get(tail.split()[0], "put")
+        order = f"{action} {subject} {tail}"
     elif verb in ("have", "contain") and not tail.startswith("been"):
         if subject in english.PRONOUNS:
             order = f"include {tail}"
@@ -200,6 +188,8 @@ def _modal_order(clause: str) -> Order | None:
     order = _to_be(subject, rest[3:], negated) if rest.startswith("be ") else _to_do(subject, rest, negated)
     if not order:
         return None
+    if clause.lower().startswith("should ") and order.startswith("make ") and not rest.startswith("be "):
+        return None  # "Should the model know about HTTP?" doubts what the code does now.
     return Order(f"always {order}" if match["always"] and not negated else order, FIRM)
 
 

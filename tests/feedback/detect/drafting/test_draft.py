@@ -69,6 +69,7 @@ def test_a_stray_that_asks_for_the_opposite_neither_wins_nor_is_offered():
         ("run({})", "run({}, check=True)", "Set `check=True`."),
         ("if ({} == b)", "if ({} === b)", "Use `===` instead of `==`."),
         ("x = '{}'", 'x = "{}"', "Use double quotes instead of single quotes."),
+        ('show("{}")', 'show(gettext("{}"))', "Wrap string literals in `gettext()`."),
         ("{}()  ", "{}()", "Remove trailing whitespace."),
         ("{}();", "{}()", "Leave out semicolons."),
     ],
@@ -103,6 +104,70 @@ def test_a_bare_name_gains_what_it_replaces():
 )
 def test_a_stock_wording_is_used_only_where_reviewers_agree_with_it(texts, rule):
     assert draft_rule(evidence(*texts)).rule == rule
+
+
+@pytest.mark.parametrize(
+    ("texts", "rule"),
+    [
+        (
+            ["Add a caption to the banner image", "image without caption", "caption?", "image has no caption"],
+            "Add a caption to images.",
+        ),
+        (
+            ["Close every cursor and tidy the report footer", "cursor left open", "is the cursor closed?", "cursor!"],
+            "Close every cursor.",
+        ),
+        (
+            ['Call `audit("refund")` after saving', "no `audit` after saving?", "`audit` call?", "where is `audit`?"],
+            "Call `audit()` after saving.",
+        ),
+        (
+            ["Close every cursor, unless the caller owns it", "cursor left open", "cursor!", "cursor again"],
+            "Close every cursor, unless the caller owns it.",
+        ),
+        (
+            ["Fix the lock.", "Release the lock in `finally`", "lock?", "lock, in `finally`"],
+            "Release the lock in `finally`.",
+        ),
+    ],
+)
+def test_a_wording_keeps_what_other_prs_support_and_its_exceptions(texts, rule):
+    assert draft_rule(evidence(*texts)).rule == rule
+
+
+@pytest.mark.parametrize(
+    ("why", "reason"),
+    [
+        (", because it is easier to trace", "It is easier to trace."),
+        (", or it breaks the dashboards", "Otherwise it breaks the dashboards."),
+        (", because you are touching the module", ""),
+        (", because `load_cart` is slow", ""),
+        (", because the ticket says so", ""),
+    ],
+)
+def test_a_reason_must_hold_beyond_its_own_pr(why, reason):
+    assert draft_rule(evidence(f"Log the order id{why}", "Please log the order id")).reason == reason
+
+
+def test_an_example_for_a_layout_rule_changes_only_layout():
+    renaming = ("wrong indentation", "   total = 1", "    amount = 1")
+    indenting = ("fix the indentation", "if paid:\n      ship()", "if paid:\n    ship()")
+    assert draft_rule(evidence(renaming, "wrong indentation")).example is None
+    assert draft_rule(evidence(renaming, indenting)).example.after == indenting[2]
+
+
+def test_a_stock_wording_yields_to_a_name_that_reviewers_keep_using():
+    draft = draft_rule(
+        evidence(*["Add a null check with `requireValue`", "needs a null check, see `requireValue`"] * 2)
+    )
+    assert "`requireValue`" in draft.rule
+    assert draft.alternatives[0] == "Check for a missing value before using one that may be absent."
+
+
+def test_a_stock_wording_has_no_alternative_that_opposes_it():
+    draft = draft_rule(evidence("add braces", "please use braces", "missing braces", "Drop the outer braces"))
+    assert draft.rule == "Put braces around the body of every conditional and loop."
+    assert not any("Drop" in wording for wording in draft.alternatives)
 
 
 def test_a_long_suggestion_is_no_example():
@@ -143,7 +208,8 @@ def test_a_tool_is_named_where_one_would_serve_better(texts, path, rule, tool):
         (6, ["a.sql", "shop/b.sql", "reports/c.sql"], ("**/*.sql",)),
         (12, ["shop/a.py", "shop/api/b.py", "shop/web/c.py"], ()),
         (6, ["shop/api/a.py", "shop/api/b.py", "shop/api/c.py"], ()),
-        (12, ["shop/api/a.py", "shop/api/b.py", "shop/api/c.py"], ("shop/api/**",)),
+        (12, ["shop/api/a.py", "shop/api/b.py", "shop/api/c.py"], ()),
+        (6, ["frontend/a.ts", "frontend/b.ts", "frontend/cart/c.ts"], ("frontend/**",)),
         (12, ["CHANGELOG.md"], ("CHANGELOG.md",)),
         (12, ["pages/[id].tsx"], ()),
     ],
@@ -154,6 +220,9 @@ def test_a_scope_needs_evidence_that_is_no_accident(count, paths, scope):
 
 def test_evidence_that_asks_for_nothing_still_gets_a_rule():
     assert draft_rule(evidence("Why `eval`?", "why `eval` again?")).rule == "Check each use of `eval`."
+    assert (
+        draft_rule(evidence(("?", "eval(cart)", None), ("hm", "eval(tax)", None))).rule == "Check each use of `eval`."
+    )
     assert draft_rule(evidence("", "?")).rule == draft_rule([]).rule != ""
 
 

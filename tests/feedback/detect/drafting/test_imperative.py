@@ -40,6 +40,10 @@ def test_requests_lose_their_hedges_and_question_form(comment, wording):
     Missing docstring =>> Include a docstring.
     `utcnow` is deprecated in favour of `now` =>> Use `now` instead of `utcnow`.
     This cast is redundant. =>> Remove redundant casts.
+    Please lock this table =>> Lock tables.
+    Sets are faster than lists =>> Use sets instead of lists.
+    This is a good candidate for a dataclass =>> Use a dataclass.
+    Payments should go through the gateway =>> Send payments through the gateway.
     Please escape this value =>> Escape values.
     Remove this function =>> Remove the function.
     This loop is slow. Could you simplify it? =>> Simplify the loop.
@@ -89,6 +93,7 @@ def test_polarity_and_exceptions_survive(comment, wording):
         "We currently log passwords",
         "Bad idea: log passwords",
         "Do you log passwords?",
+        "Should the handler log passwords?",
     ],
 )
 def test_a_doubt_or_complaint_is_never_turned_into_its_opposite(comment):
