@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -83,5 +84,7 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     from knowledgesite.celery import app
 
+    # Its advice is an option that `serve` does not have, and it would bury the sign-in link.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     threading.Thread(target=_end_with_parent, daemon=True).start()
     app.start(["--quiet", *CHILDREN[sys.argv[1]]])
