@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from feedback.classify.service import classify_repository
@@ -101,11 +101,12 @@ class Run:
             if repository.connection.synced_at:  # Before that, a discussion could be matched to half a pattern.
                 self._on_github(adopt_discussions)
             self._on_github(read_votes)
-            propose_open_patterns(repository)
+            if not self.errors:  # A discussion that could not be adopted must not be duplicated.
+                propose_open_patterns(repository)
             post_tags(repository)
         self._on_github(follow_items)
         follow_files(repository)
-        outbox.retry(repository.writes.exclude(blockers=[]))
+        outbox.retry(repository.writes.filter(~Q(blockers=[]) | Q(may_be_copied=True, error="")))
 
     def _on_github(self, step: Callable[[Repository, Client], None]) -> None:
         """A step's failure is shown and stops no other, unless it is a rate limit."""

@@ -27,6 +27,7 @@ def last_address() -> str:
 def waitress_options() -> dict[str, Any]:
     # Somewhat more than an upload may have, so that the form can explain the limit.
     options: dict[str, Any] = {"max_request_body_size": 2 * MAX_UPLOAD_BYTES, "ident": "Precedent"}
+    options["clear_untrusted_proxy_headers"] = False  # PRECEDENT_PROXIES says how far they are believed.
     if settings.PRECEDENT_URL.startswith("https://"):
         options["url_scheme"] = "https"  # A proxy in front of us ends TLS.
     return options

@@ -14,8 +14,6 @@ class Trust:
 
     def can_write(self, author: Author) -> bool | None:
         """None when GitHub will not say. Deciding takes nothing less than a yes."""
-        if not author.login:
-            return None
         if author.handle not in self._answers:
             self._answers[author.handle] = access.can_write(self.repository, self.client, author)
         return self._answers[author.handle]

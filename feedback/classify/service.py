@@ -8,6 +8,7 @@ from django.db import transaction
 
 from feedback.classify.markers import Conversation, FoundMarker, Policy, find_markers_in
 from feedback.classify.trust import is_same_account
+from feedback.collect.access import tag_writers
 from feedback.collect.store import batched, storable
 from feedback.digests import code_digest, digest_of
 from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Repository
@@ -24,6 +25,8 @@ def policy_for(repository: Repository) -> Policy:
     writers = None
     if repository.is_connected:
         writers = frozenset(repository.accesses.filter(can_write=True).values_list("handle", flat=True))
+        # Only tags depend on write access, so learning it of a voter must not make everything be classified anew.
+        writers = writers and writers & tag_writers(repository)
     return Policy(
         own_login=repository.connection.login if repository.is_connected else "",
         writers=writers,

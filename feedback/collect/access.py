@@ -31,7 +31,7 @@ def refresh(repository: Repository, client: Client, deadline: float) -> bool:
         for access in repository.accesses.all()
         if now < access.checked_at + (REFUSAL_LASTS if access.is_withheld else ANSWER_LASTS)
     }
-    for asked, handle in enumerate(sorted(_tag_writers(repository) - fresh)):
+    for asked, handle in enumerate(sorted(tag_writers(repository) - fresh)):
         if asked and time.monotonic() >= deadline:
             return False
         _ask(repository, client, handle)
@@ -40,7 +40,7 @@ def refresh(repository: Repository, client: Client, deadline: float) -> bool:
 
 def notice(repository: Repository) -> str:
     withheld = set(repository.accesses.filter(is_withheld=True).values_list("handle", flat=True))
-    handles = sorted(withheld & _tag_writers(repository)) if withheld else []
+    handles = sorted(withheld & tag_writers(repository)) if withheld else []
     if not handles:
         return ""
     others = f" and {len(handles) - MAX_NAMED} more" if len(handles) > MAX_NAMED else ""
@@ -51,7 +51,7 @@ def notice(repository: Repository) -> str:
     )
 
 
-def _tag_writers(repository: Repository) -> set[str]:
+def tag_writers(repository: Repository) -> set[str]:
     """Without those who are trusted anyway."""
     tagged = repository.comments.filter(body__contains=TAG)
     accounts = set()

@@ -18,6 +18,7 @@ from feedback.detect.summary import new_fingerprint, remarks_of, store_evidence,
 from feedback.detect.supersession import Request, find_superseded
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
 from feedback.remarks import Remark
+from feedback.scheduling import run_soon
 
 PATTERNS_PER_TRANSACTION = 100
 
@@ -30,7 +31,7 @@ def detect_all(repository: Repository) -> None:
     fewest = max(LOWEST_THRESHOLD, min(EMERGING_FROM, threshold - 1))
 
     seeds = [_seed(patterns[pattern.id], pattern.pinned, sightings) for pattern in kept]
-    detection = engine.detect([sighting.remark for sighting in sightings.values()], seeds)
+    detection = engine.detect([sighting.remark for sighting in sightings.values()], seeds, fewest=fewest)
     kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=True)]
     assistance = assist(repository, detection.groups, sightings)
     numbers = {key: sighting.remark.number for key, sighting in sightings.items()}
@@ -46,13 +47,16 @@ def detect_all(repository: Repository) -> None:
             pattern = patterns[assignment.pattern_id]
         _describe(pattern, assignment, assistance)
         summarise(pattern, assignment.members.values(), sightings, threshold)
-        results.append((pattern, assignment))
+        if pattern.is_kept or pattern.strength == Pattern.Strength.OPEN or pattern.pr_count >= EMERGING_FROM:
+            results.append((pattern, assignment))
 
     for batch in batched(results, PATTERNS_PER_TRANSACTION):
         _store(batch, sightings)
     with transaction.atomic():
         for gone in batched(patterns.keys() - {pattern.pk for pattern, _ in results}):
-            repository.patterns.filter(pk__in=gone, is_kept=False).delete()
+            # Locked first, since `delete` would not notice an approval made between its own two queries.
+            untouched = repository.patterns.filter(pk__in=gone, is_kept=False).select_for_update()
+            repository.patterns.filter(pk__in=list(untouched.values_list("pk", flat=True))).delete()
         _store_index(repository, detection, results, assistance)
     _mark_superseded(repository, results, sightings)
 
@@ -108,8 +112,10 @@ def _store(results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str
     known = Pattern.objects.filter(pk__in=[pattern.pk for pattern, _ in results if pattern.pk])
     versions = dict(known.select_for_update(no_key=True).values_list("pk", "version"))
     for pattern, assignment in results:
-        # Someone acted on it while detection ran. Their version stands, and they have asked for another run.
         if pattern.pk and versions.get(pattern.pk) != pattern.version:
+            # Someone acted on it while detection ran. Their version stands, and another run brings it up to date.
+            DetectionState.objects.filter(repository=pattern.repository_id).update(detected_with="")
+            run_soon(pattern.repository)
             continue
         pattern.superseded_by = None
         pattern.save()

@@ -40,7 +40,8 @@ def detect_patterns(repository: Repository) -> None:
         except engine.StaleIndex:
             _detect(repository, digest)
     # An outsider becomes an insider with their first merged PR, which changes no marker.
-    _refresh(repository, repository.patterns.filter(only_outsiders=True).values_list("pk", flat=True), reader)
+    asked_by = repository.patterns.filter(only_outsiders=True).values_list("pk", "reviewers")
+    _refresh(repository, [pk for pk, names in asked_by if reader.insiders & set(map(str.lower, names))], reader)
     update_broad_patterns(repository, reader)
     update_dormancy(repository)
 

@@ -47,12 +47,12 @@ class SightingReader:
                 by_writer=by_writer,
             )
             # Only trusted authors have tagged markers, and only listed bots have markers at all.
-            is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self._insiders
+            is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self.insiders
             is_reverted = bool(row["comment__pull__is_reverted"])
             yield Sighting(remark, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted)
 
     @cached_property
-    def _insiders(self) -> frozenset[str]:
+    def insiders(self) -> frozenset[str]:
         repository = self.repository
         merged = repository.pulls.filter(state=PullState.MERGED, author_is_bot=False)
         handles = [

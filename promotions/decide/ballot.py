@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from feedback.github import WholeDiscussion
 from feedback.records import Author, CommentRecord
@@ -12,12 +13,14 @@ from feedback.text.tags import is_written_by_precedent
 from promotions.rulefiles.targets import TARGETS
 
 DEFAULT_TARGET = "agents"
+UNWRITTEN = {"rule": "", "target": DEFAULT_TARGET, "custom_path": ""}  # The proposal of a bare discussion.
 _KEYS = {target.label.casefold(): key for key, target in TARGETS.items()}
 _HEADING = re.compile(r" {0,3}##[ \t]+(.*)")
 _BOX = re.compile(r" {0,3}[-*+] {1,4}\[ ?([xX ]?) ?\] +(.*)")
 _LABEL_END = re.compile(r" (?:--|[–—])(?: |$)")
-# Prompts such as "**Apply to** (tick one):" and italic placeholders are not the rule.
-_NOT_THE_RULE = re.compile(r"\*\*[^*]{1,60}\*\*[^.]{0,60}:|\*\*[^*]{1,60}:\*\*|#{1,6} .*|_[^_].*_|\*[^*].*\*|-{3,}")
+_PROMPT = re.compile(r"\*\*.{1,120}|#{3,6} .{1,120}|.{1,120}:")  # When it stands right above the boxes.
+_PLACEHOLDER = re.compile(r"_[^_].*_|\*[^*].*\*")
+_SET_APART = "\0"  # Stands for a code block or a quotation.
 _COMMAND = re.compile(r" {0,3}/(approve|reject)(?![\w/-])[ :,.!]*(.*)", re.IGNORECASE)
 
 
@@ -28,6 +31,7 @@ class Ballot:
     custom_path: str
     approves: bool
     rejects: bool
+    has_blocks: bool  # The rule holds a code block or a quotation, which one line cannot carry.
 
     @property
     def target(self) -> str:
@@ -58,6 +62,7 @@ def read_ballot(body: str) -> Ballot:
         custom_path=custom[1] if custom else "",
         approves="approve" in decided,
         rejects="reject" in decided,
+        has_blocks=_SET_APART in proposed,
     )
 
 
@@ -92,6 +97,8 @@ def _live_lines(body: str) -> Iterator[str]:
     for block in split_blocks(body):
         if block.kind is BlockKind.PROSE:
             yield from (line.rstrip() for line in drop_comments(block.text).splitlines())
+        else:
+            yield _SET_APART
 
 
 def _sections(body: str) -> dict[str, list[str]]:
@@ -114,7 +121,14 @@ def _ticked(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def _rule(lines: Iterable[str]) -> str:
-    kept = [line.strip() for line in lines if not (_BOX.fullmatch(line) or _NOT_THE_RULE.fullmatch(line.strip()))]
+    written = [line for line in lines if line.strip(" -\t") and line != _SET_APART]
+    kept = [
+        line.strip()
+        for line, below in zip_longest(written, written[1:], fillvalue="")
+        if not (_BOX.fullmatch(line) or (_PROMPT.fullmatch(line) and _BOX.fullmatch(below)))
+    ]
+    if all(map(_PLACEHOLDER.fullmatch, kept)):
+        return ""
     text = " ".join(" ".join(kept).replace("\u200b", "").split())
     unescaped = (
         piece if is_code else re.sub(r"\\([*~|\\_])", r"\1", piece) for piece, is_code in split_code_spans(text)

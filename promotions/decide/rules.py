@@ -46,7 +46,7 @@ def keep_rule(pattern: Pattern, actor: Actor, *, version: int | None = None) -> 
     """Takes back a retirement that has not been sent."""
     with deciding(pattern, version, Move.KEEP) as promotion:
         is_withdrawn = outbox.cancel(promotion.writes.filter(kind__in=CHANGES), f"Withdrawn by {actor.name}.")
-        if promotion.item_number or not is_withdrawn:
+        if (promotion.item_number and stored_snapshot(promotion.repository).is_read) or not is_withdrawn:
             raise DecisionError("The retirement has gone to GitHub. Close it there to keep the rule.")
         move(promotion, Move.KEEP, actor)
     return promotion

@@ -71,8 +71,8 @@ def discuss(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | No
         path = "" if pattern.is_broad and not choice.rule else proposer.edit(choice).path
         message = proposer.message(Write.Kind.DISCUSSION, choice)
         key = write_key(pattern, Write.Kind.DISCUSSION, promotion.version)
-        discussed = read_ballot(message.body).proposal
-        move(promotion, Move.DISCUSS, actor, path=path, discussed=discussed, **choice.as_columns(), **_decided(actor))
+        discussed = {"discussed": read_ballot(message.body).proposal, "discussed_choice": choice.as_columns()}
+        move(promotion, Move.DISCUSS, actor, path=path, **discussed, **choice.as_columns(), **_decided(actor))
         fields = {"promotion": promotion, "title": message.title, "body": message.body}
         outbox.enqueue(promotion.repository, Write.Kind.DISCUSSION, key, **fields)
     return promotion
@@ -109,7 +109,7 @@ def undo(pattern: Pattern, actor: Actor, *, version: int | None = None) -> Promo
             announcements = promotion.writes.filter(kind__in=(Write.Kind.DECISION, Write.Kind.CLOSE))
             outbox.cancel(announcements, "The decision was undone.")
             key = write_key(pattern, Write.Kind.REOPEN, promotion.version)
-            move(promotion, Move.REOPEN, actor, **cleared)
+            move(promotion, Move.REOPEN, actor, **(cleared | promotion.discussed_choice))
             outbox.enqueue_for_discussion(promotion, Write.Kind.REOPEN, key)
         else:
             move(promotion, Move.UNDO, actor, **cleared)
@@ -122,7 +122,9 @@ def take_patch(pattern: Pattern, choice: Choice, actor: Actor, *, version: int |
         edit = Proposer(promotion.pattern).edit(choice)
         if edit.changes_nothing:
             raise DecisionError(" ".join(edit.notes))
-        Promotion.objects.filter(pk=promotion.pk).update(via=Via.PATCH, path=edit.path, **choice.as_columns())
+        # What is up for discussion stays as people see it there. The rule is still known by its id.
+        wording = {} if promotion.state == State.DISCUSSING else choice.as_columns()
+        Promotion.objects.filter(pk=promotion.pk).update(via=Via.PATCH, path=edit.path, **wording)
         record(promotion, actor, "downloaded a patch", f"For {edit.path}.")
     return edit
 

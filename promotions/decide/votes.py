@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 
 from feedback.actors import PRECEDENT, Actor
 from feedback.digests import digest_of
@@ -25,6 +27,7 @@ from promotions.transitions import Conflict, DecisionError, move, record
 from promotions.trust import Trust
 
 SOMEONE = Actor("Someone on GitHub")
+CLOCK_MARGIN = timedelta(seconds=10)
 DISAGREEMENT = "It has been both approved and rejected. Give the decision once more."
 
 
@@ -40,7 +43,9 @@ def read_votes(repository: Repository, client: Client) -> None:
     for promotion, number in zip(promotions, numbers, strict=True):
         rows = Promotion.objects.filter(pk=promotion.pk)
         if number not in discussions:
-            rows.update(attention=f"Discussion #{number} no longer exists on GitHub. Decide here instead.")
+            gone = f"Discussion #{number} no longer exists on GitHub. Decide here instead."
+            rows.filter(state=State.DISCUSSING).update(attention=gone)
+            rows.update(discussion_seen_at=timezone.now())
             continue
         try:
             _Count(promotion, discussions[number], trust).apply()
@@ -72,9 +77,8 @@ class _Count:
 
     def apply(self) -> None:
         promotion = self.promotion
-        if promotion.state == State.REJECTED and not self.discussion.record.is_closed:
-            with transaction.atomic():
-                move(promotion, Move.REOPEN, SOMEONE, rejection_reason="", decided_by="", decided_at=None)
+        if Move.REOPEN.is_legal_from(promotion.state) and not self.discussion.record.is_closed:
+            self._reopen()
         if promotion.state != State.DISCUSSING:
             self._answer_late_commands()
             return
@@ -82,6 +86,16 @@ class _Count:
             self._decide()
         except Doubt as doubt:
             self._ask(str(doubt))
+
+    @transaction.atomic
+    def _reopen(self) -> None:
+        """Only one that we did close has been reopened, and an approval can be taken back only while it is unsent."""
+        promotion = self.promotion
+        closing = promotion.writes.filter(kind=Write.Kind.CLOSE).last()
+        was_closed = closing is not None and closing.status == Write.Status.SENT
+        if was_closed and outbox.cancel(promotion.writes.filter(kind__in=CHANGES), "The discussion was reopened."):
+            cleared = {"rejection_reason": "", "decided_by": "", "decided_at": None}
+            move(promotion, Move.REOPEN, SOMEONE, **cleared, **promotion.discussed_choice)
 
     def _decide(self) -> None:
         revision_doubt = self._pick_up_revision()
@@ -97,6 +111,8 @@ class _Count:
         if approves and len(self.ballot.targets) > 1:
             labels = listing([TARGETS[key].label for key in self.ballot.targets])
             raise Doubt(f"More than one target is ticked: {labels}. Leave one ticked.")
+        if approves and self.ballot.has_blocks:
+            raise Doubt("The proposal holds a code block or a quotation. Write the rule as plain sentences.")
         if approves and not self.ballot.rule:
             raise Doubt("It was approved, but the discussion holds no rule yet. Write one in place of the placeholder.")
         promotion = self.promotion
@@ -117,7 +133,7 @@ class _Count:
     def _decision(self) -> tuple[bool, Actor, str] | None:
         ballot, is_closed = self.ballot, self.discussion.record.is_closed
         commands = self._commands_by_writers()
-        is_ticked = is_closed and (ballot.approves or ballot.rejects)
+        is_ticked = is_closed and (ballot.approves or ballot.rejects) and not self._is_tick_disputed()
         if not (commands or is_ticked):
             return None
         if ballot.approves and ballot.rejects:
@@ -130,6 +146,14 @@ class _Count:
         # GitHub does not say who closed a discussion, so the decision is that of whoever ticked the box.
         tickers = self._checked(lambda read: (read.approves, read.rejects), "ticked the box", by_default=True)
         return ballot.approves, Actor.on_github(tickers[-1].handle), ""
+
+    def _is_tick_disputed(self) -> bool:
+        """A tick that a command contradicted counts again once the post is edited or closed anew."""
+        if self.promotion.attention != DISAGREEMENT:
+            return False
+        asked_at = self.promotion.events.filter(detail=DISAGREEMENT).latest("created_at").created_at
+        moments = [self.discussion.record.closed_at, *(edit.edited_at for edit in self.discussion.edits)]
+        return not any(moment and moment > asked_at + CLOCK_MARGIN for moment in moments)
 
     def _commands_by_writers(self) -> list[Command]:
         counted, ignored = [], []
@@ -159,17 +183,19 @@ class _Count:
             editors += self._checked(lambda read: (read.targets, read.custom_path), "changed the target")
         except Doubt as doubt:
             return f"{doubt} The discussion now proposes “{ballot.rule[:300]}” for {TARGETS[ballot.target].label}."
-        if len(ballot.targets) > 1:
+        if len(ballot.targets) > 1 or ballot.has_blocks:
             return ""
         choice = Choice.of(promotion)
         if ballot.rule and ballot.rule != promotion.discussed.get("rule"):
             choice = replace(choice, rule=ballot.rule, reason="", example=None)  # Those were for the old wording.
-        if any(ballot.proposal[name] != promotion.discussed.get(name) for name in ("target", "custom_path")):
+        if ballot.target != choice.target or ballot.custom_path != promotion.discussed.get("custom_path"):
             choice = replace(choice, target=ballot.target, custom_path=ballot.custom_path, replaced_line="")
         actor = Actor.on_github(editors[-1].handle) if editors else SOMEONE
         with transaction.atomic():
             detail = f"“{choice.rule}” for {TARGETS[choice.target].label}."
-            move(promotion, Move.REVISE, actor, detail, discussed=ballot.proposal, **choice.as_columns())
+            discussed = {"discussed": ballot.proposal, "discussed_choice": choice.as_columns()}
+            path = promotion.path if choice.target == promotion.target else ""
+            move(promotion, Move.REVISE, actor, detail, path=path, **discussed, **choice.as_columns())
         return ""
 
     def _checked(self, part: Callable[[Ballot], object], deed: str, *, by_default: bool = False) -> list[Author]:

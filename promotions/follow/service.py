@@ -17,6 +17,7 @@ from promotions.models import CHANGES, Promotion, Via
 from promotions.propose.choice import Choice
 from promotions.publish import outbox
 from promotions.rulefiles.locate import Location, locate_rule
+from promotions.rulefiles.records import RuleFileError
 from promotions.rulefiles.service import Snapshot, refresh_files
 from promotions.rulefiles.stale_paths import missing_paths
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, WAITING, Move, State
@@ -51,7 +52,7 @@ def follow_files(repository: Repository, items: Mapping[int, ItemState] | None =
     snapshot = Snapshot.of(rows.values(), tree.paths)
     followed = Q(state__in=UNDER_WAY | STALLED | IN_FORCE | GONE) | Q(state__in=WAITING, via=Via.PATCH)
     for promotion in repository.promotions.filter(followed).select_related("pattern"):
-        found = locate_rule(snapshot.files, Choice.of(promotion).as_rule(promotion.rule_id))
+        found = _locate(promotion, snapshot, rows)
         item = (items or {}).get(promotion.item_number or 0)
         with suppress(Conflict), transaction.atomic():
             if found:
@@ -60,6 +61,23 @@ def follow_files(repository: Repository, items: Mapping[int, ItemState] | None =
                 Promotion.objects.filter(pk=promotion.pk).update(missing_paths=gone)
             elif promotion.path not in rows or rows[promotion.path].is_editable or rows[promotion.path].text:
                 _on_absent(promotion)
+
+
+def _locate(promotion: Promotion, snapshot: Snapshot, rows: Mapping[str, RepositoryFile]) -> Location | None:
+    """Outside its target, the same words are the rule only if they carry its id or came after the decision."""
+    rule = Choice.of(promotion).as_rule(promotion.rule_id)
+    decided_at = (promotion.decided_at or promotion.created_at).replace(microsecond=0)
+    for path in sorted(rows, key=lambda path: (rule.id not in rows[path].text, path != promotion.path)):
+        try:
+            found = locate_rule({path: snapshot.files[path]}, rule)
+        except RuleFileError:
+            return None  # A proposal can be edited into having no words.
+        written_at = rows[path].written_at(found.line) if found else None
+        if found and (
+            path == promotion.path or rule.id in rows[path].text or (written_at and written_at >= decided_at)
+        ):
+            return found
+    return None
 
 
 def _is_open(item: ItemState | None) -> bool:
@@ -73,7 +91,8 @@ def _follow_item(promotion: Promotion, item: ItemState | None) -> None:
             step = Move.OPEN_ISSUE if promotion.state == State.ISSUE_CLOSED else Move.OPEN_PULL
             move(promotion, step, PRECEDENT, f"{detail} was reopened.")
     elif promotion.state == State.RETIRING:
-        move(promotion, Move.KEEP, PRECEDENT, f"#{promotion.item_number} ended without taking it out.")
+        if Tree.objects.filter(repository=promotion.repository_id).exists():  # Otherwise a person has to say.
+            move(promotion, Move.KEEP, PRECEDENT, f"#{promotion.item_number} ended without taking it out.")
     elif promotion.state == State.ISSUE_OPEN:
         move(promotion, Move.CLOSE_ISSUE, PRECEDENT, detail)
     elif promotion.state == State.PULL_OPEN and item and item.merged_at:

@@ -42,6 +42,7 @@ class Promotion(models.Model):
     discussion_url = models.TextField(blank=True)
     discussion_seen_at = models.DateTimeField(null=True)  # Its own update time, when it was last read.
     discussed = models.JSONField(default=dict)  # The rule and target in the discussion, as last accepted.
+    discussed_choice = models.JSONField(default=dict)  # What an approval on GitHub approves.
     last_command_id = models.BigIntegerField(default=0)  # Commands up to this comment have been dealt with.
 
     # The issue or PR that adds the rule or, once that is decided, retires it.

@@ -8,8 +8,9 @@ from feedback.actors import PRECEDENT
 from feedback.github import Client
 from feedback.models import Discussion, Evidence, Pattern, Repository
 from feedback.text.tags import read_tags
-from promotions.decide.ballot import DEFAULT_TARGET
+from promotions.decide.ballot import DEFAULT_TARGET, UNWRITTEN
 from promotions.decide.service import deciding
+from promotions.propose.choice import Choice
 from promotions.states import Move
 from promotions.transitions import DecisionError, move
 from promotions.trust import Trust
@@ -28,7 +29,8 @@ def best_match(repository: Repository, body: str) -> int | None:
         return ours.pk
     references = set(map(int, REFERENCE.findall(body)))
     numbers: dict[int, set[int]] = defaultdict(set)
-    evidence = Evidence.objects.filter(pattern__in=patterns.filter(category=tags[0].get("category", "").lower()))
+    sharing = patterns.filter(category=tags[0].get("category", "").lower(), evidence__marker__number__in=references)
+    evidence = Evidence.objects.filter(pattern__in=sharing.values("pk"))
     for pattern_id, number in evidence.values_list("pattern_id", "marker__number"):
         numbers[pattern_id].add(number)
     matches = [
@@ -58,6 +60,7 @@ def adopt_discussions(repository: Repository, client: Client) -> None:
 def _adopt(pattern: Pattern, discussion: Discussion) -> None:
     # Its text is taken over only when the votes are read, where its editors are checked.
     with suppress(DecisionError), deciding(pattern, None, Move.ADOPT) as promotion:
+        choice = Choice(pattern.rule, DEFAULT_TARGET).as_columns()
         move(
             promotion,
             Move.ADOPT,
@@ -65,8 +68,8 @@ def _adopt(pattern: Pattern, discussion: Discussion) -> None:
             f"#{discussion.number}, opened by {discussion.author.handle}.",
             discussion_number=discussion.number,
             discussion_url=discussion.url,
-            rule=pattern.rule,
-            target=DEFAULT_TARGET,
-            discussed={"rule": "", "target": DEFAULT_TARGET, "custom_path": ""},
+            discussed=UNWRITTEN,
+            discussed_choice=choice,
             snoozed_until=None,
+            **choice,
         )

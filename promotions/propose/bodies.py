@@ -139,7 +139,8 @@ def _accompaniments(choice: Choice) -> str:
         "Example, written under the rule": example,
         "In place of": choice.replaced_line,
     }
-    return "\n".join(f"**{name}**: {inert_line(text, RULE_CHARACTERS)}" for name, text in fields.items() if text)
+    lines = [f"**{name}**: {inert_line(text, RULE_CHARACTERS)}" for name, text in fields.items() if text]
+    return "\n".join(["These were set in Precedent, and can be changed only there:", *lines]) if lines else ""
 
 
 def _summary(rule: str) -> str:

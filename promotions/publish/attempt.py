@@ -13,6 +13,7 @@ from feedback.github import Client, GitHubError, Unavailable
 from feedback.records import Author
 from promotions.models import Promotion, Write
 from promotions.propose.bodies import write_tag
+from promotions.trust import Trust
 
 T = TypeVar("T")
 
@@ -74,13 +75,16 @@ class Attempt:
 
     def is_this_write(self, author: Author, body: str) -> bool:
         """Anyone can copy the hidden tag, so the author counts too."""
-        return write_tag(self.write.key) in body and author.handle.lower() in self.write.sent_as
+        write = self.write
+        if write_tag(write.key) not in body:
+            return False
+        is_ours = author.handle.lower() in write.sent_as
+        return is_ours or (write.may_be_copied and Trust(write.repository, self.client).believes(author))
 
     def send(self, request: Callable[[], T]) -> T:
         """Records that the request is about to go out, then makes it, once."""
         write, now = self.write, timezone.now()
-        was_unclear = write.may_exist
-        if was_unclear and write.last_sent_at and now < write.last_sent_at + settling_time():
+        if write.may_exist and write.last_sent_at and now < write.last_sent_at + settling_time():
             raise NotYet(write.last_sent_at + settling_time())
         sent_as = sorted({*write.sent_as, write.repository.connection.login.lower()})
         if not self.row.update(may_exist=True, last_sent_at=now, sent_as=sent_as, due_at=lease_end()):
@@ -92,5 +96,6 @@ class Attempt:
             self.row.update(last_sent_at=timezone.now())
             raise
         except GitHubError:
-            self.row.update(may_exist=was_unclear)
+            # Any earlier try was looked for, and given time to show, before this one was made.
+            self.row.update(may_exist=False)
             raise

@@ -87,6 +87,8 @@ def _deliver(write_id: int, claim: int) -> None:
     try:
         if not write.repository.configuration.enabled:
             raise NotYet(timezone.now() + timedelta(minutes=write.repository.poll_minutes))
+        if write.may_be_copied and write.repository.connection.synced_at is None:
+            raise NotYet(timezone.now() + FIRST_BACK_OFF)  # The first sync may show that it was done by hand.
         with writer_for(write.repository) as client:
             attempt = Attempt(write, client)
             receipt = SENDERS[write.kind](attempt)

@@ -2,13 +2,17 @@
 
 from itertools import takewhile
 
+from django.db import transaction
+
 from feedback.github import WholeDiscussion
 from feedback.text.quoting import inert_line
-from promotions.decide.ballot import commands_in, read_ballot
+from promotions.decide.ballot import UNWRITTEN, commands_in, read_ballot
 from promotions.models import CHANGES, Promotion, Write
 from promotions.propose.adoption import best_match
 from promotions.propose.service import full_body
+from promotions.publish import outbox
 from promotions.publish.attempt import CLOCK_SKEW, Attempt, Receipt, Unneeded
+from promotions.rulefiles.targets import TARGETS
 from promotions.states import State
 from promotions.trust import Trust
 
@@ -29,6 +33,7 @@ def send_discussion(attempt: Attempt) -> Receipt:
             and best_match(repository, found.body) == attempt.promotion.pattern_id
             and trust.believes(found.author)
         ):
+            _propose_in_adopted(attempt.promotion)
             return Receipt(found.url, found.number, "This discussion was already open, and was adopted.")
     body = full_body(write, attempt.promotion)
     created = attempt.send(lambda: discussions.create(repository.discussion_category, write.title, body))
@@ -64,6 +69,16 @@ def reopen_discussion(attempt: Attempt) -> Receipt:
     if record.is_closed:
         attempt.send(lambda: attempt.client.discussions.reopen(record.node_id))
     return Receipt(record.url)
+
+
+@transaction.atomic
+def _propose_in_adopted(promotion: Promotion) -> None:
+    """Our own body is never posted, so the proposal goes into a comment."""
+    Promotion.objects.filter(pk=promotion.pk).update(discussed=UNWRITTEN)
+    if promotion.rule and promotion.state == State.DISCUSSING:
+        text = f"{promotion.decided_by} proposes, for {TARGETS[promotion.target].label}: {promotion.rule}"
+        key = f"{promotion.pattern.fingerprint}-proposal"
+        outbox.enqueue_for_discussion(promotion, Write.Kind.REPLY, key, inert_line(text, 4000))
 
 
 def _discussion(attempt: Attempt) -> WholeDiscussion:

@@ -13,7 +13,8 @@ from promotions.models import CHANGES, UNSENT, Promotion, Write
 
 def enqueue(repository: Repository, kind: str, key: str, **fields: Any) -> Write:
     """Call it in the transaction of the decision. The same key twice is one write."""
-    write, is_new = Write.objects.get_or_create(repository=repository, key=key, defaults={"kind": kind, **fields})
+    fields |= {"kind": kind, "may_be_copied": not repository.is_connected}
+    write, is_new = Write.objects.get_or_create(repository=repository, key=key, defaults=fields)
     if is_new:
         wake("precedent.send_outbox")
     return write

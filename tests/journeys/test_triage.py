@@ -87,3 +87,13 @@ def test_a_pattern_is_approved_without_javascript(page_as, member, repository):
     expect(page.locator("#preview")).to_contain_text("Typed without scripts.")
     page.get_by_role("button", name="Approve").click()
     expect(page.get_by_text("The text to copy")).to_be_visible()
+
+
+def test_typed_wording_outlasts_a_correction(page_as, member, repository):
+    page = page_as(member(repository))
+    page.goto(repository.patterns.ranked().first().get_absolute_url())
+    page.get_by_label("Rule", exact=True).fill("Half a thought")
+    page.get_by_label("Select the comment").first.check()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Remove").click()
+    expect(page.locator("#preview")).to_contain_text("Half a thought")

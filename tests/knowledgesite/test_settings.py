@@ -177,7 +177,6 @@ def test_any_other_page_refuses_a_strange_host(production, client):
     assert client.get("/accounts/sign-in/", headers={"Host": "web:8000"}).status_code == 400
 
 
-@pytest.mark.xfail(strict=True, reason="waitress_options() does not yet let X-Forwarded-For through")
 def test_the_web_server_passes_on_what_the_proxy_says(production):
     def application(environ, start_response):
         start_response("200 OK", [])

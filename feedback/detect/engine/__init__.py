@@ -17,11 +17,11 @@ __all__ = ["VERSION", "Detection", "Group", "Member", "StaleIndex", "detect", "p
 # Each function imports its own module, so that importing this package loads neither numpy nor scipy.
 
 
-def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]] = ()) -> Detection:
-    """The same result whatever the order of `remarks`, whose keys must be unique."""
+def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]] = (), *, fewest: int = 3) -> Detection:
+    """The same result whatever the order of `remarks`, whose keys must be unique. A group spans `fewest` PRs."""
     from feedback.detect.engine import detection
 
-    return detection.detect(remarks, seeds)
+    return detection.detect(remarks, seeds, fewest)
 
 
 def place(index: bytes, remarks: Sequence[Remark]) -> list[tuple[int, Member]]:

@@ -37,7 +37,8 @@ class _Core:
 
 
 class _Picker:
-    def __init__(self, links: Sparse, numbers: Rows) -> None:
+    def __init__(self, links: Sparse, numbers: Rows, fewest: int) -> None:
+        self.fewest = fewest
         self.links = links
         self.numbers = numbers
         self.is_free = np.ones(len(numbers), bool)
@@ -50,7 +51,7 @@ class _Picker:
     def hope(self, seed: int) -> float:
         """A guess at the worth of its core, so that few cores have to be grown."""
         strongest = np.sort(self.links_of(seed)[1])[1 - FULL_CORE :].clip(min=0)
-        if len(strongest) < MIN_PRS - 1 or strongest[1 - MIN_PRS] < MIN_LINK:
+        if len(strongest) < self.fewest - 1 or strongest[1 - self.fewest] < MIN_LINK:
             return 0.0
         return float(strongest.mean() * FULL_CORE**SIZE_BONUS)
 
@@ -73,7 +74,7 @@ class _Picker:
                 break
             total += pull
             core = _Core([*core.rows, row], total / (size * (size + 1) / 2))
-            if len(core.rows) >= MIN_PRS and core.worth > best.worth:
+            if len(core.rows) >= self.fewest and core.worth > best.worth:
                 best = core
             elif len(core.rows) >= FULL_CORE and core.worth < PATIENCE * best.worth:
                 break
@@ -90,8 +91,8 @@ class _Picker:
         return Cluster(core.rows, rows, core.link)
 
 
-def find_clusters(links: Sparse, numbers: Rows) -> list[Cluster]:
-    picker = _Picker(links, numbers)
+def find_clusters(links: Sparse, numbers: Rows, fewest: int = MIN_PRS) -> list[Cluster]:
+    picker = _Picker(links, numbers, fewest)
     queue = [(-hope, seed) for seed in range(len(numbers)) if (hope := picker.hope(seed))]
     heapq.heapify(queue)
     grown: dict[int, _Core] = {}

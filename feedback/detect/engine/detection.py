@@ -6,7 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from feedback.detect.engine.arrays import averaging
-from feedback.detect.engine.cores import find_clusters
+from feedback.detect.engine.cores import MIN_PRS, find_clusters
 from feedback.detect.engine.index import Index, pack, unpack
 from feedback.detect.engine.links import link
 from feedback.detect.engine.matching import OPPOSED, Profiles, gather, profiles_of
@@ -23,16 +23,16 @@ from feedback.remarks import Remark
 LEAST_SIMILAR = 0.15
 
 
-def ranked_clusters(surveyed: Survey, weights: Weights) -> list[Ranked]:
+def ranked_clusters(surveyed: Survey, weights: Weights, fewest: int = MIN_PRS) -> list[Ranked]:
     links = link(surveyed, weights.link)
-    return rank(surveyed, links, find_clusters(links, surveyed.numbers), weights.rank)
+    return rank(surveyed, links, find_clusters(links, surveyed.numbers, fewest), weights.rank)
 
 
-def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]]) -> Detection:
+def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]], fewest: int) -> Detection:
     # Sums that are split among threads round differently, and a tie could then fall the other way.
     with threadpool_limits(1, "blas"):
         surveyed = survey(remarks)
-        ranked = ranked_clusters(surveyed, shipped_weights())
+        ranked = ranked_clusters(surveyed, shipped_weights(), fewest)
         found = profiles_of(surveyed.points, [each.cluster.core for each in ranked])
         seeded, matches = gather(seeds, surveyed.points, surveyed.background)
         profiles = Profiles(found.centres.followed_by(seeded.centres), np.concatenate([found.bars, seeded.bars]))

@@ -122,6 +122,18 @@ document.addEventListener("htmx:responseError", (event) => {
   toast(`The page could not be updated (status ${event.detail.xhr.status}). Reload it to try again.`);
 });
 
+// Correcting the evidence or leaving a note reloads the page, which must not cost the wording typed so far.
+function keepWording(form) {
+  const key = `precedent.wording:${form.getAttribute("hx-post")}:${form.elements.version.value}`;
+  const fields = ["rule", "target", "custom_path", "reason", "scope", "assignee"].map((name) => form.elements[name]);
+  const kept = JSON.parse(sessionStorage.getItem(key));
+  form.addEventListener("input", () => sessionStorage.setItem(key, JSON.stringify(fields.map((field) => field.value))));
+  if (!kept) return;
+  fields.forEach((field, index) => (field.value = kept[index]));
+  addEventListener("load", () => htmx.trigger(form, "input"));
+}
+
+all("#decision").forEach(keepWording);
 document.documentElement.classList.add("js");
 document.getElementById("shortcuts-on").checked = !localStorage.getItem(SHORTCUTS_OFF);
 setTimeout(() => all(".toast.success:not(:hover, :focus-within)").forEach((each) => each.remove()), 12000);

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from feedback import scheduling
 from feedback.collect import store
-from feedback.detect import service
+from feedback.detect import rebuild, service
 from feedback.models import Repository, Twin
 from feedback.records import Author, CommentKind, DiscussionRecord, PullState
 from promotions.decide.service import reject
@@ -169,3 +170,19 @@ def test_no_comment_however_odd_stops_the_pipeline():
     ]
     repository = imported(asked(odd * 3, first_number=10) + asked(TRANSLATE[:5]))
     assert repository.patterns.filter(rule__contains="tr()", pr_count=5).exists()
+
+
+def test_a_decision_made_during_detection_loses_no_evidence(monkeypatch):
+    repository = imported(asked(TRANSLATE[:5]))
+    real = rebuild.assign
+
+    def assign_after_a_decision(*arguments):
+        monkeypatch.undo()
+        reject(repository.patterns.get(), "No.", LEAD)
+        return real(*arguments)
+
+    monkeypatch.setattr(rebuild, "assign", assign_after_a_decision)
+    imported(asked(TRANSLATE[5:], first_number=6))
+    assert scheduling.due().exists()
+    advance(repository)
+    assert (status_of(repository.patterns.get()), repository.patterns.get().pr_count) == ("rejected", 7)

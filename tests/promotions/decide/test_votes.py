@@ -2,6 +2,8 @@ import pytest
 
 from promotions.decide import service
 from promotions.models import Write
+from promotions.propose.choice import Choice
+from promotions.publish import outbox
 from promotions.publish.delivery import send_due
 from promotions.states import State
 from promotions.transitions import Conflict
@@ -236,6 +238,8 @@ def test_a_deleted_discussion_leaves_the_decision_to_the_dashboard(remote, repos
     send_due()
     assert len(remote.issues) == 1
     assert not Write.objects.filter(status__in=("waiting", "failed")).exists()
+    advance(repository)
+    assert promotion_of(pattern).attention == ""
 
 
 def test_an_idle_poll_with_an_open_discussion_takes_two_requests(github, remote, repository, discussion):
@@ -251,3 +255,73 @@ def test_votes_are_read_even_while_a_pull_request_cannot_be(github, remote, repo
     remote.comment_on_discussion(discussion, "/approve")
     advance(repository)
     assert (repository.connection.is_incomplete, len(remote.issues)) == (True, 1)
+
+
+def test_an_approval_on_github_is_of_what_the_discussion_shows(remote, repository, pattern, discussion):
+    other = Choice("Never translate anything.", "risk")
+    service.take_patch(pattern, other, LEAD)
+    service.approve(pattern, other, LEAD)
+    service.undo(pattern, LEAD)
+    send_due()
+    remote.comment_on_discussion(discussion, "/approve")
+    advance(repository)
+    assert (promotion_of(pattern).rule, promotion_of(pattern).path, len(remote.issues)) == (RULE, "AGENTS.md", 1)
+
+
+def test_a_tick_that_a_command_contradicts_is_not_applied_later(remote, repository, pattern, discussion):
+    edit(remote, discussion, tick("Approve"))
+    remote.close_discussion(discussion)
+    remote.comment_on_discussion(discussion, "/reject")
+    advance(repository)
+    advance(repository)
+    assert promotion_of(pattern).state == State.DISCUSSING
+    remote.comment_on_discussion(discussion, "/reject")
+    advance(repository)
+    assert promotion_of(pattern).state == State.REJECTED
+
+
+def test_an_edited_rule_is_taken_whole_or_not_at_all(remote, repository, pattern, discussion):
+    block = "```\nprint(text)\n```\n\n"
+    edit(remote, discussion, (RULE, f"**Always** translate, except:\n\n{block}Logs."))
+    remote.comment_on_discussion(discussion, "/approve")
+    advance(repository)
+    assert "code block" in promotion_of(pattern).attention
+    edit(remote, discussion, (block, ""))
+    advance(repository)
+    assert (promotion_of(pattern).rule, len(remote.issues)) == ("**Always** translate, except: Logs.", 1)
+
+
+def test_a_rule_edited_into_nothing_stops_nothing(remote, repository, pattern, discussion):
+    service.take_patch(pattern, CHOICE, LEAD)
+    edit(remote, discussion, (RULE, "???"))
+    remote.comment_on_discussion(discussion, "/approve")
+    advance(repository)
+    assert "The rule is empty" in promotion_of(pattern).attention
+
+
+def test_a_discussion_that_could_not_be_closed_has_not_been_reopened(github, repository, pattern, discussion):
+    github.faults.status(403, operation="closeDiscussion", times=None)
+    service.reject(pattern, "No.", LEAD)
+    send_due()
+    outbox.give_up(repository.writes.all(), "It cannot be closed.")
+    advance(repository)
+    assert promotion_of(pattern).state == State.REJECTED
+
+
+def test_reopening_takes_back_an_approval_that_still_waits(remote, repository, pattern, discussion):
+    remote.comment_on_discussion(discussion, f"Blocked by #{remote.add_issue('First').number}")
+    service.approve(pattern, CHOICE, LEAD)
+    send_due()
+    remote.reopen_discussion(discussion)
+    remote.comment_on_discussion(discussion, "/reject")
+    advance(repository)
+    assert (promotion_of(pattern).state, Write.objects.get(kind="issue").status) == (State.REJECTED, "cancelled")
+
+
+def test_a_deleted_accounts_command_holds_up_nobody_and_a_vote_reclassifies_nothing(remote, repository, discussion):
+    classified_with = repository.detection.classified_with
+    remote.comment_on_discussion(discussion, "/reject", author=None)
+    remote.comment_on_discussion(discussion, "/approve")
+    advance(repository)
+    advance(repository)
+    assert (len(remote.issues), repository.detection.classified_with) == (1, classified_with)

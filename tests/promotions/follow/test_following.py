@@ -148,3 +148,11 @@ def test_without_a_connection_a_person_says_when_it_landed(db):
     rules.record_by_hand(pattern, day(5.5), LEAD)
     impact = impact_of(promotion_of(pattern))
     assert (impact.before.count, impact.after.count, repository.writes.get().status) == (5, 2, "cancelled")
+
+
+def test_older_words_in_another_file_are_not_the_rule_landing(remote, repository, pattern):
+    remote.commit_files({"AGENTS.md": f"- {RULE}\n"}, at=timezone.now() - timedelta(days=1))
+    advance(repository)
+    service.approve(pattern, Choice(RULE, "reviewer"), LEAD)
+    advance(repository)
+    assert (promotion_of(pattern).state, len(remote.issues)) == (State.ISSUE_OPEN, 1)

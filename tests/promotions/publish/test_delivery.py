@@ -158,15 +158,26 @@ def test_the_issue_is_assigned_or_says_why_not(remote, pattern, assignee, assign
     assert ("the assignee" in Write.objects.get().note) == (not assigned)
 
 
-def test_without_a_connection_the_write_waits_for_one(db, github):
+@pytest.mark.parametrize("was_copied", [False, True])
+def test_without_a_connection_the_write_waits_for_one(db, github, was_copied):
     repository = imported(asked(TRANSLATE[:5]))
     service.approve(repository.patterns.get(), CHOICE, LEAD)
     send_due()
     assert (Write.objects.get().status, github.requests) == ("waiting", [])
     remote = github.add_repository("acme/app")
-    connect("acme/app", "standin")
+    remote.grant("maintainer", "write")
+    if was_copied:
+        remote.add_issue("Pasted", write_tag(Write.objects.get().key))
+    advance(connect("acme/app", "standin"))
+    assert (len(remote.issues), Write.objects.get().status) == (1, "sent")
+
+
+def test_an_approval_that_github_refuses_after_a_lost_answer_can_be_withdrawn(github, remote, pattern):
+    remote.has_issues = False
+    github.faults.status(502, **CREATING)
+    service.approve(pattern, CHOICE, LEAD)
     send_due()
-    assert len(remote.issues) == 1
+    assert service.undo(pattern, LEAD).state == State.UNDECIDED
 
 
 def test_a_withdrawn_approval_is_never_sent(remote, repository, pattern):
