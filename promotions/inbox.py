@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, F, OuterRef, Q, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 
 from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
 from feedback.models.patterns import PatternQuerySet
@@ -53,11 +53,13 @@ def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
 def folded(patterns: PatternQuerySet) -> PatternQuerySet:
     """Shows a request that is open in several repositories once, by the twin that ranks highest."""
     is_open = _LIVE & Q(strength=Pattern.Strength.OPEN)
-    ranks_higher = Q(other__score__gt=F("pattern__score")) | Q(other__score=F("pattern__score"), other__lt=F("pattern"))
-    listed = patterns.filter(is_open).order_by().values("pk")
-    return patterns.exclude(
-        pk__in=Twin.objects.filter(ranks_higher, pattern__in=listed, other__in=listed).values("pattern")
+    twins = Twin.objects.filter(
+        Q(other__score__gt=F("pattern__score")) | Q(other__score=F("pattern__score"), other__lt=F("pattern"))
     )
+    listed = patterns.filter(is_open).order_by().values("pk")
+    # With a second `in`, SQLite tries every pair of listed patterns.
+    outranked = twins.filter(Exists(listed.filter(pk=OuterRef("other"))), pattern__in=listed)
+    return patterns.exclude(pk__in=outranked.values("pattern"))
 
 
 def view_counts(patterns: PatternQuerySet) -> dict[str, int]:

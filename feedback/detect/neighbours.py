@@ -1,16 +1,53 @@
 """What is close to a pattern without being part of it, for people to add or merge."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import reduce
+from itertools import chain
+from operator import add
+
 import numpy as np
+from django.db.models import Case, Expression, When
 
 from feedback.detect import engine
 from feedback.detect.rebuild import typed_remark
 from feedback.detect.sightings import SightingReader
 from feedback.detect.summary import remarks_of, stored_members
 from feedback.models import Marker, Pattern, Pin
+from feedback.remarks import Remark
 from feedback.text.embedding import embed
 
-MOST_CANDIDATES = 5000  # The newest markers that are looked through, to keep the page quick.
-MOST_EXAMPLES = 30
+MOST_CANDIDATES = 150  # Those that share most words with the pattern are compared closely, which keeps the page quick.
+MOST_EXAMPLES = 20
+MOST_WORDS = 6
+PLAIN_WORDS = frozenset(
+    {
+        "also",
+        "because",
+        "could",
+        "does",
+        "from",
+        "have",
+        "here",
+        "instead",
+        "just",
+        "like",
+        "need",
+        "please",
+        "should",
+        "than",
+        "that",
+        "there",
+        "these",
+        "think",
+        "this",
+        "what",
+        "when",
+        "with",
+        "would",
+    }
+)
 
 
 def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
@@ -20,13 +57,22 @@ def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
     members = [member for member in stored_members(pattern) if member.key in evidence]
     examples = remarks_of(members, evidence)[:MOST_EXAMPLES] or [typed_remark(pattern)]
     others = repository.markers.exclude(evidence__pattern=pattern).order_by("-created_at")
-    candidates = reader.read(Marker.objects.filter(pk__in=others.values("pk")[:MOST_CANDIDATES]))
+    likeliest = others.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
+    candidates = reader.read(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
     nearest = engine.similar(examples, [sighting.remark for sighting in candidates.values()], limit)
     markers = Marker.objects.select_related("comment").in_bulk([candidates[m.key].marker_id for m in nearest])
     found = [markers[candidates[member.key].marker_id] for member in nearest]
     # What a person removed is always offered, so that they can put it back.
     removed = others.filter(key__in=pattern.pins.filter(kind=Pin.Kind.REMOVED).values("marker_key"))
     return found + [marker for marker in removed.select_related("comment")[:MOST_EXAMPLES] if marker not in found]
+
+
+def _shared_words(examples: Sequence[Remark]) -> Expression:
+    """How many of the examples' commonest words a marker has."""
+    words = (sorted(set(re.findall(r"\w{4,30}", example.text[:1000].lower())) - PLAIN_WORDS) for example in examples)
+    commonest = Counter(chain.from_iterable(words)).most_common(MOST_WORDS)
+    matches = [Case(When(text__icontains=word, then=times), default=0) for word, times in commonest]
+    return reduce(add, matches, Case(When(is_reply=False, then=1), default=0))
 
 
 def similar_patterns(pattern: Pattern, words: str = "", limit: int = 6) -> list[Pattern]:

@@ -1,7 +1,7 @@
 """Where every page's queries start: the repositories that the user may see."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
@@ -70,6 +70,17 @@ def require_superuser(request: HttpRequest) -> Actor:
 
 def page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
     return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def wide_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
+    """For rows with long text: only their ids are sorted, and only one page of them is read."""
+    page: Page[Any] = Paginator(rows.prefetch_related(None).values_list("pk", flat=True), size).get_page(
+        request.GET.get("page")
+    )
+    ids = list(page.object_list)
+    found = rows.order_by().in_bulk(ids)
+    page.object_list = [found[pk] for pk in ids if pk in found]
+    return page
 
 
 def posted_ids(request: HttpRequest, name: str) -> list[int]:

@@ -17,7 +17,7 @@ from feedback.categories import CATEGORIES, NONE
 from feedback.detect import corrections
 from feedback.models import Comment, Evidence, Marker, Repository, Role
 from feedback.records import CommentKind
-from feedback.views.access import acting, page_of, scope_of, visible
+from feedback.views.access import acting, scope_of, visible, wide_page_of
 
 PER_PAGE = 25
 
@@ -63,13 +63,15 @@ def feedback(request: HttpRequest) -> HttpResponse:
         "decidable": set(Repository.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True)),
     }
     if passed_over:
-        comments = Comment.objects.filter(repository__in=scope.repositories, markers=None).exclude(body="")
+        comments = Comment.objects.filter(
+            ~Exists(Marker.objects.filter(comment=OuterRef("pk"))), repository__in=scope.repositories
+        )
         comments = comments.filter(_conditions(form.cleaned_data, "", "body"))
-        context["page"] = page_of(
+        context["page"] = wide_page_of(
             request, comments.select_related("repository").order_by("-created_at", "-pk"), PER_PAGE
         )
     else:
-        context["page"] = page_of(request, _markers(scope.repositories, form.cleaned_data), PER_PAGE)
+        context["page"] = wide_page_of(request, _markers(scope.repositories, form.cleaned_data), PER_PAGE)
     return render(request, "feedback/feedback.html", context)
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from feedback.actors import PRECEDENT, Actor
-from feedback.detect.corrections import start_from_markers
+from feedback.detect.corrections import add_evidence, remove_evidence, start_from_markers
 from feedback.models import Evidence, Pattern, Repository, RepositoryFile, Tree
 from knowledgesite.sample.history import Sample, Story
 from promotions.decide import rules, service
@@ -35,6 +35,9 @@ def play_stories(repository: Repository, sample: Sample) -> None:
     decided = [story for story in sample.stories if story.fate in State.values and story.fate != State.UNDECIDED]
     for story in sorted(decided, key=lambda story: -(story.decided_days_ago or 0)):
         _Play(_pattern_of(repository, sample.comment_ids[story.request]), story).run()
+    for pattern in repository.patterns.exclude(opened_at=None):
+        asked = sorted(pattern.evidence.values_list("marker__created_at", flat=True))
+        repository.patterns.filter(pk=pattern.pk).update(opened_at=asked[: repository.threshold][-1])
     repository.mark_changed()
 
 
@@ -43,9 +46,15 @@ def _pattern_of(repository: Repository, comment_ids: set[int]) -> Pattern:
     holders = Counter(
         Evidence.objects.filter(marker__in=markers, pattern__promotion=None).values_list("pattern", flat=True)
     )
-    if holders:
-        return repository.patterns.get(pk=holders.most_common(1)[0][0])
-    return start_from_markers(repository, list(markers), LEAD)
+    if not holders:
+        return start_from_markers(repository, list(markers), LEAD)
+    pattern = repository.patterns.get(pk=holders.most_common(1)[0][0])
+    # The team corrects a pattern before deciding on it, as a real one would.
+    if missed := list(markers.exclude(evidence__pattern=pattern)):
+        add_evidence(pattern, missed, LEAD)
+    if strays := list(repository.markers.filter(evidence__pattern=pattern).exclude(pk__in=markers)):
+        remove_evidence(pattern, strays, LEAD)
+    return pattern
 
 
 @dataclass

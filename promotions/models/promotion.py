@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from feedback.models import Pattern, Repository
 from promotions.states import State
@@ -61,7 +62,7 @@ class Promotion(models.Model):
         return self.rule or str(self.pattern)
 
     def get_absolute_url(self) -> str:
-        return self.pattern.get_absolute_url()
+        return reverse("pattern", args=[self.pattern_id])
 
     @property
     def rule_id(self) -> str:

@@ -85,10 +85,7 @@ def _deliver(write_id: int, claim: int) -> None:
         return
     attempt = None
     try:
-        if not write.repository.configuration.enabled:
-            raise NotYet(timezone.now() + timedelta(minutes=write.repository.poll_minutes))
-        if write.may_be_copied and write.repository.connection.synced_at is None:
-            raise NotYet(timezone.now() + FIRST_BACK_OFF)  # The first sync may show that it was done by hand.
+        _wait_for_repository(write)
         with writer_for(write.repository) as client:
             attempt = Attempt(write, client)
             receipt = SENDERS[write.kind](attempt)
@@ -116,6 +113,13 @@ def _deliver(write_id: int, claim: int) -> None:
         _wait(ours, timezone.now() + _back_off(write.failures + 2), error=message, failures=write.failures + 1)
     else:
         record_sent(write, receipt)
+
+
+def _wait_for_repository(write: Write) -> None:
+    if not write.repository.configuration.enabled:
+        raise NotYet(timezone.now() + timedelta(minutes=write.repository.poll_minutes))
+    if write.may_be_copied and write.repository.connection.synced_at is None:
+        raise NotYet(timezone.now() + FIRST_BACK_OFF)  # The first sync may show that it was done by hand.
 
 
 def _back_off(failures: int) -> timedelta:
