@@ -1,6 +1,5 @@
 from django.urls import path
 
-from knowledgesite.dashboard import organisations
 from knowledgesite.overview import views
 
 urlpatterns = [
@@ -8,6 +7,4 @@ urlpatterns = [
     path("overview/feedback/", views.feedback_over_time, name="feedback_over_time"),
     path("overview/waiting/", views.waiting_patterns, name="waiting_patterns"),
     path("overview/funnel/", views.funnel_patterns, name="funnel_patterns"),
-    path("repositories/organisation/", organisations.add_organisation, name="add_organisation"),
-    path("repositories/organisation/<slug:owner>/", organisations.choose_repositories, name="choose_repositories"),
 ]
