@@ -38,7 +38,8 @@ _POINTS_AT_THE_DIFF = any_of(
 _OF_THE_MOMENT = any_of(
     r"\b(?:i|i'm|i'd|i've|i'll|me|my|your|he|she|his|her|now|yet|already|currently|today|anymore|later|was|were|did"
     r"|didn't|wasn't|had|been|seems?|looks?|sounds?|feels?|(?<!make )sure|wonder|thanks?|sorry|follow-?up|still"
-    r"|something|somehow|stuff|things?|some kind of|whatever|fine|ok|okay|nice|indeed|no longer|we've|mean|needed|as discussed"
+    r"|something|somehow|stuff|things?|some kind of|whatever|fine|ok|okay"
+    r"|nice|indeed|no longer|we've|mean|needed|as discussed"
     r"|handy|welcome|alternative|op|we're|we are)\b"
 )
 _UNFINISHED = any_of(
