@@ -1,4 +1,4 @@
-from feedback.models import library, outcomes  # noqa: F401
+from feedback.models import library, outcomes  # noqa: F401 - Imported so that Django finds their models.
 from feedback.models.audit import AuditEvent
 from feedback.models.connection import Access, CommitWalk, Connection, ListedItem, Listing
 from feedback.models.files import RepositoryFile, Tree
