@@ -69,7 +69,7 @@ def draft_rule(remarks: Sequence[Remark]) -> Draft:
     return Draft(
         rule=rule,
         alternatives=_alternatives(scored),
-        reason=reason_for(rule, reasons, agreed),
+        reason="" if stock else reason_for(rule, reasons, agreed),
         example=_example(rule, edits, stock, agreed),
         scope=() if stock else scope_of(remarks),
         tooling=tooling(commonplace_in(rule) or (commonplace if share >= 0.6 else None), central),
@@ -109,8 +109,12 @@ def _with_stock_wording(scored: Scored, commonplace: Commonplace, agreed: Consen
 
 
 def _speaks_for(stock: Commonplace, wording: str, agreed: Consensus) -> bool:
-    stance, code = stock.stance_of(wording), code_spans(wording)
-    return not any(map(agreed.is_passing, code)) and (stance > 0 or (stance == 0 and bool(code)))
+    """Whether the wording makes the stock request, or at least one on its subject that takes nothing away."""
+    if any(map(agreed.is_passing, code_spans(wording))):
+        return False
+    stance = stock.stance_of(wording)
+    is_on_subject = stock.is_mentioned_in(wording.lower()) or agreed.weight(terms(wording)) > agreed.top_share
+    return stance > 0 or (stance == 0 and is_on_subject and -1 not in stances(wording).values())
 
 
 def _asks_the_same(rule: str, request: str, stock: Commonplace | None, agreed: Consensus) -> bool:

@@ -142,7 +142,9 @@ def test_a_wording_keeps_what_other_prs_support_and_its_exceptions(texts, rule):
         (", or it breaks the dashboards", "Otherwise it breaks the dashboards."),
         (", because you are touching the module", ""),
         (", because `load_cart` is slow", ""),
+        (" so that support can find the order quickly", "So that support can find the order quickly."),
         (", because the ticket says so", ""),
+        (", since we are near a slow path", ""),
     ],
 )
 def test_a_reason_must_hold_beyond_its_own_pr(why, reason):
@@ -249,3 +251,8 @@ def test_any_evidence_gives_one_clean_sentence(items):
         assert wording.isprintable()
         assert len(wording) <= 160
         assert not re.search(r"(?i)\b(?:i think|here|this|please|nit:)(?!\w)|@maintainer|#12|://|<!--|\?|ǂ", prose)
+
+
+def test_a_stock_wording_does_not_borrow_the_purpose_of_one_fix():
+    draft = draft_rule(evidence("Fix the indentation so that the invoice table renders", "wrong indentation"))
+    assert (draft.rule, draft.reason) == ("Match the indentation of the surrounding code.", "")
