@@ -158,7 +158,11 @@ CELERY_BEAT_SCHEDULE = {"tick": {"task": "precedent.tick", "schedule": TICK_SECO
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Due times are in the database, so beat keeps no file.
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"socket_connect_timeout": 2, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
+        "socket_connect_timeout": 2,
+        "max_retries": 0,
+        "ack_emulation": False,  # With it, a worker that loses Redis while it holds a message dies.
+    }
 else:
     QUEUE_FOLDER = PRECEDENT_HOME / "queue"
     (QUEUE_FOLDER / "messages").mkdir(parents=True, exist_ok=True)
