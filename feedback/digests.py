@@ -14,7 +14,7 @@ def code_digest(*folders: str) -> str:
     digest = hashlib.sha256()
     for folder in folders:
         for file in sorted((PACKAGE / folder).rglob("*")):
-            if file.suffix in (".py", ".npz", ".json") and "training" not in file.relative_to(PACKAGE).parts:
+            if file.suffix in (".py", ".npz", ".json", ".toml") and "training" not in file.relative_to(PACKAGE).parts:
                 digest.update(file.read_bytes())
     return digest.hexdigest()
 
