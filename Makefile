@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The tests start many processes, and each would compile the code anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test setup lint benchmark
 
 run: .venv/runtime-installed

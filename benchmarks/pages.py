@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth import get_user_model
+from django.core.cache import cache
 from django.db import connection
 from django.test import Client
 from django.urls import URLPattern, URLResolver, get_resolver
@@ -71,6 +72,7 @@ def query_counts() -> dict[str, int]:
 
 def _first_visits(client: Client) -> Iterator[tuple[str, str, _Visit]]:
     for name, url, is_required in _candidates():
+        cache.clear()
         visit = _visit(client, url)
         if visit.is_page:
             yield name, url, visit

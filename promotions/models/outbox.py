@@ -45,7 +45,7 @@ class Write(models.Model):
     may_exist = models.BooleanField(default=False)  # It went out, and no clear answer came back.
     may_be_copied = models.BooleanField(default=False)  # With no connection, its text was offered for copying.
     last_sent_at = models.DateTimeField(null=True)
-    sent_as = models.JSONField(default=list)  # The accounts that have tried, since the token can be replaced.
+    sent_as = models.JSONField(default=list)  # Accounts that may have tried; the token can be replaced.
 
     finished_at = models.DateTimeField(null=True)
     number = models.PositiveIntegerField(null=True)

@@ -42,7 +42,7 @@ def send_issue(attempt: Attempt) -> Receipt:
 def send_tag(attempt: Attempt) -> Receipt:
     write, issues = attempt.write, attempt.client.issues
     number = write.parent_number or 0
-    if write.last_sent_at:
+    if write.sent_as:
         for comment in issues.comments(number):
             if attempt.is_this_write(comment.author, comment.body):
                 return Receipt(comment.url)
@@ -53,7 +53,7 @@ def _existing_issue(attempt: Attempt) -> Receipt | None:
     """Ours from an earlier try, or the one that Loreli opened for the same discussion."""
     write, promotion = attempt.write, attempt.promotion
     discussion = None if write.retires else promotion.discussion_number
-    if not (write.last_sent_at or write.may_be_copied or discussion):
+    if not (write.sent_as or write.may_be_copied or discussion):
         return None
     oldest = attempt.not_before
     if discussion:

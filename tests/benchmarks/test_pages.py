@@ -14,8 +14,10 @@ def counts_with(comments, repositories):
     return counts
 
 
+@pytest.mark.slow
 def test_no_pages_query_count_grows_with_the_data(db):
-    small, large = counts_with(600, repositories=2), counts_with(2400, repositories=4)
+    # Any less, and some lists are empty and skip their queries.
+    small, large = counts_with(4000, repositories=3), counts_with(12000, repositories=6)
     assert small.keys() == large.keys() >= {"/", "/rules/ (one repository)", "/patterns/<landed>/"}
     assert len(small) > 2 * len(PAGES)
     assert {name: (small[name], count) for name, count in large.items() if count > small[name]} == {}

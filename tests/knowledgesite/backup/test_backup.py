@@ -2,21 +2,26 @@ import gzip
 import json
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from feedback.actors import COMMAND_LINE
 from feedback.collect.connect import connect
 from feedback.collect.credentials import decrypt, encrypt
+from feedback.detect.corrections import start_from_rule
 from feedback.models import Connection, Repository, Schedule, UploadChunk
 from feedback.scheduling import lease
 from knowledgesite.accounts.models import User
 from knowledgesite.background import server_lock
 from knowledgesite.backup import service, tables
 from knowledgesite.notify.models import Channel
-from promotions.models import Write
+from promotions.decide.service import approve, discuss
+from promotions.models import Via, Write
+from promotions.propose.choice import Choice
 from promotions.publish import outbox
 from promotions.publish.delivery import send_due
 from tests.builders import TRANSLATE, asked, imported
@@ -197,9 +202,13 @@ def test_an_older_backup_is_migrated(file, tmp_path):
 
 
 def test_what_was_sent_after_the_backup_is_not_sent_again(file, github):
-    pull = github.add_repository("acme/app").add_pull()
+    remote = github.add_repository("acme/app", categories=["Loreli"])
+    pull = remote.add_pull()
     repository = connect("acme/app", "standin")
     outbox.enqueue(repository, Write.Kind.TAG, "tag", body="A tag.", parent_number=pull.number)
+    for number, decide in enumerate((approve, discuss, partial(approve, via=Via.PULL_REQUEST))):
+        rule = f"Name timeout number {number}."
+        decide(start_from_rule(repository, rule, COMMAND_LINE), Choice(rule, "agents"), COMMAND_LINE)
     with lease(repository):
         call_command("backup", file)
     send_due()
@@ -207,6 +216,6 @@ def test_what_was_sent_after_the_backup_is_not_sent_again(file, github):
     call_command("restore", file, "--replace")
     send_due()
 
-    assert len(pull.comments) == 1
-    assert Write.objects.get().status == Write.Status.SENT
+    assert [len(each) for each in (pull.comments, remote.issues, remote.discussions, remote.pulls)] == [1, 1, 1, 2]
+    assert set(Write.objects.values_list("status", flat=True)) == {Write.Status.SENT}
     assert not Schedule.objects.get().is_running

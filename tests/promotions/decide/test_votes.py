@@ -319,6 +319,8 @@ def test_reopening_takes_back_an_approval_that_still_waits(remote, repository, p
 
 
 def test_a_deleted_accounts_command_holds_up_nobody_and_a_vote_reclassifies_nothing(remote, repository, discussion):
+    advance(repository)
+    repository.refresh_from_db()
     classified_with = repository.detection.classified_with
     remote.comment_on_discussion(discussion, "/reject", author=None)
     remote.comment_on_discussion(discussion, "/approve")
