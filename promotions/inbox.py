@@ -53,13 +53,13 @@ def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
 def folded(patterns: PatternQuerySet) -> PatternQuerySet:
     """Shows a request that is open in several repositories once, by the twin that ranks highest."""
     is_open = _LIVE & Q(strength=Pattern.Strength.OPEN)
-    twins = Twin.objects.filter(
-        Q(other__score__gt=F("pattern__score")) | Q(other__score=F("pattern__score"), other__lt=F("pattern"))
+    listed = patterns.filter(is_open).order_by()
+    ranks_higher = Q(other__score__gt=OuterRef("score")) | Q(other__score=OuterRef("score"), other__lt=OuterRef("pk"))
+    # Twins grow with the square of the repositories, and `Exists` stops at the first.
+    better_twins = Twin.objects.filter(
+        ranks_higher, Exists(listed.filter(pk=OuterRef("other"))), pattern=OuterRef("pk")
     )
-    listed = patterns.filter(is_open).order_by().values("pk")
-    # With a second `in`, SQLite tries every pair of listed patterns.
-    outranked = twins.filter(Exists(listed.filter(pk=OuterRef("other"))), pattern__in=listed)
-    return patterns.exclude(pk__in=outranked.values("pattern"))
+    return patterns.exclude(is_open & Exists(better_twins))
 
 
 def view_counts(patterns: PatternQuerySet) -> dict[str, int]:

@@ -13,7 +13,7 @@ from django.db.models import Case, Expression, When
 from feedback.detect import engine
 from feedback.detect.rebuild import typed_remark
 from feedback.detect.sightings import SightingReader
-from feedback.detect.summary import remarks_of, stored_members
+from feedback.detect.summary import central_first, remarks_of, stored_members
 from feedback.models import Marker, Pattern, Pin
 from feedback.remarks import Remark
 from feedback.text.embedding import embed
@@ -53,9 +53,9 @@ PLAIN_WORDS = frozenset(
 def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
     repository = pattern.repository
     reader = SightingReader(repository)
-    evidence = reader.read(repository.markers.filter(evidence__pattern=pattern))
-    members = [member for member in stored_members(pattern) if member.key in evidence]
-    examples = remarks_of(members, evidence)[:MOST_EXAMPLES] or [typed_remark(pattern)]
+    members = central_first(stored_members(pattern))[:MOST_EXAMPLES]
+    evidence = reader.read(repository.markers.filter(key__in=[member.key for member in members]))
+    examples = remarks_of([each for each in members if each.key in evidence], evidence) or [typed_remark(pattern)]
     others = repository.markers.exclude(evidence__pattern=pattern).order_by("-created_at")
     likeliest = others.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
     candidates = reader.read(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
