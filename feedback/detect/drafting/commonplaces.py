@@ -2,8 +2,10 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 MAX_CHARACTERS = 200  # Further into a comment, a cue is likely to be an aside.
@@ -55,6 +57,22 @@ COMMONPLACES = tuple(Commonplace(**entry) for entry in _ENTRIES.values())
 
 def _opening(text: str) -> str:
     return re.sub(r"^nit\w*\W+", "", text[:MAX_CHARACTERS].strip().lower().replace("’", "'"))
+
+
+def commonplaces_made_in(text: str) -> list[int]:
+    """Their positions in COMMONPLACES."""
+    opening = _opening(text)
+    mentioned = {position for piece, positions in _mentions().items() if piece in opening for position in positions}
+    return [position for position in sorted(mentioned) if COMMONPLACES[position].stance_of(opening) > 0]
+
+
+@cache
+def _mentions() -> dict[str, list[int]]:
+    positions = defaultdict(list)
+    for position, commonplace in enumerate(COMMONPLACES):
+        for piece in commonplace.about:
+            positions[piece].append(position)
+    return dict(positions)
 
 
 def _support(commonplace: Commonplace, openings: Sequence[str]) -> int:

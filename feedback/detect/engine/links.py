@@ -56,16 +56,20 @@ def pair_features(survey: Survey, lefts: Rows, rights: Rows) -> Iterator[Feature
     near = likeness[:, :3].mean(axis=1)
     far = likeness[:, NEIGHBOURS // 2 :].mean(axis=1).clip(min=USUAL_LIKENESS)
     days = np.array([remark.created_at.timestamp() / 86400 for remark in survey.remarks])
+    is_commonplace = reading.commonplaces.sum(axis=1) > 0
     for start in range(0, max(len(lefts), 1), BATCH):
         left, right = lefts[start : start + BATCH], rights[start : start + BATCH]
         shared_words = rarities[left].multiply(rarities[right])
         agreement = row_dots(reading.stances, left, right)
+        same_commonplace = row_dots(reading.commonplaces, left, right) > 0
         features = {view: row_dots(matrix, left, right) for view, matrix in views.items()}
         features |= {f"same_{name}": label[left] == label[right] for name, label in survey.labels.items()}
         features |= {name: _mean(reading.traits[name], left, right) for name in PAIR_TRAITS}
         yield features | {
             "meaning": np.einsum("ij,ij->i", survey.points.meaning[left], survey.points.meaning[right]),
             "same_kind": np.minimum(reading.kinds[left], reading.kinds[right]).max(axis=1),
+            "same_commonplace": same_commonplace,
+            "lone_commonplace": (is_commonplace[left] | is_commonplace[right]) & ~same_commonplace,
             "rarest_shared_word": np.sqrt(row_maxima(shared_words)),
             "shared_words": np.log1p(shared_words.sum(axis=1)),
             "shared_neighbours": row_dots(circles, left, right),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from feedback.detect.engine.accord import accord
 from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, incidence
 from feedback.detect.engine.cores import FULL_CORE, Cluster
 from feedback.detect.engine.matching import OPPOSED
@@ -49,6 +50,7 @@ def cluster_features(survey: Survey, links: Sparse, clusters: list[Cluster]) -> 
         "isolation": (pulls * incidence(rows, len(survey.remarks))).sum(axis=1) / abs(pulls).sum(axis=1),
         "same_category": np.array([np.bincount(categories[each]).max() / len(each) for each in rows]),
         "same_kind": (mean @ survey.reading.kinds).max(axis=1),
+        "accord": np.array([accord(survey, cluster) for cluster in clusters]),
     }
 
 

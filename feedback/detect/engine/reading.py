@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from feedback.detect.drafting.commonplaces import COMMONPLACES, commonplaces_made_in
 from feedback.detect.engine import wording
 from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, unit
 from feedback.detect.engine.edits import Edit, code_terms, read_edit
@@ -34,6 +35,7 @@ class Reading:
     counts: dict[str, Sparse]  # Of its terms, in each view.
     stances: Sparse  # Positive for the subjects that it asks for, negative for those that it asks against.
     traits: Features
+    commonplaces: Sparse  # The stock requests whose cue it holds.
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def read(remarks: Sequence[Remark]) -> Reading:
         counts={view: sparse.vstack([part.counts[view] for part in parts], "csr") for view in parts[0].counts},
         stances=sparse.vstack([part.stances for part in parts], "csr"),
         traits={name: np.concatenate([part.traits[name] for part in parts]) for name in parts[0].traits},
+        commonplaces=sparse.vstack([part.commonplaces for part in parts], "csr"),
     )
 
 
@@ -97,7 +100,8 @@ def _read_batch(remarks: Sequence[Remark]) -> Reading:
     traits = {name: np.array(values, np.float32) for name, values in _traits(remarks, texts, edits).items()}
     traits["known"] = kinds.max(axis=1)
     traits["chatter"] = (vectors @ lexicon().chatter.T).max(axis=1)
-    return Reading(vectors, kinds, counts, _stances(texts), traits)
+    commonplaces = incidence([commonplaces_made_in(remark.text) for remark in remarks], len(COMMONPLACES))
+    return Reading(vectors, kinds, counts, _stances(texts), traits, commonplaces)
 
 
 def _vectors(sentences: Sentences, edits: list[Edit]) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-VERSION = 4  # Raise it with any change that makes an older index mean something else.
+VERSION = 5  # Raise it with any change that makes an older index mean something else.
 
 
 class StaleIndex(Exception):
