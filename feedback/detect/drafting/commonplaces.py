@@ -25,7 +25,7 @@ _DISSENT = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Commonplace:
-    """An entry of commonplaces.toml, which explains the fields."""
+    """An entry of a file in cues/, where phrases.toml explains the fields."""
 
     about: Sequence[str]
     cue: str = ""
@@ -49,8 +49,18 @@ class Commonplace:
         return -1 if is_negated else 1
 
 
-_ENTRIES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-COMMONPLACES = tuple(Commonplace(**entry) for entry in _ENTRIES.values())
+def _load(folder: Path) -> dict[str, Commonplace]:
+    phrases = tomllib.loads((folder / "phrases.toml").read_text(encoding="utf-8"))
+    loaded = {}
+    for path in sorted(folder.glob("[0-9]-*.toml")):
+        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            cue = re.sub(r"<([a-z-]+)>", lambda found: phrases[found[1]], "|".join(entry["cue"]))
+            loaded[name] = Commonplace(**entry | {"cue": cue})
+    return loaded
+
+
+BY_NAME = _load(Path(__file__).with_name("cues"))
+COMMONPLACES = tuple(BY_NAME.values())
 
 
 def _opening(text: str) -> str:

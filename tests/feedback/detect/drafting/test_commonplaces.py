@@ -1,77 +1,16 @@
+import time
+from pathlib import Path
+
 import pytest
+import yaml
 
-from feedback.detect.drafting.commonplaces import COMMONPLACES, shared_commonplace
+from feedback.detect.drafting.commonplaces import BY_NAME, COMMONPLACES, MAX_CHARACTERS, shared_commonplace
 
-# A comment, and a piece of the wording that it should get.
-REQUESTS = {
-    "no newline at end of file": "End every file",
-    "trailing spaces": "trailing whitespace",
-    "this import is never used": "unused imports",
-    "dead code?": "not used",
-    "no wildcard imports please": "wildcard",
-    "move the import to the top": "top of the file",
-    "keep the list alphabetical": "alphabetical order",
-    "nit: typo": "spelling",
-    "small grammar fix": "Proofread",
-    "end the line with a full stop": "full sentences",
-    "please run prettier": "formatter",
-    "odd indentation": "indentation",
-    "this line is a bit too long": "length limit",
-    "stray whitespace": "stray whitespace",
-    "space after the colon": "spacing",
-    "why not add braces?": "braces",
-    "seems unrelated": "unrelated",
-    "squash before merging": "Squash",
-    "the DCO check fails": "Sign off",
-    "this deserves a changelog entry": "changelog",
-    "missing licence header": "licence header",
-    "this file is auto-generated": "generated file",
-    "Shouldn't we return early?": "Return early",
-    "no else after a return": "`else`",
-    "needs an explicit return": "every path",
-    "looks like copy-paste": "repeated code",
-    "we already have a helper": "existing helper",
-    "this method is getting too long": "Split long",
-    "stale comment": "Update comments",
-    "the comment just repeats the name": "only repeat",
-    "commented-out block": "commented-out",
-    "missing Javadoc": "documentation comment",
-    "worth a short comment": "explains why",
-    "also update the README": "Update the documentation",
-    "leftover debug line": "debugging output",
-    "magic number": "named constants",
-    "regression test?": "bug fix",
-    "can we have a test for refunds?": "Add tests",
-    "the sleep makes it flaky": "sleeping",
-    "breaks our naming convention": "naming convention",
-    "pick a clearer name": "Choose names",
-    "nil check?": "missing value",
-    "this swallows the error": "swallowing",
-    "bare except": "specific exceptions",
-    "unchecked error": "every call",
-    "connection leak": "Release",
-    "add type hints": "type annotations",
-    "avoid `any`": "specific type",
-    "make it const": "as `const`",
-    "can be final": "as `final`",
-    "does not need to be public": "private",
-    "prefer an f-string": "f-strings",
-    "use a template literal": "interpolation",
-    "hard-coded password": "secrets",
-    "open to SQL injection": "parameters",
-    "N+1 query": "one query",
-    "the label must be translated": "translation",
-    "use the logger instead of print": "logger",
-    "wrap the error": "context",
-    "give a clearer error message": "error messages",
-    "avoid `unwrap()`": "panicking",
-    "a failure would be hard to diagnose": "failure shows",
-    "use named arguments": "by name",
-    "take it by const ref": "reference",
-    "missing include": "header for",
-    "attach a screenshot": "screenshots",
-    "do we still need this?": "does not need",
-}
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("commonplaces.yml").read_text(encoding="utf-8"))
+
+
+def examples(kind):
+    return [(name, comment) for name, kinds in EXAMPLES.items() for comment in kinds.get(kind, ())]
 
 
 def rule_for(*texts):
@@ -79,13 +18,31 @@ def rule_for(*texts):
     return commonplace.rule if commonplace else ""
 
 
-@pytest.mark.parametrize(("comment", "piece"), REQUESTS.items())
-def test_a_common_request_is_recognised(comment, piece):
-    assert piece in rule_for(comment, comment)
+@pytest.mark.parametrize(("name", "comment"), examples("asks"))
+def test_a_common_request_is_recognised(name, comment):
+    assert shared_commonplace([comment, comment]) == (BY_NAME[name], 1.0)
 
 
-def test_every_stock_wording_can_be_reached():
-    assert {rule_for(comment) for comment in REQUESTS} == {each.rule for each in COMMONPLACES if each.rule}
+@pytest.mark.parametrize(("name", "comment"), examples("misses"))
+def test_a_near_miss_does_not_make_the_request(name, comment):
+    assert BY_NAME[name].stance_of(comment) <= 0
+
+
+def test_every_entry_can_be_reached():
+    assert {name for name, _ in examples("asks")} == set(BY_NAME)
+
+
+def test_no_two_entries_share_a_wording():
+    rules = [each.rule for each in COMMONPLACES if each.rule]
+    assert len(rules) == len(set(rules))
+
+
+@pytest.mark.parametrize("filler", ["a", " ", "a ", ".", "`", "use the ", "move test ", "don't add "])
+def test_repetitive_text_does_not_make_a_cue_backtrack(filler):
+    started = time.process_time()
+    for each in COMMONPLACES:
+        each.stance_of(f"{each.about[0]} {filler * MAX_CHARACTERS}")
+    assert time.process_time() - started < 2
 
 
 @pytest.mark.parametrize(
@@ -93,7 +50,6 @@ def test_every_stock_wording_can_be_reached():
     [
         "don't add braces",
         "we shouldn't return early",
-        "the null check is redundant",
         "use concatenation instead of using f-strings",
         "please do not squash",
         "this can't be const",
@@ -101,7 +57,6 @@ def test_every_stock_wording_can_be_reached():
         "unused, but keep it for plugins",
         "the grammar allows a trailing keyword",
         "use brace initialization",
-        "give it an explicit return type",
     ],
 )
 def test_the_opposite_request_or_a_lookalike_gets_no_stock_wording(comment):

@@ -49,8 +49,8 @@ def test_a_strays_reason_and_example_are_not_borrowed():
 
 
 def test_names_from_one_pr_are_left_out():
-    draft = draft_rule(evidence(*[f"Please add a timeout to `{name}`" for name in ("checkout", "refund", "ship")]))
-    assert draft.rule == "Add a timeout."
+    draft = draft_rule(evidence(*[f"Please add a tracing span to `{name}`" for name in ("checkout", "refund", "ship")]))
+    assert draft.rule == "Add a tracing span."
 
 
 def test_a_stray_that_asks_for_the_opposite_neither_wins_nor_is_offered():
@@ -98,7 +98,7 @@ def test_a_bare_name_gains_what_it_replaces():
         (["Use British spelling", "we use British spelling"], "Use British spelling."),
         (["line too long, wrap lines at 80 columns"] * 2, "Wrap lines at 80 columns."),
         (["needs a null check", "null check?"], "Check for a missing value before using one that may be absent."),
-        (["Remove this null check", "null check is redundant"], "Remove the null check."),
+        (["Remove this null check", "null check is redundant"], "Leave out null checks on values that cannot be null."),
         (["Don't remove unused imports", "do not remove unused imports"], "Do not remove unused imports."),
     ],
 )
