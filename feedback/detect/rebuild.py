@@ -152,7 +152,9 @@ def _mark_superseded(
     for pattern, assignment in asked:
         remarks = sorted((sightings[key].remark for key in assignment.members), key=lambda remark: remark.created_at)
         last_on_each = {remark.number: remark.created_at for remark in remarks}
-        requests.append(Request([pattern.rule, *pattern.alternatives], list(last_on_each.values())))
+        # A stock wording says more than the reviewers did, and so may not read as the opposite of theirs.
+        own_words = [member.text for member in central_first(assignment.members.values())[:OWN_WORDINGS]]
+        requests.append(Request([pattern.rule, *pattern.alternatives, *own_words], list(last_on_each.values())))
     for earlier, later in find_superseded(requests).items():
         if not asked[later][0].only_outsiders:
             repository.patterns.filter(pk=asked[earlier][0].pk).update(superseded_by=asked[later][0])

@@ -42,13 +42,18 @@ class Commonplace:
     def stance_of(self, text: str) -> int:
         """1 if the text makes this request, -1 if it argues against it, and otherwise 0."""
         opening = _opening(text)
-        match = self.is_mentioned_in(opening) and re.search(rf"(?<!\w)(?:{self.cue})", opening)
+        match = self.is_mentioned_in(opening) and _compiled(self.cue).search(opening)
         if not match:
             return 0
         if not self.remedy:
             return -1 if _DISSENT.search(opening) else 1
         is_negated = _NEGATION_BEFORE.search(opening, 0, match.start()) or _NEGATION_AFTER.match(opening, match.end())
         return -1 if is_negated else 1
+
+
+@cache
+def _compiled(cue: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{cue})")
 
 
 def _load(folder: Path) -> dict[str, Commonplace]:
@@ -72,8 +77,11 @@ def _opening(text: str) -> str:
 def commonplaces_made_in(text: str) -> list[int]:
     """Their positions in COMMONPLACES."""
     opening = _opening(text)
-    mentioned = {position for piece, positions in _mentions().items() if piece in opening for position in positions}
-    return [position for position in sorted(mentioned) if COMMONPLACES[position].stance_of(opening) > 0]
+    return [position for position in _mentioned_in(opening) if COMMONPLACES[position].stance_of(opening) > 0]
+
+
+def _mentioned_in(text: str) -> list[int]:
+    return sorted({position for piece, positions in _mentions().items() if piece in text for position in positions})
 
 
 @cache
@@ -100,8 +108,8 @@ def _support(commonplace: Commonplace, openings: Sequence[str]) -> int:
 def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]:
     """The commonplace request that the texts share, if they do, and the share of them that make it."""
     openings = list(map(_opening, texts))
-    everything = "\n".join(openings)
-    counts = [(each, _support(each, openings)) for each in COMMONPLACES if each.is_mentioned_in(everything)]
+    mentioned = [COMMONPLACES[position] for position in _mentioned_in("\n".join(openings))]
+    counts = [(each, _support(each, openings)) for each in mentioned]
     most = max((count for _, count in counts), default=0)
     if not most:
         return None, 0.0

@@ -67,15 +67,16 @@ def test_a_threshold_of_two():
     assert imported(asked(TRANSLATE[:2]), threshold=2).patterns.get().strength == "open"
 
 
-def test_opposite_requests_stay_apart_and_the_later_supersedes_the_earlier():
+@pytest.mark.parametrize("name", ["pathlib", "nullptr", "constexpr"])  # Two of them have a stock wording.
+def test_opposite_requests_stay_apart_and_the_later_supersedes_the_earlier(name):
     wordings = [
-        "{} `pathlib` here.",
-        "Please {} `pathlib`.",
-        "nit: {} `pathlib`",
-        "{} `pathlib` for this.",
-        "{} `pathlib`.",
+        "{} `{}` here.",
+        "Please {} `{}`.",
+        "nit: {} `{}`",
+        "{} `{}` for this.",
+        "{} `{}`.",
     ]
-    bodies = [wording.format(verb) for verb in ("use", "don't use") for wording in wordings]
+    bodies = [wording.format(verb, name) for verb in ("use", "don't use") for wording in wordings]
     earlier, later = imported(asked(bodies)).patterns.order_by("first_asked_at")
     assert (earlier.pr_count, earlier.superseded_by, earlier.is_dormant) == (5, later, True)
     assert (later.pr_count, later.is_dormant) == (5, False)
