@@ -15,6 +15,7 @@ from feedback.records import (
     CommitRecord,
     DiscussionRecord,
     PullRecord,
+    PullState,
     Record,
 )
 
@@ -107,11 +108,16 @@ class _Writer:
         self.changed = 0
 
     def save_conversations(self, model: type[Parent], records: Sequence[PullRecord | DiscussionRecord]) -> None:
-        by_number = {record.number: record for record in _newest_last(records)}
+        by_number: dict[int, dict[str, Any]] = {}
+        for record in _newest_last(records):
+            values = _columns(record) | {"is_placeholder": False}
+            if not self.is_current and (older := by_number.get(record.number)):
+                # GitHub lists a PR among the issues too, without its branches and commits.
+                values = older | _news_in(values, older.get("state"))
+            by_number[record.number] = values
         stored = self._parents(model, by_number)
         new: list[Any] = []
-        for number, record in by_number.items():
-            values = _columns(record) | {"is_placeholder": False}
+        for number, values in by_number.items():
             if number not in stored:
                 new.append(model(repository=self.repository, **values))
             elif self._update(stored[number], values, always=stored[number].is_placeholder):
@@ -176,7 +182,7 @@ class _Writer:
         if not (self.is_current or always):
             if values["updated_at"] < row.updated_at:
                 return {}
-            values = {name: value for name, value in values.items() if _says_something(name, value)}
+            values = _news_in(values, getattr(row, "state", None))
         changes = {name: value for name, value in values.items() if getattr(row, name) != value}
         if changes:
             type(row).objects.filter(pk=row.pk).update(**changes)
@@ -190,6 +196,14 @@ class _Writer:
             kind=Pin.Kind.HELD,
             marker_key__startswith=f"{comment.kind}:{comment.github_id}:",
         ).delete()
+
+
+def _news_in(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:
+    """What a record from a file may change. No merge is undone: some shapes of a merged PR say only "closed"."""
+    news = {name: value for name, value in values.items() if _says_something(name, value)}
+    if known_state == PullState.MERGED:
+        del news["state"]
+    return news
 
 
 def _says_something(name: str, value: Any) -> bool:

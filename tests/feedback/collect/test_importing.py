@@ -185,6 +185,17 @@ def test_an_older_export_does_not_undo_a_newer_one(repository):
     assert repository.comments.get().body == "Edited."
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("issue_updated_at", ["2026-01-02T10:00:00Z", "2026-01-03T10:00:00Z"])
+def test_a_pull_that_is_also_in_the_list_of_issues_keeps_its_details(repository, order, issue_updated_at):
+    as_pull = rest_pull(1, merge_commit_sha="a" * 40, head={"sha": "b" * 40, "ref": "cache"})
+    as_issue = rest_pull(1, merged_at=None, updated_at=issue_updated_at, pull_request={})
+    save(repository, *[[as_pull], [as_issue]][::order])
+    save(repository, [as_issue])
+    pull = repository.pulls.get()
+    assert (pull.state, pull.merge_commit_sha, pull.head_ref) == (PullState.MERGED, "a" * 40, "cache")
+
+
 def test_plain_issues_and_pending_reviews_are_left_out():
     on_issue = rest_comment(20, html_url=f"{SITE}/issues/9#issuecomment-20")
     pending = {"id": 30, "state": "PENDING", "html_url": f"{SITE}/pull/1#pullrequestreview-30"}
