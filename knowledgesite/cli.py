@@ -1,5 +1,6 @@
 """The entry point of both `manage.py` and the installed `precedent` command."""
 
+import io
 import os
 import sys
 
@@ -9,6 +10,8 @@ from django.core.management import execute_from_command_line
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "knowledgesite.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Comments hold characters that a locale may lack.
     try:
         from django.conf import settings
 

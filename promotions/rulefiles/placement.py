@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from promotions.rulefiles.links import follow_links
 from promotions.rulefiles.locate import locate_in
-from promotions.rulefiles.paths import checked_path
+from promotions.rulefiles.paths import checked_path, is_markdown
 from promotions.rulefiles.records import Files, Rule, RuleFileError
 from promotions.rulefiles.scoped import file_name
 from promotions.rulefiles.targets import TARGETS, Target
 
+_FOLDED_TARGET_PATHS = {target.path.casefold() for target in TARGETS.values()}
 _CONTRIBUTING_FOLDERS = (".github", "", "docs")  # In the order that GitHub looks.
 _CONTRIBUTING_NAME = re.compile(r"contributing\.(md|markdown|rst|txt|adoc)", re.IGNORECASE)
 
@@ -28,7 +29,7 @@ def place_rule(files: Files, target_key: str, rule: Rule, custom_path: str, tree
         raise RuleFileError(f"There is no target {target_key!r}. Choose from: {', '.join(TARGETS)}.")
     known = {*files, *tree_paths}
     wanted = _wanted_path(files, TARGETS[target_key], rule, custom_path, known)
-    chosen = _existing_spelling(wanted, known)
+    chosen = existing_spelling(wanted, known)
     path = writable_path(files, chosen)
     if path not in files:
         _check_can_be_created(path, known)
@@ -37,6 +38,13 @@ def place_rule(files: Files, target_key: str, rule: Rule, custom_path: str, tree
     if chosen != wanted and target_key != "custom":
         warnings.append(f"The file is spelled {chosen}. On Linux, agents only find {wanted}.")
     return Place(path, tuple(notes), tuple(warnings))
+
+
+def may_stand_for_a_target(path: str) -> bool:
+    """Whether a rule could be placed in this file though it is not spelled as its target is, such as `Agents.md`."""
+    folder, name = posixpath.split(path)
+    is_guide = folder in _CONTRIBUTING_FOLDERS and _CONTRIBUTING_NAME.fullmatch(name) and is_markdown(name)
+    return bool(is_guide) or path.casefold() in _FOLDED_TARGET_PATHS
 
 
 def writable_path(files: Files, path: str) -> str:
@@ -87,7 +95,7 @@ def _contributing_guide(known: set[str]) -> str:
     return ""
 
 
-def _existing_spelling(path: str, known: set[str]) -> str:
+def existing_spelling(path: str, known: Collection[str]) -> str:
     """Two names that differ only in case cannot both be checked out on macOS or Windows."""
     if path in known:
         return path

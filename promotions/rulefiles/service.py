@@ -12,8 +12,11 @@ from feedback.configuration import FILE_NAME, ConfigurationError, read_settings_
 from feedback.github import Client, Forbidden, NotFound, Refused, TreeEntry
 from feedback.models import Repository, RepositoryFile, Tree
 from feedback.scheduling import poll_soon
-from promotions.rulefiles.records import Files, RepoFile
-from promotions.rulefiles.targets import is_instruction_file, linked_paths
+from promotions.rulefiles.links import linked_paths
+from promotions.rulefiles.paths import checked_path
+from promotions.rulefiles.placement import existing_spelling, may_stand_for_a_target
+from promotions.rulefiles.records import Files, RepoFile, RuleFileError
+from promotions.rulefiles.targets import is_instruction_file
 
 SYMLINK_MODE = "120000"
 MAX_FILE_BYTES = 1024**2
@@ -38,10 +41,17 @@ def stored_snapshot(repository: Repository) -> Snapshot:
 
 
 @transaction.atomic
-def request_file(repository: Repository, path: str) -> bool:
+def request_file(repository: Repository, typed_path: str) -> bool:
     """Asks the next poll for a file that someone chose as a target. False if there is nothing to wait for."""
+    try:
+        path = checked_path(typed_path)
+    except RuleFileError:
+        return False  # Planning the edit says what is wrong with it.
     tree = Tree.objects.select_for_update().filter(repository=repository).first()
-    if not (tree and repository.is_connected) or path not in tree.paths or repository.files.filter(path=path).exists():
+    if not (tree and repository.is_connected):
+        return False
+    path = existing_spelling(path, tree.paths)
+    if path not in tree.paths or repository.files.filter(path=path).exists():
         return False
     if path not in tree.requested_paths:
         tree.requested_paths = [*tree.requested_paths, path][-MOST_REQUESTED_PATHS:]
@@ -89,7 +99,7 @@ def fetch_files(
     by_path = {entry.path: entry for entry in entries}
     stored = {row.path: row for row in repository.files.all()}
     chosen = {FILE_NAME, *requested, *repository.promotions.values_list("path", flat=True)}
-    wanted = [path for path in by_path if path in chosen or is_instruction_file(path)]
+    wanted = [path for path in by_path if path in chosen or is_instruction_file(path) or may_stand_for_a_target(path)]
     wanted.sort(key=lambda path: (path not in chosen, path.count("/"), path))
     queue = wanted[:MOST_FILES]
     rows: dict[str, RepositoryFile] = {}

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 
 from feedback.models import Repository, Role
-from tests.builders import RULE, TRANSLATE, ask_on_github, promotion_of, rest_export
+from tests.builders import RULE, TRANSLATE, ask_on_github, imported, promotion_of, pull, rest_export
 
 pytestmark = pytest.mark.django_db
 
@@ -67,10 +67,32 @@ def test_promote_as_a_user_takes_that_users_role(remote, pattern_id, member):
     assert promotion_of(pattern_id).decided_by == "maintainer"
 
 
-def test_promote_reads_a_file_of_ones_own_choosing(remote, pattern_id):
+def test_promote_finds_a_user_in_any_letter_case(remote, pattern_id, member):
+    member(Repository.objects.get())
+    run("promote", pattern_id, "--target", "agents", "--as", "Maintainer")
+    assert promotion_of(pattern_id).decided_by == "maintainer"
+
+
+def test_promote_refuses_a_path_that_it_would_not_use(remote, pattern_id):
+    with pytest.raises(CommandError, match="--path goes with --target custom"):
+        run("promote", pattern_id, "--target", "agents", "--path", "docs/style.md")
+
+
+@pytest.mark.parametrize(
+    ("target", "path"), [("agents", "Agents.md"), ("claude", "claude.md"), ("contributing", "CONTRIBUTING.markdown")]
+)
+def test_promote_adds_to_a_target_that_is_spelled_differently(remote, pattern_id, target, path):
+    remote.commit_files({path: "Keep this.\n"})
+    run("sync", "acme/app")
+    run("promote", pattern_id, "--target", target, "--rule", RULE)
+    assert promotion_of(pattern_id).path == path
+
+
+@pytest.mark.parametrize("typed", ["docs/style.md", "./docs/style.md", "docs/Style.md"])
+def test_promote_reads_a_file_of_ones_own_choosing(remote, pattern_id, typed):
     remote.commit_files({"docs/style.md": "Keep this.\n"})
     run("sync", "acme/app")
-    run("promote", pattern_id, "--target", "custom", "--path", "docs/style.md", "--rule", RULE, "--via", "pull-request")
+    run("promote", pattern_id, "--target", "custom", "--path", typed, "--rule", RULE, "--via", "pull-request")
     remote.merge_pull(remote.pulls[-1])
     run("sync", "acme/app")
     assert remote.read_file("docs/style.md").startswith("Keep this.\n")
@@ -96,6 +118,21 @@ def test_a_failure_is_one_line_and_leaves_nothing(remote, arguments, error):
     assert not Repository.objects.exists()
 
 
+def test_the_sample_takes_no_real_history(tmp_path):
+    sample = Repository.objects.create(full_name="sample/made-up-shop", is_sample=True)
+    (tmp_path / "comments.json").write_text(json.dumps(rest_export(TRANSLATE[:1], sample.full_name)))
+    with pytest.raises(CommandError, match="made-up sample"):
+        run("import_history", sample, tmp_path)
+    assert not sample.comments.exists()
+
+
+def test_rebuild_derives_outcomes_anew():
+    repository = imported([pull(1)])
+    repository.outcomes.update(reward=0.5)
+    run("rebuild", repository)
+    assert repository.outcomes.get().reward == 1.0
+
+
 def test_a_failed_sync_fails_the_command(github, remote):
     github.faults.status(401, operation="Pulls", times=None)
     with pytest.raises(CommandError, match="is incomplete"):
@@ -105,7 +142,7 @@ def test_a_failed_sync_fails_the_command(github, remote):
 def test_the_commands_prepare_their_own_database_and_keep_stdout_for_results(tmp_path):
     def manage(*arguments, **options):
         environment = {**os.environ, "PRECEDENT_HOME": str(tmp_path / "home"), "DATABASE_URL": ""}
-        environment["DJANGO_SETTINGS_MODULE"] = "knowledgesite.settings"
+        environment |= {"DJANGO_SETTINGS_MODULE": "knowledgesite.settings", "PYTHONIOENCODING": "ascii"}
         command = [sys.executable, settings.BASE_DIR / "manage.py", *arguments]
         return subprocess.run(command, env=environment, capture_output=True, text=True, check=True, **options)
 
@@ -113,7 +150,7 @@ def test_the_commands_prepare_their_own_database_and_keep_stdout_for_results(tmp
     (tmp_path / "export/comments.json").write_text(json.dumps(rest_export(TRANSLATE[:5])))
     (tmp_path / "export/other.json").write_text("[1]")
     assert "other.json: line 1" in manage("import_history", "acme/app", tmp_path / "export").stderr
-    promoted = manage("promote", "1", "--target", "agents")
+    promoted = manage("promote", "1", "--target", "agents", "--rule", "Don’t print.")
     assert promoted.stdout.startswith("Apply promotion: ")
     assert "is not connected" in promoted.stderr
     answers = manage("classify", "--json", input='{"body": "Missing test coverage"}\r\n\n{"body": null}\n').stdout

@@ -21,6 +21,8 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         name = parse_full_name(options["repository"])
         repository = base.find_repository(name) or Repository(full_name=name)
+        if repository.is_sample:
+            raise CommandError(f"{repository} is the made-up sample, which takes no real history.")
         with self.progress() as report:
             report("Reading the files")
             try:

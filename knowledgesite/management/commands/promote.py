@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.management.base import CommandError
 
 from feedback.actors import COMMAND_LINE, Actor
 from feedback.collect.connect import client_for
 from feedback.models import Pattern, Role
+from knowledgesite.accounts.forms import find_user
 from knowledgesite.management import base
 from promotions.decide import service
 from promotions.models import CHANGES, Promotion, Via, Write
@@ -39,6 +39,8 @@ class Command(base.Command):
             raise CommandError(f"--via takes {', '.join(ROUTES)}, not {options['via']!r}.")
         if options["target"] not in TARGETS:
             raise CommandError(f"There is no target {options['target']!r}. Choose from: {', '.join(TARGETS)}.")
+        if options["path"] and options["target"] != "custom":
+            raise CommandError("--path goes with --target custom only.")
         pattern = _pattern(options["id"])
         actor, repository = _actor(options["user"], pattern), pattern.repository
         if request_file(repository, options["path"]):
@@ -86,7 +88,7 @@ def _pattern(text: str) -> Pattern:
 def _actor(username: str | None, pattern: Pattern) -> Actor:
     if username is None:
         return COMMAND_LINE
-    user = get_user_model().objects.filter(username=username).first()
+    user = find_user(username)
     if user is None:
         raise CommandError(f"There is no user called {username!r}.")
     if not pattern.repository.allows(user, Role.MAINTAINER):
