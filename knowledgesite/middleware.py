@@ -5,6 +5,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
+from knowledgesite.api.responses import answer
+
 View = Callable[[HttpRequest], HttpResponse]
 
 POLICY = (
@@ -55,7 +57,10 @@ def refuse_nul(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
-            return HttpResponseBadRequest("The address holds a NUL character.", content_type="text/plain")
+            cause = "The address holds a NUL character."
+            if request.path.startswith("/api/"):
+                return answer(400, cause)
+            return HttpResponseBadRequest(cause, content_type="text/plain")
         return get_response(request)
 
     return middleware

@@ -58,7 +58,7 @@ if _is_behind_tls:
         raise ImproperlyConfigured("PRECEDENT_DEBUG would show internals to everyone at PRECEDENT_URL. Unset one.")
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(PRECEDENT_URL).netloc
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]  # Not /metrics, which takes a token and names every repository.
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     # HSTS for subdomains (W005) and preloading (W021) bind hosts that are not ours: the domain's owner decides those.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

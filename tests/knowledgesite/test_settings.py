@@ -173,6 +173,13 @@ def test_a_health_check_needs_neither_tls_nor_our_host_name(production, client, 
     assert response["Content-Type"] == "application/json"
 
 
+def test_metrics_can_be_scraped_directly_but_not_over_the_proxys_plain_http(production, client, settings):
+    settings.METRICS_TOKEN = "a token for metrics"
+    headers = {"Host": "web:8000", "Authorization": "Bearer a token for metrics"}
+    assert client.get("/metrics", headers=headers).status_code == 200
+    assert client.get("/metrics", headers=headers | {"X-Forwarded-Proto": "http"}).url == f"{PUBLIC}/metrics"
+
+
 def test_any_other_page_refuses_a_strange_host(production, client):
     assert client.get("/accounts/sign-in/", headers={"Host": "web:8000"}).status_code == 400
 

@@ -169,7 +169,7 @@ def test_errors_name_their_cause(api):
     assert set(invalid["fields"]) == {"limit", "status"}
     assert "emerging" in invalid["fields"]["status"]
     assert "openapi.json" in api.get("patterns/").json()["detail"]
-    assert "NUL" in api.get("patterns", q="\0").text
+    assert "NUL" in api.get("patterns", q="\0").json()["detail"]
     wrong_method = api.client.delete("/api/v1/patterns")
     assert (wrong_method.status_code, wrong_method["Allow"]) == (405, "GET")
     assert wrong_method.json() == {"detail": "This address takes GET."}
