@@ -1,25 +1,19 @@
 import re
-from datetime import date
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 
 from feedback.library.decisions import Edit
 from feedback.library.paths import ROOT, normal_path
 from feedback.library.rooms import parse_tags
 from feedback.library.search import MOST_QUERY_CHARACTERS
 from feedback.library.terms import Room
+from feedback.views.fields import DayFilter
 
 ROOMS = [(room.value, room.capitalize()) for room in Room]
 MOST_LINES = 500
 NOBODY = "none"
 _LOGIN = re.compile(r"[a-z0-9][\w-]{0,99}(?:\[bot\])?")
-
-
-def _date_field(label: str) -> forms.DateField:
-    limits = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2999, 12, 31))]
-    return forms.DateField(label=label, required=False, validators=limits, widget=forms.DateInput({"type": "date"}))
 
 
 def _lines_field(label: str, help_text: str) -> forms.CharField:
@@ -36,8 +30,8 @@ class FilterForm(forms.Form):
     person = forms.CharField(required=False, max_length=200)
     path = forms.CharField(label="File or folder", required=False, max_length=1000)
     pr = forms.IntegerField(label="PR", required=False, min_value=1, max_value=2**31 - 1)
-    since = _date_field("From")
-    until = _date_field("To")
+    since = DayFilter("From")
+    until = DayFilter("To")
 
 
 class EntryForm(forms.Form):

@@ -1,10 +1,9 @@
 """The filters that the Outcomes page and its exports read from the URL."""
 
-from datetime import UTC, date, timedelta
+from datetime import UTC, timedelta
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import F, QuerySet
 from django.db.models.lookups import GreaterThan
 from django.utils import timezone
@@ -13,15 +12,12 @@ from feedback.categories import CATEGORIES, NONE
 from feedback.models.outcomes import CATEGORY_BITS, Outcome
 from feedback.outcomes.agents import AGENTS
 from feedback.outcomes.kinds import LABELS, OutcomeKind, RevertStatus
+from feedback.views.fields import DayFilter
 
 UNKNOWN = "unknown"
 UNKNOWN_AREA = "//"  # No folder can be called this.
 ENDED = "ended"
 PERIODS = (30, 90, 365)
-
-
-class _Day(forms.DateField):
-    default_validators = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2999, 1, 1))]
 
 
 class OutcomeFilters(forms.Form):
@@ -37,8 +33,8 @@ class OutcomeFilters(forms.Form):
         choices=[("", "Any category"), *((name, name.capitalize()) for name in CATEGORIES), (NONE, "No feedback")],
     )
     area = forms.CharField(required=False, max_length=200, strip=False)
-    since = _Day(label="From", required=False)
-    until = _Day(label="To", required=False)
+    since = DayFilter("From")
+    until = DayFilter("To")
     outcome = forms.ChoiceField(required=False, choices=[*LABELS.items(), (ENDED, "Ended")])
     revert = forms.ChoiceField(required=False, choices=[(status.value, status.value) for status in RevertStatus])
 

@@ -18,6 +18,7 @@ from feedback.detect import corrections
 from feedback.models import Comment, Evidence, Marker, Repository, Role
 from feedback.records import CommentKind
 from feedback.views.access import acting, scope_of, visible, wide_page_of
+from feedback.views.fields import DayFilter
 
 PER_PAGE = 25
 
@@ -43,8 +44,8 @@ class FilterForm(forms.Form):
     provider = forms.CharField(required=False, max_length=100)
     path = forms.CharField(label="Path starts with", required=False, max_length=500)
     number = forms.IntegerField(label="PR", required=False, min_value=1, max_value=2**31 - 1)
-    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
-    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    since = DayFilter("From")
+    until = DayFilter("To")
 
 
 @require_GET
@@ -96,7 +97,7 @@ def _conditions(wanted: dict[str, Any], to_comment: str, text_column: str) -> Q:
         "number": wanted.get("number"),
     }
     for name, lookup, moment in (("since", "gte", time.min), ("until", "lte", time.max)):
-        if wanted.get(name) and 1970 <= wanted[name].year < 3000:
+        if wanted.get(name):
             lookups[f"created_at__{lookup}"] = timezone.make_aware(datetime.combine(wanted[name], moment))
     conditions = Q(**{name: value for name, value in lookups.items() if value})
     for word in wanted.get("q", "").split()[:10]:

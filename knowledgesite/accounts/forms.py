@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from feedback.models import AuditEvent, Repository, Role
+from feedback.views.fields import DayFilter
 from knowledgesite.accounts import throttle
 from knowledgesite.accounts.models import User
 
@@ -103,8 +104,8 @@ class InvitationForm(RoleForm):
 class AuditFilterForm(forms.Form):
     q = forms.CharField(required=False)
     action = forms.CharField(required=False)
-    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
-    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    since = DayFilter("From")
+    until = DayFilter("To")
 
     def narrow(self, events: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
         if not self.is_valid():
