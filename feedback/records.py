@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 MAX_TEXT_CHARACTERS = 262_144  # Four times what GitHub accepts in a comment.
+CHANGES_REQUESTED = "CHANGES_REQUESTED"  # The state of a review that blocks its PR.
 WRITER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
 
 

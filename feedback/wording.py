@@ -9,3 +9,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def listing(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -24,6 +24,11 @@ def last_address() -> str:
     return file.read_text() if file.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
+def public_address() -> str:
+    """For links that are made outside a request."""
+    return settings.PRECEDENT_URL or last_address()
+
+
 def waitress_options() -> dict[str, Any]:
     # Somewhat more than an upload may have, so that the form can explain the limit.
     options: dict[str, Any] = {"max_request_body_size": 2 * MAX_UPLOAD_BYTES, "ident": "Precedent"}

@@ -19,6 +19,10 @@ PREVIEWS = {
 }
 
 
+def errors_of(form: forms.Form) -> str:
+    return " ".join(str(error) for errors in form.errors.values() for error in errors)
+
+
 class OneLineField(forms.CharField):
     def to_python(self, value: Any) -> str:
         return " ".join((super().to_python(value) or "").split())

@@ -10,8 +10,10 @@ from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
 from feedback.models.patterns import PatternQuerySet
 from promotions.states import State
 
-_UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
-_LIVE = _UNDECIDED & Q(is_dormant=False)
+MOST_SEARCH_WORDS = 10
+
+UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
+_LIVE = UNDECIDED & Q(is_dormant=False)
 _NEEDS_CONFIRMATION = Q(promotion__state=State.DISCUSSING, promotion__attention__gt="")
 
 
@@ -34,7 +36,7 @@ INBOX_VIEWS = {
     "snoozed": InboxView("Snoozed", Q(promotion__state=State.SNOOZED), "These come back by themselves."),
     "dormant": InboxView(
         "Dormant",
-        _UNDECIDED & Q(is_dormant=True),
+        UNDECIDED & Q(is_dormant=True),
         "Silent for a year, or superseded by an opposite request. Promoting a dead convention does harm.",
     ),
 }
@@ -48,6 +50,13 @@ class Activity:
 
 def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
     return Pattern.objects.current().filter(repository__in=[repository.pk for repository in repositories])
+
+
+def with_words(patterns: PatternQuerySet, query: str) -> PatternQuerySet:
+    """Each word must be in the draft or in the wording that was decided on."""
+    for word in query.split()[:MOST_SEARCH_WORDS]:
+        patterns = patterns.filter(Q(rule__icontains=word) | Q(promotion__rule__icontains=word))
+    return patterns
 
 
 def folded(patterns: PatternQuerySet) -> PatternQuerySet:

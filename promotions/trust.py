@@ -20,5 +20,5 @@ class Trust:
 
     def believes(self, author: Author) -> bool:
         """As for feedback tags: the token's own account, a login that the settings list, or a writer."""
-        listed = {handle.lower() for handle in (self.repository.connection.login, *self.repository.trusted_logins)}
+        listed = self.repository.trusted_handles
         return bool(author.login) and (author.handle.lower() in listed or bool(self.can_write(author)))

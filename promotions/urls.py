@@ -1,9 +1,10 @@
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 
+from promotions.guidance.views import guidance
 from promotions.views import corrections, decisions, inbox, pattern, promotions, rules
 
 urlpatterns = [
-    path("", include("promotions.library_urls")),
+    path("library/guidance/", guidance, name="guidance"),
     path("inbox/", inbox.inbox, name="inbox"),
     path("inbox/bulk/", inbox.bulk, name="bulk"),
     path("patterns/new/", corrections.new_pattern, name="new_pattern"),

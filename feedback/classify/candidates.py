@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from feedback.classify.trust import HUMAN
-from feedback.records import CommentKind, CommentRecord
+from feedback.records import CHANGES_REQUESTED, CommentKind, CommentRecord
 from feedback.text.bots import is_labelled, read_finding
 from feedback.text.chatter import asks_for_something, drop_chatter, drop_courtesies
 from feedback.text.cleaning import clean
@@ -113,7 +113,7 @@ def _odds(comment: CommentRecord, finding: Finding) -> Odds | None:
         return Odds.CERTAIN
     if _opens_thread(comment):
         return Odds.PRESUMED
-    if asks or comment.review_state == "CHANGES_REQUESTED":
+    if asks or comment.review_state == CHANGES_REQUESTED:
         return Odds.LIKELY
     # What is left is conversation, but for the terse verdict: "N+1 query in the list view".
     is_terse = len(finding.text) <= _LONGEST_VERDICT and not _CONVERSATIONAL.search(finding.text)

@@ -7,7 +7,7 @@ from feedback.classify import Classification
 from feedback.classify.candidates import Candidate, read_candidates, read_person, without_repeats
 from feedback.classify.trust import Policy, is_same_account
 from feedback.classify.verdicts import judge
-from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
+from feedback.records import CHANGES_REQUESTED, WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
 from feedback.remarks import Remark, remark_key
 from feedback.text.cleaning import clean
 from feedback.text.findings import Finding
@@ -107,7 +107,7 @@ def _review_followed(tag_comment: CommentRecord, earlier: Sequence[CommentRecord
                 continue
             if _has_words(review):
                 return review
-            if review.review_state == "CHANGES_REQUESTED":  # All that it says is in its inline comments.
+            if review.review_state == CHANGES_REQUESTED:  # All that it says is in its inline comments.
                 return next((comment for comment in earlier if comment.review_id == review.github_id), tag_comment)
     return next(filter(_has_words, reversed(own)), tag_comment)
 

@@ -57,8 +57,7 @@ def tag_writers(repository: Repository) -> set[str]:
     accounts = set()
     for row in tagged.values_list("author_login", "author_is_bot", "editor_login", "editor_is_bot").distinct():
         accounts |= {Author(row[0], row[1]), Author(row[2], row[3])}
-    trusted = {handle.lower() for handle in (repository.connection.login, *repository.trusted_logins)}
-    return {account.handle.lower() for account in accounts if account.login} - trusted
+    return {account.handle.lower() for account in accounts if account.login} - repository.trusted_handles
 
 
 def _ask(repository: Repository, client: Client, handle: str) -> bool | None:

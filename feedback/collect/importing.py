@@ -47,9 +47,8 @@ def sources_in(paths: Iterable[Path]) -> Iterator[Source]:
 def read_for(repository: Repository, sources: Iterable[Source]) -> History:
     """Stores nothing, so the repository need not be saved yet."""
     history = History()
-    names = {name.lower() for name in (repository.full_name, *repository.former_names)}
     for source in sources:
-        _read_source(source, names, history)
+        _read_source(source, repository.names, history)
     pulls = {record.number for record in history.records if not isinstance(record, CommitRecord)}
     if history.unsure and repository.pk:
         pulls.update(repository.pulls.values_list("number", flat=True))

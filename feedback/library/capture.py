@@ -56,8 +56,7 @@ def parse_source(typed: str, repository: Repository) -> Source:
     match = _SOURCE.fullmatch(typed.strip())
     if not match:
         raise LibraryError(f"{typed.strip()[:100]!r} is not a PR's number, nor the address of a PR or of a comment.")
-    names = [name.lower() for name in (repository.full_name, *repository.former_names)]
-    if match["repository"] and match["repository"].lower() not in names:
+    if match["repository"] and match["repository"].lower() not in repository.names:
         raise LibraryError(f"That address is in {match['repository']}, not in {repository}.")
     if not match["comment"]:
         return Source(int(match["number"]))

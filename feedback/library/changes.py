@@ -7,7 +7,7 @@ from django.db.models import BigIntegerField, Case, CharField, Count, Max, Q, Su
 from django.db.models.functions import Cast, Length
 
 from feedback.models import Evidence, Repository
-from feedback.records import WRITER_ASSOCIATIONS
+from feedback.records import CHANGES_REQUESTED, WRITER_ASSOCIATIONS
 
 
 def fingerprints(repository: Repository, chosen: dict[str, int]) -> dict[str, int]:
@@ -16,7 +16,7 @@ def fingerprints(repository: Repository, chosen: dict[str, int]) -> dict[str, in
     # GitHub changes these without touching a comment's time. Weighting by id tells one comment's from another's.
     flags = Case(
         When(Q(is_pending=True) | Q(is_minimized=True), then=2),
-        When(review_state="CHANGES_REQUESTED", then=3),
+        When(review_state=CHANGES_REQUESTED, then=3),
         When(author_association__in=sorted(WRITER_ASSOCIATIONS), then=5),
         default=7,
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from feedback.library.listing import Row
 from feedback.library.terms import Room
 from feedback.text.cleaning import clean
+from feedback.text.markdown import fence_for
 from feedback.text.quoting import inert_line
 
 LONGEST_TITLE = 400
@@ -58,5 +59,6 @@ def _source(row: Row) -> str:
 
 
 def _code_block(code: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall(r"`+", code)), default=0))
-    return f"{fence}\n{_CONTROL.sub('', code)}\n{fence}"
+    shown = _CONTROL.sub("", code)
+    fence = fence_for(shown)
+    return f"{fence}\n{shown}\n{fence}"

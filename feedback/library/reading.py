@@ -18,6 +18,7 @@ from feedback.library.gate import BLOCKING_SEVERITIES, admit, any_title
 from feedback.library.terms import Verdict
 from feedback.library.threads import comment_of, thread_of
 from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
+from feedback.records import CHANGES_REQUESTED
 from feedback.remarks import remark_key
 from feedback.text.cleaning import clean
 from feedback.text.credentials import mask_credentials
@@ -25,7 +26,6 @@ from feedback.text.tags import is_written_by_precedent
 
 LONGEST_TEXT = 4000
 MOST_PULL_PATHS = 50
-CHANGES_REQUESTED = "CHANGES_REQUESTED"
 _OPENING_COMMIT = re.compile(r"^(?=[a-f]*\d)[\da-f]{7,40}\s+(?=\S)")
 
 

@@ -14,6 +14,7 @@ from django.db.models.lookups import Exact
 
 from feedback.collect.store import batched, storable
 from feedback.library.matching import fold, relevance
+from feedback.library.paths import normal_path
 from feedback.library.terms import Status
 from feedback.library.vectors import unpack, vectors_of
 from feedback.models import Repository
@@ -88,7 +89,7 @@ def filtered(repositories: Sequence[Repository], filters: Filters) -> QuerySet[E
     evidence = Appraisal.objects.filter(repository__in=repositories, entry__isnull=False)
     if filters.pr is not None:
         entries = entries.filter(Q(number=filters.pr) | Q(pk__in=evidence.filter(number=filters.pr).values("entry")))
-    if path := storable(filters.path).strip().removeprefix("./").strip("/"):
+    if path := normal_path(storable(filters.path)):
         # Not `startswith`, which ignores case on SQLite alone.
         inside = Q(path=path) | Q(Exact(Left("path", len(path) + 1), f"{path}/"))
         entries = entries.filter(inside | Q(pk__in=evidence.filter(inside).values("entry")))

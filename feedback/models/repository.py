@@ -104,6 +104,16 @@ class Repository(models.Model):
     def is_connected(self) -> bool:
         return hasattr(self, "connection")
 
+    @property
+    def names(self) -> set[str]:
+        """Its name and those that it had before, in lower case."""
+        return {name.lower() for name in (self.full_name, *self.former_names)}
+
+    @property
+    def trusted_handles(self) -> set[str]:
+        """Of a connected repository, in lower case: those who are believed without asking GitHub."""
+        return {handle.lower() for handle in (self.connection.login, *self.trusted_logins)}
+
     def allows(self, user: "Visitor", role: Role) -> bool:
         return Repository.objects.visible_to(user, role).filter(pk=self.pk).exists()
 

@@ -32,8 +32,8 @@ def scan(repository: Repository) -> tuple[dict[int, Revert], datetime]:
     pulls = [merged_pull(pull) for pull in _merged(repository.pulls.all())]
     commits = _records(repository.commits.all())
     times = [*(pull.merged_at for pull in pulls), *(commit.committed_at for commit in commits)]
-    names = [repository.full_name, *repository.former_names]
-    return find_reverts(pulls, commits, names, repository.default_branch), max(times, default=repository.created_at)
+    reverts = find_reverts(pulls, commits, repository.names, repository.default_branch)
+    return reverts, max(times, default=repository.created_at)
 
 
 def needs_scan(state: OutcomeState, changed_pulls: list[int], new_commits: QuerySet[Commit]) -> bool:

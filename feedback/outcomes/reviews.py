@@ -8,7 +8,7 @@ from django.db.models.functions import Cast
 from feedback.models import Comment, Marker
 from feedback.models.outcomes import CATEGORY_BITS, OutcomeState
 from feedback.outcomes.kinds import OutcomeKind
-from feedback.records import CommentKind
+from feedback.records import CHANGES_REQUESTED, CommentKind
 
 _BIT = Case(*(When(category=category, then=Value(bit)) for category, bit in CATEGORY_BITS.items()), default=0)
 
@@ -52,7 +52,7 @@ def reviewed_anew(state: OutcomeState) -> set[int]:
 
 
 def _requests_for_changes(comments: QuerySet[Comment]) -> QuerySet[Comment]:
-    return comments.filter(kind=CommentKind.REVIEW, review_state="CHANGES_REQUESTED", is_pending=False)
+    return comments.filter(kind=CommentKind.REVIEW, review_state=CHANGES_REQUESTED, is_pending=False)
 
 
 def _at_odds(state: OutcomeState, reviews: Reviews) -> set[int]:

@@ -65,6 +65,11 @@ def code_span(code: str) -> str:
     return f"{ticks} {code} {ticks}" if lengths else f"{ticks}{code}{ticks}"
 
 
+def fence_for(code: str) -> str:
+    """More backticks than any run in the code, so that nothing in it can close the block."""
+    return "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
+
+
 def _take_fence(lines: deque[str], opening: re.Match[str]) -> Block:
     indent, fence, info = opening.groups()
     lines.popleft()

@@ -1,19 +1,17 @@
 """Where every page's queries start: the repositories that the user may see."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 
 from feedback.actors import Actor
 from feedback.models import Repository, Role
 
 M = TypeVar("M", bound=Model)
-
-PAGE_SIZE = 50
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,17 @@ def visible_repositories(request: HttpRequest) -> list[Repository]:
         found = Repository.objects.visible_to(request.user).select_related("connection", "schedule")
         request._visible_repositories = list(found)  # type: ignore[attr-defined]
     return list(request._visible_repositories)  # type: ignore[attr-defined]
+
+
+def visible_repository(request: HttpRequest, pk: int) -> Repository:
+    return get_object_or_404(
+        Repository.objects.visible_to(request.user).select_related("connection", "schedule"), pk=pk
+    )
+
+
+def decidable_ids(request: HttpRequest) -> set[int]:
+    """Of the repositories in which the user may decide."""
+    return set(Repository.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True))
 
 
 def selected_repository(request: HttpRequest) -> Repository | None:
@@ -66,21 +75,6 @@ def require_superuser(request: HttpRequest) -> Actor:
     if not getattr(request.user, "is_superuser", False):
         raise PermissionDenied("Only an administrator of this installation can do that.")
     return Actor.of(request.user)
-
-
-def page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
-
-
-def wide_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
-    """For rows with long text: only their ids are sorted, and only one page of them is read."""
-    page: Page[Any] = Paginator(rows.prefetch_related(None).values_list("pk", flat=True), size).get_page(
-        request.GET.get("page")
-    )
-    ids = list(page.object_list)
-    found = rows.order_by().in_bulk(ids)
-    page.object_list = [found[pk] for pk in ids if pk in found]
-    return page
 
 
 def posted_ids(request: HttpRequest, name: str) -> list[int]:

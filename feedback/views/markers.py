@@ -15,10 +15,11 @@ from django.views.decorators.http import require_GET, require_POST
 
 from feedback.categories import CATEGORIES, NONE
 from feedback.detect import corrections
-from feedback.models import Comment, Evidence, Marker, Repository, Role
+from feedback.models import Comment, Evidence, Marker, Repository
 from feedback.records import CommentKind
-from feedback.views.access import acting, scope_of, visible, wide_page_of
+from feedback.views.access import acting, decidable_ids, scope_of, visible
 from feedback.views.fields import DayFilter
+from feedback.views.paging import wide_page_of
 
 PER_PAGE = 25
 
@@ -61,7 +62,7 @@ def feedback(request: HttpRequest) -> HttpResponse:
         "has_more_filters": any(
             request.GET.get(name) for name in ("author", "provider", "path", "number", "since", "until")
         ),
-        "decidable": set(Repository.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True)),
+        "decidable": decidable_ids(request),
     }
     if passed_over:
         comments = Comment.objects.filter(

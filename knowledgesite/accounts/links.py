@@ -16,6 +16,7 @@ LIFETIME = timedelta(hours=24)
 
 
 def hash_token(token: str) -> str:
+    """A token of 192 random bits or more cannot be guessed, so a slow hash would add nothing."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 

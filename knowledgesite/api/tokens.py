@@ -1,4 +1,3 @@
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -6,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.actors import Actor, audit
+from knowledgesite.accounts.links import hash_token
 from knowledgesite.accounts.models import User
 from knowledgesite.api.models import Token
 
@@ -17,7 +17,7 @@ LAST_USE_PRECISION = timedelta(minutes=1)  # Spares most reads a write.
 def issue(user: User, name: str, *, can_write: bool) -> str:
     """Returns the secret, which cannot be had again. Raises `IntegrityError` if the user has a token of that name."""
     secret = PREFIX + secrets.token_hex(24)
-    token = user.api_tokens.create(name=name, can_write=can_write, secret_hash=_hash(secret), ending=secret[-4:])
+    token = user.api_tokens.create(name=name, can_write=can_write, secret_hash=hash_token(secret), ending=secret[-4:])
     audit(Actor.of(user), "created an API token", str(token))
     return secret
 
@@ -29,13 +29,8 @@ def revoke(token: Token, actor: Actor) -> None:
 
 
 def use(secret: str) -> Token | None:
-    token = Token.objects.select_related("user").filter(secret_hash=_hash(secret), user__is_active=True).first()
+    token = Token.objects.select_related("user").filter(secret_hash=hash_token(secret), user__is_active=True).first()
     now = timezone.now()
     if token and (token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION):
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
-
-
-def _hash(secret: str) -> str:
-    # A secret of 192 random bits cannot be guessed, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -4,25 +4,19 @@ from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import audit
 from feedback.collect.connect import capabilities
 from feedback.models import DetectionState, PullRequest, Repository, Role
 from feedback.scheduling import poll_soon, run_soon
-from feedback.views.access import acting, visible_repositories
+from feedback.views.access import acting, visible_repositories, visible_repository
 from knowledgesite.dashboard.context import is_busy
 from knowledgesite.dashboard.forms import SettingsForm
 from promotions.inbox import INBOX_VIEWS, patterns_in, view_counts
 from promotions.models import UNSENT
 from promotions.publish import outbox
-
-
-def visible_repository(request: HttpRequest, pk: int) -> Repository:
-    return get_object_or_404(
-        Repository.objects.visible_to(request.user).select_related("connection", "schedule"), pk=pk
-    )
 
 
 @require_GET

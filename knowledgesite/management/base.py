@@ -74,7 +74,7 @@ def find_repository(name: str) -> Repository | None:
     renamed = (
         repository
         for repository in Repository.objects.exclude(former_names=[])
-        if full_name.lower() in map(str.lower, repository.former_names)
+        if full_name.lower() in repository.names
     )
     return Repository.objects.named(full_name).first() or next(renamed, None)
 

@@ -11,8 +11,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from feedback.actors import Actor
 from feedback.models import Repository, Role
-from feedback.views.access import acting, visible
-from knowledgesite.dashboard.repositories import visible_repository
+from feedback.views.access import acting, visible, visible_repository
 from knowledgesite.notify import channels
 from knowledgesite.notify.models import Channel, Notice
 from knowledgesite.notify.sending import SERVICES, ChannelError

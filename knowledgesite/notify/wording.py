@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
-from django.conf import settings
 from django.db.models import Count, Exists, Model, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from feedback.models import Evidence, Pattern, Repository
 from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count
-from knowledgesite.serving import last_address
+from knowledgesite.serving import public_address
 from promotions.impact.statistics import Verdict
 from promotions.inbox import INBOX_VIEWS, patterns_in
 from promotions.listing import wording_of
@@ -117,4 +116,4 @@ class Writer:
 
 
 def _address(path: str) -> str:
-    return f"{settings.PRECEDENT_URL or last_address()}{path}"
+    return f"{public_address()}{path}"

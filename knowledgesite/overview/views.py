@@ -9,13 +9,15 @@ from django.views.decorators.http import require_GET
 
 from feedback.digests import digest_of
 from feedback.models import Pattern
-from feedback.views.access import PAGE_SIZE, Scope, scope_of
+from feedback.views.access import Scope, scope_of
+from feedback.views.paging import PAGE_SIZE
 from knowledgesite.dashboard.context import is_stalled
 from knowledgesite.overview import charts, patterns
+from knowledgesite.overview.decisions import decisions_of
 from knowledgesite.overview.freshness import alarms_of, freshness_of
 from knowledgesite.overview.outcomes import outcomes_of
 from knowledgesite.overview.periods import PERIODS
-from knowledgesite.overview.rules import decisions_of, rules_of
+from knowledgesite.overview.rules import rules_of
 from knowledgesite.overview.selection import Figure, Selection, selection_of
 from knowledgesite.overview.trends import Trends, trends_of
 

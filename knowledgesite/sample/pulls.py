@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from random import Random
 
 from feedback.records import CommitRecord, PullRecord, PullState
+from feedback.wording import paragraphs
 from knowledgesite.sample import team
 from knowledgesite.sample.schedule import Draft
 from knowledgesite.sample.script import FULL_NAME, Script
@@ -56,7 +57,7 @@ def make_change(draft: Draft, number: int, now: datetime, script: Script, random
         author=agent.account or pull.author,
         head_ref=agent.branch_prefix + pull.head_ref,
         labels=pull.labels + agent.labels,
-        body=_paragraphs(pull.body, agent.signature),
+        body=paragraphs(pull.body, agent.signature),
     )
     return Change(pull, _squash(pull, agent.trailer))
 
@@ -79,7 +80,7 @@ def as_revert(change: Change, draft: Draft, undone: PullRecord) -> Change:
         commit_count=1,
     )
     if draft.is_pushed:
-        return Change(pull, CommitRecord(pull.merge_commit_sha, _paragraphs(pull.title, pull.body), pull.updated_at))
+        return Change(pull, CommitRecord(pull.merge_commit_sha, paragraphs(pull.title, pull.body), pull.updated_at))
     return Change(pull, _squash(pull, pull.body))
 
 
@@ -94,12 +95,8 @@ def _state(draft: Draft, random: Random) -> PullState:
 def _squash(pull: PullRecord, details: str = "") -> CommitRecord | None:
     if pull.merged_at is None:
         return None
-    return CommitRecord(pull.merge_commit_sha, _paragraphs(f"{pull.title} (#{pull.number})", details), pull.merged_at)
+    return CommitRecord(pull.merge_commit_sha, paragraphs(f"{pull.title} (#{pull.number})", details), pull.merged_at)
 
 
 def _sha(random: Random) -> str:
     return random.randbytes(20).hex()
-
-
-def _paragraphs(*parts: str) -> str:
-    return "\n\n".join(part for part in parts if part)

@@ -6,7 +6,15 @@ from itertools import count
 from random import Random
 from typing import Any
 
-from feedback.records import Author, CommentKind, CommentRecord, DiscussionRecord, PullRecord, PullState
+from feedback.records import (
+    CHANGES_REQUESTED,
+    Author,
+    CommentKind,
+    CommentRecord,
+    DiscussionRecord,
+    PullRecord,
+    PullState,
+)
 from knowledgesite.sample import team
 from knowledgesite.sample.script import Area, Note
 
@@ -74,7 +82,7 @@ class CommentWriter:
     def _raise(self, pull: PullRecord, note: Note, speaker: Author) -> None:
         # A reverted PR's warning has no request and does not block: that is how it came to be merged.
         insists = note.is_blocking or (bool(note.request) and self._random.random() < 0.45)
-        state = "CHANGES_REQUESTED" if insists and not speaker.is_bot else "COMMENTED"
+        state = CHANGES_REQUESTED if insists and not speaker.is_bot else "COMMENTED"
         if note.kind is CommentKind.INLINE:
             comment = self._raise_inline(pull, note, speaker, state)
         else:

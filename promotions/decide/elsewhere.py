@@ -3,15 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from feedback.actors import Actor
 from feedback.models import Pattern, Repository
 from feedback.models.repository import RepositoryQuerySet
 from promotions.decide.service import approve
+from promotions.inbox import UNDECIDED
 from promotions.propose.choice import Choice
 from promotions.propose.service import Proposer
-from promotions.states import State
 from promotions.transitions import DecisionError
 
 
@@ -22,8 +20,7 @@ class Request:
 
 
 def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[Pattern]:
-    undecided = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
-    twins = Pattern.objects.current().filter(undecided, twins__other=pattern, repository__in=repositories)
+    twins = Pattern.objects.current().filter(UNDECIDED, twins__other=pattern, repository__in=repositories)
     return list(twins.select_related("repository", "promotion").order_by("repository__full_name"))
 
 

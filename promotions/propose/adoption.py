@@ -46,13 +46,13 @@ def adopt_discussions(repository: Repository, client: Client) -> None:
     candidates = repository.discussions.filter(body__contains="loreli:promotion").exclude(number__in=taken)
     trust = Trust(repository, client)
     known_outsiders = set(repository.accesses.filter(can_write=False).values_list("handle", flat=True))
-    listed = {handle.lower() for handle in (repository.connection.login, *repository.trusted_logins)}
+    known_outsiders -= repository.trusted_handles
     for discussion in candidates.order_by("is_closed", "-number"):
         pattern = repository.patterns.filter(pk=best_match(repository, discussion.body) or 0).first()
         promotion = getattr(pattern, "promotion", None)
         is_free = pattern is not None and (promotion is None or Move.ADOPT.is_legal_from(promotion.state))
         # Asking GitHub about the same outsider on every poll would let anyone spend the API budget.
-        is_outsider = discussion.author.handle.lower() in known_outsiders - listed
+        is_outsider = discussion.author.handle.lower() in known_outsiders
         if pattern and is_free and not is_outsider and trust.believes(discussion.author):
             _adopt(pattern, discussion)
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from feedback.actors import PRECEDENT
 from feedback.models import Pattern, Repository
-from feedback.records import CommentKind
+from feedback.records import CHANGES_REQUESTED, CommentKind
 from feedback.text.tags import SOURCE_PR, format_tag
 from promotions.decide.service import discuss
 from promotions.models import Event, Write
@@ -55,7 +55,7 @@ def post_tags(repository: Repository) -> None:
     done = set(repository.writes.filter(kind=Write.Kind.TAG).values_list("key", flat=True))
     reviews = repository.comments.filter(
         kind=CommentKind.REVIEW,
-        review_state="CHANGES_REQUESTED",
+        review_state=CHANGES_REQUESTED,
         created_at__gte=repository.post_markers_since.replace(microsecond=0),
     )
     for review_id, number, pull_id in reviews.values_list("github_id", "number", "pull"):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from feedback.text.markdown import fence_for
 from feedback.text.quoting import inert_line, inert_title
-from feedback.wording import count
+from feedback.wording import count, paragraphs
 from promotions.propose.choice import Choice
 from promotions.rulefiles.diff import unified_diff
 from promotions.rulefiles.records import Edit
@@ -50,7 +51,7 @@ def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
         use = _code(choice.custom_path) if key == "custom" else TARGETS[key].use
         boxes.append(f"- [{'x' if key == choice.target else ' '}] {TARGETS[key].label} -- {use}")
     tag = f'<!-- loreli:promotion fingerprint="{case.fingerprint}" category="{case.category}" status="pending" -->'
-    body = _paragraphs(
+    body = paragraphs(
         tag,
         "## Pattern",
         f"**Count**: {len(case.quotes)}\n**Category**: {case.category}\n"
@@ -75,7 +76,7 @@ def action_issue(case: Case, rule: str, target: str, edit: Edit, *, is_addition:
         change = f"Add these lines to {_code(edit.path)}{creating}:\n\n{_fenced(edit.added_text, 'markdown')}"
     else:
         change = f"Make this change to {_code(edit.path)}:\n\n{_fenced(unified_diff(edit), 'diff')}"
-    body = _paragraphs(
+    body = paragraphs(
         _target_section(edit.path, target),
         "## Change",
         change,
@@ -87,7 +88,7 @@ def action_issue(case: Case, rule: str, target: str, edit: Edit, *, is_addition:
 
 
 def pull_request(case: Case, rule: str, target: str, edit: Edit) -> Message:
-    body = _paragraphs(
+    body = paragraphs(
         _target_section(edit.path, target),
         "## Change",
         inert_line(rule, RULE_CHARACTERS),
@@ -98,7 +99,7 @@ def pull_request(case: Case, rule: str, target: str, edit: Edit) -> Message:
 
 
 def retirement(rule: str, target: str, edit: Edit, why: str) -> Message:
-    body = _paragraphs(
+    body = paragraphs(
         _target_section(edit.path, target),
         "## Change",
         f"Take this rule out of {_code(edit.path)}, and change nothing else:",
@@ -111,7 +112,7 @@ def retirement(rule: str, target: str, edit: Edit, why: str) -> Message:
 def reference_section(decided_by: str, discussion_number: int | None, discussion_url: str, *, retires: bool) -> str:
     # Loreli takes an issue with the "Promotion discussion" line to be the one that applies the promotion.
     label = "First discussed in" if retires else "Promotion discussion:"
-    return _paragraphs(
+    return paragraphs(
         "## Reference",
         f"{label} #{discussion_number}\n{discussion_url}".strip() if discussion_number else "",
         f"{'Decided' if retires else 'Approved'} by {inert_line(decided_by, 250)}, through Precedent.",
@@ -170,9 +171,6 @@ def _code(text: str) -> str:
 def _fenced(text: str, language: str) -> str:
     if len(text) > MOST_CHANGE_CHARACTERS:
         text = text[:MOST_CHANGE_CHARACTERS] + "\n(cut short)"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}{language}\n{text.replace(chr(13), '').rstrip()}\n{fence}"
-
-
-def _paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
+    text = text.replace("\r", "").rstrip()
+    fence = fence_for(text)
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from feedback.github import WholeDiscussion
 from feedback.text.quoting import inert_line
+from feedback.wording import paragraphs
 from promotions.decide.ballot import UNWRITTEN, commands_in, read_ballot
 from promotions.models import CHANGES, Promotion, Write
 from promotions.propose.adoption import best_match
@@ -48,7 +49,7 @@ def send_comment(attempt: Attempt) -> Receipt:
     overruled = ""
     if write.kind == Write.Kind.DECISION:
         overruled = _overruled(attempt, discussion)
-        write.body = "\n\n".join(filter(None, [write.body, _whereabouts(attempt), overruled]))
+        write.body = paragraphs(write.body, _whereabouts(attempt), overruled)
     body = full_body(write, attempt.promotion)
     created = attempt.send(lambda: attempt.client.discussions.comment(discussion.record.node_id, body))
     if overruled:  # Those commands have had their answer, and must not count if the discussion is reopened.

@@ -5,19 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from promotions.rulefiles.links import follow_symlinks, linked_paths
+from promotions.rulefiles.links import follow_symlinks
 from promotions.rulefiles.records import Files, RuleFileError
-
-__all__ = [
-    "TARGETS",
-    "SizeLimit",
-    "Target",
-    "is_instruction_file",
-    "linked_paths",
-    "suggest_target",
-    "target_of",
-    "targets_in_use",
-]
 
 
 @dataclass(frozen=True)

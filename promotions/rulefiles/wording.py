@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from feedback.text.markdown import split_code_spans
+from feedback.text.markdown import fence_for, split_code_spans
 from promotions.rulefiles.document import EXAMPLE_LABELS
 from promotions.rulefiles.records import Rule, RuleFileError
 
@@ -86,6 +86,6 @@ def _defused(match: re.Match[str]) -> str:
 
 def _fenced(code: str, language: str) -> list[str]:
     code = _HIDDEN_MARK.sub(r"\1 ", _visible(code)).strip("\n")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", code))])
+    fence = fence_for(code)
     name = language if re.fullmatch(r"[\w+#.-]+", language) else ""
     return [fence + name, *(line.rstrip() for line in code.split("\n")), fence]

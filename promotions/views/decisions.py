@@ -18,7 +18,7 @@ from feedback.text.cleaning import excerpt
 from feedback.views.access import acting, posted_ids, visible
 from feedback.wording import count, listing
 from promotions.decide import elsewhere, rules, service, triage
-from promotions.forms import ChoiceForm, DateForm, NoteForm, RejectForm, RetireForm, SnoozeForm
+from promotions.forms import ChoiceForm, DateForm, NoteForm, RejectForm, RetireForm, SnoozeForm, errors_of
 from promotions.listing import wording_of
 from promotions.models import Promotion, Via, Write
 from promotions.propose.choice import Choice
@@ -45,7 +45,7 @@ class Decision:
 
     def valid(self, form: F) -> F:
         if not form.is_valid():
-            raise DecisionError(" ".join(str(error) for errors in form.errors.values() for error in errors))
+            raise DecisionError(errors_of(form))
         return form
 
     def choice(self) -> Choice:

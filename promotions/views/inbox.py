@@ -3,7 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Prefetch, Q
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,11 +13,12 @@ from feedback.actors import Actor
 from feedback.categories import CATEGORIES
 from feedback.models import Pattern, Repository, Role, Twin
 from feedback.models.patterns import PatternQuerySet
-from feedback.views.access import acting, page_of, posted_ids, scope_of, visible
+from feedback.views.access import acting, posted_ids, scope_of, visible
+from feedback.views.paging import page_of
 from feedback.wording import count
 from promotions.decide import service
 from promotions.forms import SNOOZE_DAYS, RejectForm, SnoozeForm
-from promotions.inbox import INBOX_VIEWS, activity_of, folded, patterns_in, view_counts
+from promotions.inbox import INBOX_VIEWS, activity_of, folded, patterns_in, view_counts, with_words
 from promotions.transitions import DecisionError
 
 FILTERS = ("repo", "view", "category", "q", "owner", "sort")
@@ -31,8 +32,7 @@ def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
         patterns = patterns.filter(category=category)
     if request.GET.get("owner") == "me":
         patterns = patterns.filter(promotion__owner=request.user.pk)
-    for word in request.GET.get("q", "").split()[:10]:
-        patterns = patterns.filter(Q(rule__icontains=word) | Q(promotion__rule__icontains=word))
+    patterns = with_words(patterns, request.GET.get("q", ""))
     order = ORDERS.get(request.GET.get("sort", ""))
     return folded(patterns.order_by(*order) if order else patterns)
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from feedback.models import Pattern, Repository, Role
 from promotions.decide.elsewhere import undecided_twins
 from promotions.decide.rules import retirement_edit
-from promotions.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm
+from promotions.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm, errors_of
 from promotions.models import Promotion, Write
 from promotions.propose.service import ALWAYS_OFFERED, Proposer, promotion_of
 from promotions.rulefiles.diff import unified_diff
@@ -53,7 +53,7 @@ def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) 
     context: dict[str, Any] = {"form": form, "previews": PREVIEWS, "kind": kind, "pattern": proposer.pattern}
     context["knows_files"] = proposer.snapshot.is_read
     if form.is_bound and not form.is_valid():
-        return context | {"problem": " ".join(str(error) for errors in form.errors.values() for error in errors)}
+        return context | {"problem": errors_of(form)}
     choice = form.choice if form.is_bound else proposer.default_choice()
     if form.is_bound and request_file(proposer.pattern.repository, choice.custom_path):
         return context | {"is_fetching": True}

@@ -11,7 +11,8 @@ from django_htmx.http import HttpResponseClientRedirect
 from feedback.categories import CATEGORIES
 from feedback.detect.standing import required_count
 from feedback.models import Membership, Pattern, Role
-from feedback.views.access import acting, page_of, visible
+from feedback.views.access import acting, visible
+from feedback.views.paging import page_of
 from promotions.forms import ChoiceForm
 from promotions.impact.service import impact_of
 from promotions.impact.statistics import METHOD

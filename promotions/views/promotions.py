@@ -3,7 +3,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
-from feedback.views.access import page_of, scope_of
+from feedback.views.access import scope_of
+from feedback.views.paging import page_of
 from promotions.models import UNSENT, Promotion, Write
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
 

@@ -6,7 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from feedback.models import Repository, RepositoryFile
-from feedback.views.access import PAGE_SIZE, scope_of
+from feedback.views.access import scope_of
+from feedback.views.paging import PAGE_SIZE
 from promotions.impact.service import impact_of
 from promotions.impact.statistics import METHOD, Verdict, pool
 from promotions.models import Promotion, WrittenLine

@@ -16,8 +16,8 @@ from feedback.library.export import as_markdown
 from feedback.library.forms import FilterForm
 from feedback.library.listing import full_rows
 from feedback.library.terms import Room, Status
-from feedback.models import Repository, Role
-from feedback.views.access import scope_of
+from feedback.models import Repository
+from feedback.views.access import decidable_ids, scope_of
 
 PER_PAGE = 25
 NARROWING = ("tag", "person", "path", "pr", "since", "until")
@@ -53,7 +53,7 @@ def library(request: HttpRequest) -> HttpResponse:
         "page": page,
         "rows": [(entry, wording_of(entry)) for entry in search.entries_with(list(page))],
         "has_more_filters": any(request.GET.get(name) for name in NARROWING),
-        "decidable": set(Repository.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True)),
+        "decidable": decidable_ids(request),
     }
     return render(request, "feedback/library/library.html", context)
 

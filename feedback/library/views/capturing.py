@@ -18,7 +18,8 @@ from feedback.library.terms import Verdict
 from feedback.library.views.choosing import ask_for_repository, one_repository
 from feedback.models import Repository, Role
 from feedback.scheduling import Busy, lease, run_soon
-from feedback.views.access import acting, page_of
+from feedback.views.access import acting
+from feedback.views.paging import page_of
 
 PER_PAGE = 25
 LEASE_WAIT_SECONDS = 5

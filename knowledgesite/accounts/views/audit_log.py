@@ -6,7 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from feedback.models import AuditEvent
-from feedback.views.access import page_of, scope_of
+from feedback.views.access import scope_of
+from feedback.views.paging import page_of
 from knowledgesite.accounts.forms import AuditFilterForm
 from knowledgesite.accounts.invitations import administered_by
 from knowledgesite.accounts.models import User

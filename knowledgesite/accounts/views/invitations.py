@@ -11,7 +11,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from feedback.views.access import page_of, scope_of
+from feedback.views.access import scope_of
+from feedback.views.paging import page_of
 from knowledgesite.accounts import github, invitations
 from knowledgesite.accounts.forms import InvitationForm, NewAccountForm
 from knowledgesite.accounts.links import full_address, hash_token

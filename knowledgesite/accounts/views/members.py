@@ -1,11 +1,12 @@
 from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from feedback.models import Repository, Role
-from feedback.views.access import acting, page_of
+from feedback.models import Role
+from feedback.views.access import acting, visible_repository
+from feedback.views.paging import page_of
 from knowledgesite.accounts import access
 from knowledgesite.accounts.forms import NewMemberForm, RoleForm
 from knowledgesite.accounts.models import User
@@ -13,7 +14,7 @@ from knowledgesite.accounts.models import User
 
 @require_http_methods(["GET", "POST"])
 def index(request: HttpRequest, pk: int) -> HttpResponse:
-    repository = get_object_or_404(Repository.objects.visible_to(request.user), pk=pk)
+    repository = visible_repository(request, pk)
     actor = acting(request, repository, Role.ADMINISTRATOR)
     form = NewMemberForm(repository, request.POST or None)
     if form.is_valid():
@@ -33,7 +34,7 @@ def index(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def change(request: HttpRequest, pk: int, user_id: int) -> HttpResponse:
-    repository = get_object_or_404(Repository.objects.visible_to(request.user), pk=pk)
+    repository = visible_repository(request, pk)
     actor = acting(request, repository, Role.ADMINISTRATOR)
     member = User.objects.filter(pk=user_id, memberships__repository=repository).first()
     form = RoleForm(request.POST)

@@ -7,7 +7,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import audit
-from feedback.views.access import page_of, require_superuser
+from feedback.views.access import require_superuser
+from feedback.views.paging import page_of
 from knowledgesite.accounts import access
 from knowledgesite.accounts.links import create_link, full_address
 from knowledgesite.accounts.models import User

@@ -1,7 +1,6 @@
 from datetime import datetime
 from typing import Annotated
 
-from django.db.models import Q
 from django.http import HttpRequest
 from ninja import Query, Router
 from ninja.errors import HttpError
@@ -10,13 +9,13 @@ from pydantic import BaseModel, Field
 from feedback import models
 from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find, one_of, paged, repositories_for
 from promotions import models as promotion_models
+from promotions.inbox import UNDECIDED, with_words
 from promotions.listing import status_of, wording_of
 from promotions.propose.service import promotion_of
 from promotions.states import State
 
 router = Router(tags=["patterns"])
 
-MOST_SEARCH_WORDS = 10
 Status = Annotated[str, one_of(*models.Pattern.Strength, *(state for state in State if state != State.UNDECIDED))]
 
 
@@ -78,16 +77,14 @@ def list_patterns(request: HttpRequest, filters: Query[PatternFilters]) -> Page[
     """In rank order, with emerging patterns last."""
     patterns = models.Pattern.objects.current().filter(repository__in=repositories_for(request, filters.repo))
     if filters.status in models.Pattern.Strength.values:
-        patterns = patterns.filter(Q(promotion=None) | Q(promotion__state=State.UNDECIDED), strength=filters.status)
+        patterns = patterns.filter(UNDECIDED, strength=filters.status)
     elif filters.status:
         patterns = patterns.filter(promotion__state=filters.status)
     if filters.category:
         patterns = patterns.filter(category=filters.category)
     if filters.dormant is not None:
         patterns = patterns.filter(is_dormant=filters.dormant)
-    for word in filters.q.split()[:MOST_SEARCH_WORDS]:
-        patterns = patterns.filter(Q(rule__icontains=word) | Q(promotion__rule__icontains=word))
-    rows = patterns.ranked().prefetch_related("repository", "promotion")
+    rows = with_words(patterns, filters.q).ranked().prefetch_related("repository", "promotion")
     return paged(request, filters, rows, lambda pattern: show_pattern(request, pattern))
 
 

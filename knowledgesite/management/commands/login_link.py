@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
 
 from feedback.actors import COMMAND_LINE, audit
@@ -9,7 +8,7 @@ from knowledgesite.accounts.forms import find_user
 from knowledgesite.accounts.links import create_link
 from knowledgesite.accounts.models import User
 from knowledgesite.management import base
-from knowledgesite.serving import last_address
+from knowledgesite.serving import public_address
 
 
 class Command(base.Command):
@@ -25,4 +24,4 @@ class Command(base.Command):
             hint = f"There are: {names}." if names else "`serve` prints a link that creates the first one."
             raise CommandError(f"There is no active user called {options['user']!r}. {hint}")
         audit(COMMAND_LINE, "created a sign-in link", user.username)
-        self.stdout.write((settings.PRECEDENT_URL or last_address()) + create_link(user))
+        self.stdout.write(public_address() + create_link(user))

@@ -110,6 +110,13 @@ def test_exports_follow_the_filters_and_keep_words_inert(client, repository):
     assert client.get("/library/export.json?pr=x").status_code == 400
 
 
+def test_a_control_character_cannot_help_a_suggested_fix_out_of_its_block(client, repository):
+    entry = entry_saying(MONEY)
+    edit = decisions.Edit(entry.title, entry.decision, "``\x01`\n# Escaped", "lessons", [])
+    decisions.edit(entry, edit, COMMAND_LINE, wording_of(entry))
+    assert "<h1>Escaped" not in MarkdownIt().render(client.get("/library/export.md").text)
+
+
 def test_capture_by_hand_and_over_the_history(client, repository):
     assert "Skipped: does not stand without its diff" in client.get("/library/capture/?source=5").text
     assert "is not stored here" in client.post("/library/capture/", {"source": "99"}).text

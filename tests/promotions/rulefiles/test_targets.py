@@ -1,7 +1,8 @@
 import pytest
 
+from promotions.rulefiles.links import linked_paths
 from promotions.rulefiles.records import RepoFile
-from promotions.rulefiles.targets import TARGETS, is_instruction_file, linked_paths, suggest_target, targets_in_use
+from promotions.rulefiles.targets import TARGETS, is_instruction_file, suggest_target, targets_in_use
 
 
 def having(*paths):
