@@ -22,7 +22,7 @@ NAME = "cython/cython"
 
 def import_and_detect() -> list[Figure]:
     """The command as a user runs it, from Python's start on an empty data folder."""
-    command = [sys.executable, settings.BASE_DIR / "manage.py", "import_history", NAME, corpus("cython")]
+    command = [sys.executable, str(settings.BASE_DIR / "manage.py"), "import_history", NAME, str(corpus("cython"))]
     environment = os.environ | {"PRECEDENT_HOME": str(settings.PRECEDENT_HOME / "fresh")}
     elapsed = seconds(lambda: subprocess.run(command, env=environment, capture_output=True, check=True))
     return [

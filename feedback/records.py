@@ -22,6 +22,9 @@ class PullState(StrEnum):
     MERGED = "merged"
 
 
+DELETED_LOGIN = "ghost"
+
+
 @dataclass(frozen=True, slots=True)
 class Author:
     """`login` is empty for a deleted account and never ends in "[bot]", which REST adds and GraphQL does not."""
@@ -32,7 +35,7 @@ class Author:
 
     @classmethod
     def of(cls, login: str | None, *, is_bot: bool = False, association: str | None = None) -> "Author":
-        login = "" if login in (None, "ghost") else str(login)
+        login = "" if login in (None, DELETED_LOGIN) else str(login)
         return cls(login.removesuffix("[bot]"), is_bot or login.endswith("[bot]"), association or "NONE")
 
     @property

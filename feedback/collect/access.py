@@ -56,7 +56,7 @@ def tag_writers(repository: Repository) -> set[str]:
     tagged = repository.comments.filter(body__contains=TAG)
     accounts = set()
     for row in tagged.values_list("author_login", "author_is_bot", "editor_login", "editor_is_bot").distinct():
-        accounts |= {Author(row[0], row[1]), Author(row[2], row[3])}
+        accounts |= {Author(row[0], row[1]), Author.of(row[2], is_bot=row[3])}
     return {account.handle.lower() for account in accounts if account.login} - repository.trusted_handles
 
 

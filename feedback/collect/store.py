@@ -9,6 +9,7 @@ from django.db import models, transaction
 
 from feedback.models import Comment, Commit, Discussion, Pin, PullRequest, Repository
 from feedback.records import (
+    DELETED_LOGIN,
     MAX_TEXT_CHARACTERS,
     CommentKind,
     CommentRecord,
@@ -88,7 +89,8 @@ def _columns(record: Record) -> dict[str, Any]:
         values["author_association"] = author.association
     if "editor" in values:
         editor = values.pop("editor")
-        values |= {"editor_login": editor.login if editor else "", "editor_is_bot": bool(editor and editor.is_bot)}
+        login = (editor.login or DELETED_LOGIN) if editor else ""
+        values |= {"editor_login": login, "editor_is_bot": bool(editor and editor.is_bot)}
     for name, value in values.items():
         if isinstance(value, str):
             values[name] = storable(str(value))

@@ -14,13 +14,14 @@ from feedback.detect.engine import Member
 from feedback.detect.identity import Assignment, Kept, assign
 from feedback.detect.sightings import SightingReader
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD, Sighting
-from feedback.detect.summary import new_fingerprint, remarks_of, store_evidence, summarise
+from feedback.detect.summary import central_first, new_fingerprint, remarks_of, store_evidence, summarise
 from feedback.detect.supersession import Request, find_superseded
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
 from feedback.remarks import Remark
 from feedback.scheduling import run_soon
 
 PATTERNS_PER_TRANSACTION = 100
+OWN_WORDINGS = 3
 
 
 def detect_all(repository: Repository) -> None:

@@ -114,7 +114,9 @@ class Comment(Authored):
     def editor(self) -> Author | None:
         if not self.editor_login:
             return None
-        return self.author if self.editor_login == self.author_login else Author(self.editor_login, self.editor_is_bot)
+        if self.editor_login == self.author_login:
+            return self.author
+        return Author.of(self.editor_login, is_bot=self.editor_is_bot)
 
     def to_record(self) -> CommentRecord:
         return CommentRecord(**(self._values_for(CommentRecord) | {"kind": CommentKind(self.kind)}))

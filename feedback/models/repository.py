@@ -47,6 +47,11 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
     def named(self, full_name: str) -> Self:
         return self.filter(full_name__iexact=full_name)
 
+    def known_as(self, full_name: str) -> "Repository | None":
+        """By its name, or else by one that it had before."""
+        renamed = (each for each in self.exclude(former_names=[]) if full_name.lower() in each.names)
+        return self.named(full_name).first() or next(renamed, None)
+
 
 def all_categories() -> list[str]:
     return list(CATEGORIES)

@@ -57,7 +57,9 @@ def upload(request: HttpRequest) -> HttpResponse:
         return render(request, "dashboard/upload.html", {"form": form})
     name = form.cleaned_data["name"]
     with transaction.atomic():
-        repository, _ = Repository.objects.get_or_create(full_name__iexact=name, defaults={"full_name": name})
+        repository = Repository.objects.known_as(name)
+        if repository is None:
+            repository, _ = Repository.objects.get_or_create(full_name__iexact=name, defaults={"full_name": name})
         kept = keep_upload(repository, form.cleaned_data["exports"])
         audit(actor, "uploaded an export", str(kept), repository)
         run_soon(repository)

@@ -70,13 +70,7 @@ def printable(text: str) -> str:
 
 
 def find_repository(name: str) -> Repository | None:
-    full_name = parse_full_name(name)
-    renamed = (
-        repository
-        for repository in Repository.objects.exclude(former_names=[])
-        if full_name.lower() in repository.names
-    )
-    return Repository.objects.named(full_name).first() or next(renamed, None)
+    return Repository.objects.known_as(parse_full_name(name))
 
 
 def known_repository(name: str) -> Repository:

@@ -3,7 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Prefetch
+from django.db.models import F, OrderBy, Prefetch
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -22,7 +22,10 @@ from promotions.inbox import INBOX_VIEWS, activity_of, folded, patterns_in, view
 from promotions.transitions import DecisionError
 
 FILTERS = ("repo", "view", "category", "q", "owner", "sort")
-ORDERS = {"count": ("-pr_count", "-score", "pk"), "recent": ("-last_asked_at", "pk")}
+ORDERS: dict[str, tuple[str | OrderBy, ...]] = {
+    "count": ("-pr_count", "-score", "pk"),
+    "recent": (F("last_asked_at").desc(nulls_last=True), "pk"),
+}
 
 
 def filtered_patterns(request: HttpRequest) -> PatternQuerySet:

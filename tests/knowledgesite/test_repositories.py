@@ -95,6 +95,14 @@ def test_an_upload_is_imported_and_reports_what_it_skipped(admin_client):
     )
 
 
+def test_an_upload_under_a_former_name_goes_to_the_renamed_repository(admin_client):
+    renamed = Repository.objects.create(full_name="acme/new", former_names=["acme/app"])
+    export = SimpleUploadedFile("comments.json", json.dumps(rest_export(TRANSLATE[:5])).encode())
+    admin_client.post(reverse("upload"), {"name": "Acme/App", "exports": [export]})
+    tasks.advance_repository(renamed.pk)
+    assert Repository.objects.get().comments.count() == 5
+
+
 def test_settings_are_saved_audited_and_yield_to_the_file(admin_client):
     repository = imported(asked(TRANSLATE[:3]), file_settings={"threshold": 3})
     data = SETTINGS | {

@@ -84,5 +84,5 @@ def search_library(request: HttpRequest, filters: Query[EntryFilters]) -> Page[E
 
 @router.get("/library/{id}", response=FullEntry)
 def get_entry(request: HttpRequest, id: Id) -> FullEntry:
-    entry = find(request, models.Entry.objects.select_related("repository"), id, "entry")
+    entry = find(request, models.Entry.objects.select_related("repository").exclude(title=""), id, "entry")
     return FullEntry(**full_rows([entry])[0])

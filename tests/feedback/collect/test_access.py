@@ -1,9 +1,10 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.db.models import F
 
-from feedback.collect import access
+from feedback.collect import access, store
 from feedback.collect.connect import client_for, connect
 from feedback.collect.sync import sync
 from feedback.github import Unavailable
@@ -83,3 +84,12 @@ def test_a_ballot_check_is_always_fresh(origin):
     origin.grant("Maintainer", "triage")
     assert access.can_write(repository, client, Author("Maintainer")) is False
     assert access.can_write(repository, client, Author()) is False
+
+
+def test_an_edit_by_a_deleted_account_is_still_an_edit(origin):
+    repository = connect("acme/app", "standin")
+    sync(repository)
+    record = repository.comments.get().to_record()
+    store.save(repository, [replace(record, editor=Author(), updated_at=record.updated_at + timedelta(hours=1))])
+    assert repository.comments.get().editor == Author()
+    assert access.tag_writers(repository) == {"maintainer"}

@@ -89,6 +89,8 @@ def test_library(api):
     assert api.items("library", room=found["room"], pr=20) == [found]
     assert api.items("library", path="docs") == api.items("library", status="dismissed") == []
     assert FINDING in [each["body"] for each in api.get(f"library/{found['id']}").json()["discussion"]]
+    Entry.objects.update(status="dismissed", title="")  # As when a dismissed entry's comment is deleted.
+    assert api.get(f"library/{found['id']}").status_code == 404
 
 
 def test_guidance_as_json_and_as_markdown(api):
