@@ -14,7 +14,7 @@ SIZE_BONUS = 0.7  # A core's worth is its mean link times its size to this power
 SMALL_CORE_WORTH = 0.5  # Three or four alike are often chance, or the middle of something larger.
 PATIENCE = 0.9  # Growth stops once the worth falls below this share of its best.
 MIN_LINK = 0.025  # The least mean link within a core.
-FRINGE = 0.5  # A remark belongs when its mean link to the core is this share of the core's own.
+FRINGE = 0.4  # A remark belongs when its mean link to the core is this share of the core's own.
 NEWCOMER = 0.25  # Like FRINGE, for each remark that a growing core takes.
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from feedback.detect.engine.arrays import Features, Floats, Rows, Sparse, row_dots, row_maxima, scale_rows, with_values
 from feedback.detect.engine.neighbours import NEIGHBOURS
-from feedback.detect.engine.space import KIND_RAMP, KIND_SHARE, VIEW_SHARES, weigh
+from feedback.detect.engine.space import COMMONPLACE_SHARE, KIND_RAMP, KIND_SHARE, VIEW_SHARES, weigh
 from feedback.detect.engine.survey import Survey
 from feedback.detect.engine.weights import Logistic
 
@@ -33,6 +33,7 @@ def _strengths(features: Features, model: Logistic) -> Floats:
     # In a small repository everything is a neighbour, and sharing a reviewer and a file must not pass for a link.
     likeness = features["meaning"] + sum(share * features[view] for view, share in VIEW_SHARES.items())
     likeness += features["same_kind"] * KIND_SHARE * (features["same_kind"] > KIND_RAMP[0])
+    likeness += features["same_commonplace"] * COMMONPLACE_SHARE
     resemblance = np.interp(likeness / features["near_likeness"], RESEMBLANCE_RAMP, (0, 1))
     return np.asarray(np.where(features["opposed"], -1, resemblance) * model(features))
 

@@ -21,7 +21,7 @@ FIRST_GROUPS, REMARKS_PER_FIRST_GROUP = 80, 25
 MAX_CLUSTERS = 2500
 
 # Likeness between two clusters, as a share of that within them.
-SAME_REQUEST, ECHO = 0.85, 0.65
+SAME_REQUEST, ECHO = 0.85, 0.75
 ECHO_CHANCE = 0.3
 TIGHT = 0.55  # Cohesion above this comes from pasted wordings, and must not keep one wording from the next.
 

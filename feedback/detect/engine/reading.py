@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from feedback.detect.drafting.commonplaces import COMMONPLACES, commonplaces_made_in
+from feedback.detect.drafting.commonplaces import commonplaces_made_in
 from feedback.detect.engine import wording
 from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, unit
 from feedback.detect.engine.edits import Edit, code_terms, read_edit
@@ -100,7 +100,7 @@ def _read_batch(remarks: Sequence[Remark]) -> Reading:
     traits = {name: np.array(values, np.float32) for name, values in _traits(remarks, texts, edits).items()}
     traits["known"] = kinds.max(axis=1)
     traits["chatter"] = (vectors @ lexicon().chatter.T).max(axis=1)
-    commonplaces = incidence([commonplaces_made_in(remark.text) for remark in remarks], len(COMMONPLACES))
+    commonplaces = count_terms((map(str, commonplaces_made_in(remark.text)) for remark in remarks), "commonplace")
     return Reading(vectors, kinds, counts, _stances(texts), traits, commonplaces)
 
 

@@ -13,6 +13,7 @@ from feedback.detect.engine.weights import lexicon
 MEANING_SHARE = 0.5
 VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "code": 0.25}
 KIND_SHARE = 0.2
+COMMONPLACE_SHARE = 0.3
 KIND_RAMP = (0.3, 0.6)  # Closeness to a kind at which its term starts to count, and counts fully.
 KIND_TIE = 0.08
 # Added to a squared length, so that two remarks of one common word each are not a perfect match.
@@ -109,6 +110,7 @@ def locate(reading: Reading, background: Background) -> Points:
     lengths = np.sqrt(np.einsum("ij,ij->i", meaning, meaning)).clip(min=1e-9)
     meaning *= (MEANING_SHARE**0.5 * reading.vectors.any(axis=1) / lengths).astype(np.float32)[:, None]
     views = [weigh(reading, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
+    views.append(_capped(reading.commonplaces) * COMMONPLACE_SHARE**0.5)
     return Points(meaning, sum(views, _kind_terms(reading.kinds) * KIND_SHARE**0.5), reading.stances)
 
 
@@ -117,4 +119,8 @@ def _kind_terms(kinds: Floats) -> Sparse:
     rows, columns = np.nonzero(kinds > (kinds.max(axis=1, keepdims=True) - KIND_TIE).clip(min=KIND_RAMP[0]))
     strengths = np.interp(kinds[rows, columns], KIND_RAMP, (0, 1))
     terms = sparse.csr_array((strengths, (rows.astype(np.int32), columns.astype(np.int32))), (len(kinds), BUCKETS))
+    return _capped(terms)
+
+
+def _capped(terms: Sparse) -> Sparse:
     return scale_rows(terms, 1 / np.sqrt((terms * terms).sum(axis=1).clip(min=1)))

@@ -18,7 +18,7 @@ SAMPLE_SHARES = (0.75,) * 3  # Each sample leaves out other PRs, so its clusters
 SMALL_SHARES = (0.02, 0.05) * 4 + (0.15,) * 2  # These teach the links what chance looks like in a young repository.
 PAIRS_PER_HISTORY = 20_000  # A history with more pairs counts for more, but far from in proportion.
 LARGE_CONVENTION = 10  # Pairs grow with the square of a convention, so larger ones are weighed down.
-LINK_STRENGTH, RANK_STRENGTH = 0.01, 0.02  # The C of scikit-learn: smaller is more regularised.
+LINK_STRENGTH, RANK_STRENGTH = 0.01, 0.005  # The C of scikit-learn: smaller is more regularised.
 
 
 @dataclass(frozen=True)
