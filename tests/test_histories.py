@@ -17,7 +17,7 @@ from tests.requirements import corpus_folder
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 # Just under what the shipped weights reach; docs/detection.md has the figures.
-FLOORS = {"precision_at_10": 0.4, "recall_at_50": 0.2, "evidence_coverage": 0.4}
+FLOORS = {"precision_at_10": 0.66, "recall_at_50": 0.46, "evidence_coverage": 0.58}
 
 
 def patterns_after(*command):

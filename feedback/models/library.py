@@ -79,9 +79,11 @@ class Entry(models.Model):
         return reverse("entry", args=[self.pk])
 
     @property
-    def says_more(self) -> bool:
-        """Whether the decision is worth showing beside the title, which is often drawn from it."""
-        return bool(self.edited_at) or len(self.decision) > len(self.title) + 25
+    def beyond_title(self) -> str:
+        """What is worth showing of the decision beside the title, which is often drawn from it."""
+        if self.decision.startswith(f"{self.title}. "):
+            return self.decision[len(self.title) + 2 :]
+        return self.decision if self.edited_at or len(self.decision) > len(self.title) + 25 else ""
 
     @property
     def is_for_agents(self) -> bool:

@@ -38,7 +38,7 @@ def code(text: object) -> SafeString:
 
 @register.filter
 def percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
 @register.filter

@@ -102,7 +102,7 @@ def _forbids(a: str, b: str) -> bool:
 
 
 def _demands_on(text: str, subject: str) -> list[Demand]:
-    return [demand for demand in demands(text) if demand.subject == subject]
+    return [demand for demand in demands(text) if sorted(demand.subject.split()) == sorted(subject.split())]
 
 
 @lru_cache(maxsize=2000)

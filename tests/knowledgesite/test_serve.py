@@ -2,6 +2,7 @@ import signal
 import socket
 
 import pytest
+import requests
 from django.core.management import CommandError, call_command
 
 from knowledgesite.background import CHILDREN, server_lock
@@ -36,6 +37,19 @@ def test_stopping_leaves_no_process_behind(installation):
         patience = 60 if stop == signal.SIGKILL else 0
         wait_until(lambda ours=children: not ours & {pid for pid, *_ in living_processes()}, "them to end", patience)
         assert "Traceback" not in server.output
+
+
+def test_a_restart_after_a_long_pause_is_no_stall(installation):
+    installation.run("migrate")
+    installation.run(
+        "shell", "-c", "Heartbeat.objects.update_or_create(queue='outbox', defaults={'seen_at': '2020-01-01T00:00Z'})"
+    )
+    server = installation.serve()
+    with requests.Session() as session:
+        session.trust_env = False
+        health = session.get(f"{server.address}/healthz")
+    server.kill()
+    assert health.status_code == 200
 
 
 def test_a_second_server_fails_with_one_line(installation, settings):

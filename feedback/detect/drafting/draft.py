@@ -20,6 +20,8 @@ MAX_REWORDED = 12
 MAX_ALTERNATIVES = 3
 MAX_TERSE_WORDS = 6
 MAX_EDITED_TOKENS = 8
+MIN_OWN_QUALITY = 0.6
+MIN_OWN_WORDS = 5
 
 Scored = list[tuple[float, Wording]]
 
@@ -96,6 +98,10 @@ def _with_stock_wording(scored: Scored, commonplace: Commonplace, agreed: Consen
     """A stock wording goes first, or second if the reviewers' own names something more that they keep naming."""
     if not scored:
         return [(1.0, Wording(commonplace.rule, 1.0))]
+    for place, (_, own) in enumerate(scored[:MAX_ALTERNATIVES]):
+        if own.quality >= MIN_OWN_QUALITY and _names_the_teams_code(own.text, commonplace, agreed):
+            best = scored[0][0]
+            return [(best, own), (best, Wording(commonplace.rule, 1.0)), *scored[:place], *scored[place + 1 :]]
     score, own = scored[0]
     code = names(" ".join(code_spans(own.text)))
     says_more = any(
@@ -104,8 +110,16 @@ def _with_stock_wording(scored: Scored, commonplace: Commonplace, agreed: Consen
         and not commonplace.is_mentioned_in(term)
         for term in terms(own.text) - terms(commonplace.rule) - terms(" ".join(commonplace.about))
     )
-    place = 1 if says_more and own.quality >= 0.6 else 0
+    place = 1 if says_more and own.quality >= MIN_OWN_QUALITY else 0
     return [*scored[:place], (score, Wording(commonplace.rule, 1.0)), *scored[place:]]
+
+
+def _names_the_teams_code(wording: str, commonplace: Commonplace, agreed: Consensus) -> bool:
+    """A rule that leaves out the function which half of the reviews name, such as `tr()`, is harder to follow."""
+    spans = code_spans(wording)
+    if len(wording.split()) < MIN_OWN_WORDS or any(map(agreed.is_passing, spans)):
+        return False
+    return any(agreed.share(name) >= 0.5 for name in names(" ".join(spans)) - terms(commonplace.rule))
 
 
 def _speaks_for(stock: Commonplace, wording: str, agreed: Consensus) -> bool:

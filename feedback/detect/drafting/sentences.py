@@ -40,7 +40,7 @@ _DECORATION = re.compile(
 )
 _APOSTROPHE = re.compile(r"\b(do|does|is|are|should|would|could|ca|wo)nt\b", re.IGNORECASE)
 _TERM = re.compile(r"[A-Za-z_][\w'-]*")
-_NAME = re.compile(r"[A-Za-z_]\w+")
+_NAME = re.compile(r"[A-Za-z_](?:\w+|(?=\())")  # One letter is a name only when called, as in `t()`.
 
 
 @dataclass(frozen=True, slots=True)

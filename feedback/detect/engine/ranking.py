@@ -23,6 +23,7 @@ MAX_CLUSTERS = 2500
 # Likeness between two clusters, as a share of that within them.
 SAME_REQUEST, ECHO = 0.85, 0.75
 ECHO_CHANCE = 0.3
+COMMONPLACE_MAJORITY = 0.6
 TIGHT = 0.55  # Cohesion above this comes from pasted wordings, and must not keep one wording from the next.
 
 
@@ -99,6 +100,11 @@ def _fold_repeats(survey: Survey, ranked: list[Ranked]) -> list[Ranked]:
 
 
 def _compare(survey: Survey, cores: list[list[int]]) -> tuple[Floats, Floats]:
-    centres = survey.points.means(averaging(cores, len(survey.remarks)))
+    mean = averaging(cores, len(survey.remarks))
+    centres = survey.points.means(mean)
     scale = np.sqrt(survey.points.cohesion(cores).clip(max=TIGHT))
-    return centres.likeness(centres) / np.outer(scale, scale), centres.agreement(centres) < OPPOSED
+    overlaps = centres.likeness(centres) / np.outer(scale, scale)
+    # "Unused?" and "is this used anywhere?" are far apart in words, but would be drafted as the same rule.
+    stock = mean @ survey.reading.commonplaces >= COMMONPLACE_MAJORITY
+    overlaps = np.maximum(overlaps, SAME_REQUEST * (stock @ stock.T).toarray())
+    return overlaps, centres.agreement(centres) < OPPOSED

@@ -10,7 +10,7 @@ from django.utils import timezone
 from filelock import Timeout
 from waitress.server import create_server
 
-from feedback.models import Schedule
+from feedback.models import Heartbeat, Schedule
 from knowledgesite import serving
 from knowledgesite.accounts.links import create_link, needs_administrator
 from knowledgesite.background import server_lock, supervised
@@ -43,6 +43,7 @@ class Command(base.Command):
                 self.warn("Set PRECEDENT_URL to the address that colleagues use; other host names are refused.")
             if not options["web_only"]:
                 Schedule.objects.update(due_at=timezone.now())  # An upgrade may have left something to derive anew.
+                Heartbeat.objects.all().delete()  # The last run's would show as a stall until the workers are up.
                 stack.enter_context(supervised())
             self.stdout.write(f"Precedent is at {address}/ and keeps its data in {settings.PRECEDENT_HOME}")
             if needs_administrator():

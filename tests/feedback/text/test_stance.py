@@ -28,6 +28,7 @@ from feedback.text.stance import opposes
         ("Use absolute imports, not relative imports", "Use relative imports"),
         ("Memoize the selectors", "Don't memoize the selectors"),
         ("Use the shared retry helper decorator function", "Don't use the shared retry helper decorator function"),
+        ("Use default exports for components.", "Use a named export instead of `export default`."),
     ],
 )
 def test_opposite_requests(a, b):

@@ -256,3 +256,16 @@ def test_any_evidence_gives_one_clean_sentence(items):
 def test_a_stock_wording_does_not_borrow_the_purpose_of_one_fix():
     draft = draft_rule(evidence("Fix the indentation so that the invoice table renders", "wrong indentation"))
     assert (draft.rule, draft.reason) == ("Match the indentation of the surrounding code.", "")
+
+
+@pytest.mark.parametrize("name", ["t()", "gettext()"])
+def test_the_teams_own_function_comes_before_a_stock_wording(name):
+    texts = (
+        f"Please wrap every user-facing string in `{name}`.",
+        f"This string should be translatable, use `{name}`.",
+        f"Untranslated string: it needs `{name}`.",
+        "This label should be translated.",
+    )
+    draft = draft_rule(evidence(*texts))
+    assert draft.rule == f"Wrap every user-facing string in `{name}`."
+    assert "Mark every user-visible string for translation." in draft.alternatives
