@@ -6,7 +6,7 @@ from difflib import unified_diff as diff_lines
 from promotions.rulefiles.records import Edit
 
 
-def unified_diff(edit: Edit) -> str:
+def unified_diff(edit: Edit, context: int = 3) -> str:
     """Save or serve it as UTF-8 without translating line endings: a CRLF file's patch holds its CRs."""
     if edit.changes_nothing:
         return ""
@@ -18,7 +18,7 @@ def unified_diff(edit: Edit) -> str:
     if edit.after is None:
         patch.append("deleted file mode 100644\n")
         new_name = "/dev/null"
-    for line in diff_lines(_lines(edit.before), _lines(edit.after), _ended(old_name), _ended(new_name)):
+    for line in diff_lines(_lines(edit.before), _lines(edit.after), _ended(old_name), _ended(new_name), n=context):
         patch.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
     return "".join(patch)
 

@@ -122,3 +122,8 @@ def impact_chart(impact: Impact) -> dict[str, Any]:
         )
     landing = round(left + step * sum(not bucket.is_after for bucket in buckets), 1)
     return {"bars": bars, "ceiling": ceiling, "landing": landing, "buckets": buckets, "label_left": landing > 520}
+
+
+@register.filter
+def cut_prefix(text: str, prefix: str) -> str:
+    return text.removeprefix(prefix)

@@ -60,7 +60,7 @@ def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) 
     try:
         if not (kind == Write.Kind.DISCUSSION and proposer.pattern.is_broad and not choice.rule):
             context["edit"] = proposer.edit(choice)
-            context["patch"] = unified_diff(context["edit"])
+            context["patch"] = unified_diff(context["edit"], context=1)  # More would push the rule out of view.
         if kind != "diff":
             context["message"] = proposer.preview(kind, choice, request.user.get_username())
     except RuleFileError as error:
