@@ -117,8 +117,8 @@ def _with_stock_wording(scored: Scored, commonplace: Commonplace, agreed: Consen
 def _names_the_teams_code(wording: str, commonplace: Commonplace, agreed: Consensus) -> bool:
     """A rule that leaves out the function which half of the reviews name, such as `tr()`, is harder to follow."""
     spans = code_spans(wording)
-    words_of_one_pr = [term for term in terms(wording) - terms(commonplace.rule) if not agreed.share(term)]
-    if len(wording.split()) < MIN_OWN_WORDS or len(words_of_one_pr) > 1 or any(map(agreed.is_passing, spans)):
+    has_rare_word = any(agreed.share(term) < 0.2 for term in terms(wording) - terms(commonplace.rule))
+    if len(wording.split()) < MIN_OWN_WORDS or has_rare_word or any(map(agreed.is_passing, spans)):
         return False
     return any(agreed.share(name) >= 0.5 for name in names(" ".join(spans)) - terms(commonplace.rule))
 

@@ -262,7 +262,7 @@ def test_a_stock_wording_does_not_borrow_the_purpose_of_one_fix():
 def test_the_teams_own_function_comes_before_a_stock_wording(name):
     texts = (
         f"Please wrap every user-facing string in `{name}`.",
-        f"This string should be translatable, use `{name}`.",
+        f"This user-facing string should be translatable, so wrap it in `{name}`.",
         f"Untranslated string: it needs `{name}`.",
         "This label should be translated.",
     )
