@@ -3,7 +3,9 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from random import Random
 
 from benchmarks.figures import HISTORIES, Figure, corpus
 from feedback.actors import COMMAND_LINE
@@ -15,7 +17,7 @@ from feedback.models import DetectionState, Evidence, Pattern, Repository
 from feedback.records import CommitRecord, Record
 from promotions.decide.service import reject
 from promotions.impact.replay import replay
-from promotions.impact.statistics import Verdict
+from promotions.impact.statistics import ReviewedPull, Verdict, measure
 
 
 def placebo() -> list[Figure]:
@@ -36,7 +38,15 @@ def placebo() -> list[Figure]:
         Figure("Patterns replayed", ours.total()),
         Figure("Called working", 100 * ours[Verdict.WORKING] / ours.total(), "%", 10),
         Figure("Called working by a plain before and after", 100 * naive[Verdict.WORKING] / naive.total(), "%"),
+        Figure("A simulated fall from 10% to 2% not called working", 100 * _share_of_falls_missed(), "%", 20),
     ]
+
+
+def _share_of_falls_missed(trials: int = 2000, pulls: int = 300) -> float:
+    random, landed = Random(0), datetime(2026, 1, 1, tzinfo=UTC)
+    shares = {landed + timedelta(day): 0.02 if day > 0 else 0.1 for day in range(1 - pulls, pulls + 1)}
+    histories = ([ReviewedPull(at, random.random() < share) for at, share in shares.items()] for _ in range(trials))
+    return sum(measure(history, landed).verdict is not Verdict.WORKING for history in histories) / trials
 
 
 def identities() -> list[Figure]:

@@ -1,9 +1,17 @@
+import gc
+
 import pytest
 
 from feedback.models import Membership, Role
 from tests.browser import browser, new_page, page_as  # noqa: F401
 from tests.github_standin.server import StandIn
 from tests.servers import postgresql_server, redis_server  # noqa: F401
+
+
+def pytest_collection_finish():
+    # Otherwise every full garbage collection walks all the modules and collected tests again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

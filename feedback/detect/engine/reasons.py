@@ -18,7 +18,7 @@ def reasons_for(survey: Survey, ranked: Ranked) -> tuple[str, ...]:
         (shares["wordless"] > 0.5, "Most of them are suggested edits with no words, which ranks it lower."),
         (shares["inline"] < 0.5, "Most of them are not on a line of code, which ranks it lower."),
         (shares["known"] > 0.6, "It reads like a request that reviewers commonly turn into a rule."),
-        (shares["correctness"] > 0.5, "Most of them report bugs, which less often share one rule."),
+        (shares["correctness"] > 0.5 >= shares["known"], "Most of them report bugs, which less often share one rule."),
     ]
     who = "Several reviewers ask for it." if len(reviewers) > 1 else "One reviewer keeps asking for it."
     return (_agreement(ranked.cluster.link), who, *[note for applies, note in notes if applies][:2])
