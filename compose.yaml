@@ -38,11 +38,15 @@ services:
 
   pipeline:
     <<: *precedent
-    command: celery --app=knowledgesite worker --queues=pipeline --concurrency=2 --hostname=pipeline@%h
+    command: celery --app=knowledgesite worker --queues=pipeline --without-gossip --without-mingle
+    deploy:
+      replicas: 2
 
   outbox:
     <<: *precedent
-    command: celery --app=knowledgesite worker --queues=outbox --concurrency=2 --hostname=outbox@%h
+    command: celery --app=knowledgesite worker --queues=outbox --without-gossip --without-mingle
+    deploy:
+      replicas: 2
 
   beat:
     <<: *precedent

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 logger = logging.getLogger(__name__)
 
-_WORKER = ("worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat")
+_WORKER = ("worker", "--without-gossip", "--without-mingle", "--without-heartbeat")
 # Writes have a worker of their own, so that an approval never waits behind a sync.
 CHILDREN = {
     "pipeline": (*_WORKER, "--queues=pipeline", "--hostname=pipeline@%h"),

@@ -83,7 +83,6 @@ class Process:
         return {pid: command for pid, parent, command in living_processes() if parent == self.popen.pid}
 
     def kill(self):
-        """With its pool, as when a machine is lost."""
         if self.popen.poll() is None:
             with suppress(ProcessLookupError):
                 os.killpg(self.popen.pid, signal.SIGKILL)

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import django
 
 from tests.drills.shapes import SHAPES
+from tests.github_standin.graph.schemas import github_schema, github_schema_path
 from tests.github_standin.server import StandIn
 
 DRILLS = {"faults": {}, "journey": {}, "neighbours": {"DRILL_TIMEOUT_SECONDS": "600"}}
@@ -34,6 +35,8 @@ def main():
         github = stack.enter_context(StandIn())
         shape = SHAPES[options.shape](stack, folder, GITHUB_API_URL=github.url, **DRILLS[options.drill])
         _join(shape.installation)
+        if schema := github_schema_path():
+            github_schema(schema)  # Reading it can take longer than a drill waits for an answer.
         try:
             report = import_module(f"tests.drills.{options.drill}").run(shape, github, options)
             assert not shape.ended(), f"These ended by themselves: {shape.ended()}"

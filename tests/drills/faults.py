@@ -83,12 +83,12 @@ class Drill:
         self.pairs = [(connect_to(remote), remote) for remote in remotes]
 
     def sync_and_kill(self):
-        for whole in (True, False):
+        for is_first in (True, False):
             fault = self._arm(self.github.faults.timeout, path="/graphql", skip=self.dice.randint(2, 4))
-            if whole:
+            if is_first:
                 self.shape.start()
             wait_until(fault.reached.is_set, "a sync to begin")
-            self.shape.kill_workers("pipeline", whole=whole)
+            self.shape.kill_workers("pipeline")
             was_in_time = Schedule.objects.exclude(lease="").exists() and not self._is_synced()
             self.mishaps["kills in mid-sync"] += was_in_time
         self._arm()
@@ -147,7 +147,7 @@ class Drill:
         fault = self._arm(self.github.faults.stored_then_hang, **request)
         self._begin(route)
         self._wait(fault.reached.is_set, f"GitHub to store {request}")
-        self.shape.kill_workers("outbox", whole=self.mishaps["kills between sending and recording"] % 6 == 1)
+        self.shape.kill_workers("outbox")
         was_in_time = Write.objects.filter(status=Write.Status.SENDING, may_exist=True).exists()
         self.mishaps["kills between sending and recording"] += was_in_time
         self._arm()

@@ -10,12 +10,11 @@ from tests.installation import CHECKOUT, Installation
 from tests.servers import PostgreSQL, Redis, wait_until
 
 DRILL_VARIABLES = {"DJANGO_SETTINGS_MODULE": "tests.drills.settings", "PYTHONPATH": str(CHECKOUT)}
-# As in docs/deployment.md, with smaller pools.
+# As in docs/deployment.md.
 CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=knowledgesite"]
+WORKER = ["worker", "--without-gossip", "--without-mingle"]
 PROCESSES = {
-    "pipeline-1": ["worker", "--queues=pipeline", "--concurrency=1", "--hostname=pipeline-1@%h"],
-    "pipeline-2": ["worker", "--queues=pipeline", "--concurrency=1", "--hostname=pipeline-2@%h"],
-    "outbox": ["worker", "--queues=outbox", "--concurrency=2", "--hostname=outbox@%h"],
+    **{f"{queue}-{number}": [*WORKER, f"--queues={queue}"] for queue in ("pipeline", "outbox") for number in (1, 2)},
     "beat-1": ["beat"],
     "beat-2": ["beat"],
 }
@@ -35,15 +34,12 @@ class Production:
         for name in PROCESSES:
             self._start(name)
 
-    def kill_workers(self, queue, *, whole):
-        """Either the whole worker, which a supervisor then starts again, or its pool, which Celery refills."""
+    def kill_workers(self, queue):
+        """And starts them again, as a supervisor would."""
         names = [name for name in PROCESSES if name.startswith(queue)]
         for name in names:
-            if whole:
-                self._running[name].kill()
-            else:
-                _kill(self._running[name].children())
-        for name in names if whole else []:
+            self._running[name].kill()
+        for name in names:
             self._start(name)
 
     def restart_broker(self, meanwhile):
@@ -81,13 +77,15 @@ class Embedded:
     def start(self):
         self._server = self.installation.serve()
 
-    def kill_workers(self, queue, *, whole):
-        """`serve` starts them again. They have no pool, so each is always killed whole."""
+    def kill_workers(self, queue):
+        """`serve` starts them again."""
 
         def workers():
             return [pid for pid, command in self._server.children().items() if command.endswith(f" {queue}")]
 
-        _kill(wait_until(workers, f"the {queue} worker"))
+        for pid in wait_until(workers, f"the {queue} worker"):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def restart_broker(self, meanwhile):
         self._server.kill()
@@ -107,12 +105,6 @@ class Embedded:
         if self._server:
             self._server.popen.terminate()
             self._server.popen.wait()
-
-
-def _kill(process_ids):
-    for pid in process_ids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
 
 
 SHAPES = {"production": Production, "embedded": Embedded}
