@@ -92,7 +92,7 @@ class Drill:
             was_in_time = Schedule.objects.exclude(lease="").exists() and not self._is_synced()
             self.mishaps["kills in mid-sync"] += was_in_time
         self._arm()
-        wait_until(self._is_synced, "the first sync to finish", 300)
+        self._wait(self._is_synced, "the first sync to finish")
 
     def approve(self, total):
         rounds = -(-total // APPROVALS_PER_ROUND_OF_MISHAPS)
@@ -186,5 +186,7 @@ class Drill:
         for approval in self.approvals:
             approval.decide_once_discussed()
         for repository, _ in self.pairs:
-            if repository.promotions.filter(state=State.DISCUSSING).exclude(discussion_number=None).exists():
+            awaits_votes = repository.promotions.filter(state=State.DISCUSSING).exclude(discussion_number=None).exists()
+            # Files that could not be read are left for the next poll too.
+            if awaits_votes or Schedule.objects.filter(repository=repository).exclude(error="").exists():
                 poll_soon(repository)
