@@ -38,13 +38,13 @@ services:
 
   pipeline:
     <<: *precedent
-    command: celery --app=knowledgesite worker --queues=pipeline --without-gossip --without-mingle
+    command: celery --app=knowledgesite worker --queues=pipeline --without-gossip --without-mingle --without-heartbeat
     deploy:
       replicas: 2
 
   outbox:
     <<: *precedent
-    command: celery --app=knowledgesite worker --queues=outbox --without-gossip --without-mingle
+    command: celery --app=knowledgesite worker --queues=outbox --without-gossip --without-mingle --without-heartbeat
     deploy:
       replicas: 2
 

@@ -147,7 +147,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # A handful of files, so no collectstatic step.
 
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_POOL = "solo"  # A prefork worker can hang for good once its children are killed.
+CELERY_WORKER_POOL = "solo"  # One process, so that a supervisor sees every death.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

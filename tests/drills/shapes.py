@@ -12,7 +12,7 @@ from tests.servers import PostgreSQL, Redis, wait_until
 DRILL_VARIABLES = {"DJANGO_SETTINGS_MODULE": "tests.drills.settings", "PYTHONPATH": str(CHECKOUT)}
 # As in docs/deployment.md.
 CELERY = [sys.executable, "-m", "celery", "--quiet", "--app=knowledgesite"]
-WORKER = ["worker", "--without-gossip", "--without-mingle"]
+WORKER = ["worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 PROCESSES = {
     **{f"{queue}-{number}": [*WORKER, f"--queues={queue}"] for queue in ("pipeline", "outbox") for number in (1, 2)},
     "beat-1": ["beat"],
