@@ -71,6 +71,16 @@ def folded(patterns: PatternQuerySet) -> PatternQuerySet:
     return patterns.exclude(is_open & Exists(better_twins))
 
 
+def repositories_of_twins(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Repository]]:
+    """Where else each pattern's request is made, by the pattern's id."""
+    by_id = {repository.pk: repository for repository in visible}
+    found: dict[int, list[Repository]] = {pattern.pk: [] for pattern in patterns}
+    twins = Twin.objects.filter(pattern__in=list(found), other__repository__in=list(by_id))
+    for pattern_id, repository_id in twins.values_list("pattern", "other__repository"):
+        found[pattern_id].append(by_id[repository_id])
+    return found
+
+
 def view_counts(patterns: PatternQuerySet) -> dict[str, int]:
     return patterns.aggregate(**{key: Count("pk", filter=view.condition) for key, view in INBOX_VIEWS.items()})
 

@@ -18,7 +18,7 @@ from feedback.models import Marker, Pattern, Pin
 from feedback.remarks import Remark
 from feedback.text.embedding import embed
 
-MOST_CANDIDATES = 150  # Those that share most words with the pattern are compared closely, which keeps the page quick.
+MOST_CANDIDATES = 60  # Those that share most words with the pattern are compared closely, which keeps the page quick.
 MOST_EXAMPLES = 20
 MOST_WORDS = 6
 PLAIN_WORDS = frozenset(

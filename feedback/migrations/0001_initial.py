@@ -911,7 +911,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="marker",
-            index=models.Index(fields=["repository", "created_at"], name="feedback_ma_reposit_15091d_idx"),
+            index=models.Index(fields=["repository", "created_at", "category"], name="markers_by_date"),
         ),
         migrations.AddIndex(
             model_name="marker",

@@ -30,7 +30,7 @@ class Marker(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "key"], name="marker_key_is_unique")]
         indexes = [
-            models.Index(fields=["repository", "created_at"]),
+            models.Index(fields=["repository", "created_at", "category"], name="markers_by_date"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["repository"], condition=models.Q(is_placed=False), name="unplaced_markers"),
         ]

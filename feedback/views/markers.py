@@ -22,6 +22,7 @@ from feedback.views.fields import DayFilter
 from feedback.views.paging import wide_page_of
 
 PER_PAGE = 25
+EVIDENCE_COLUMNS = ("marker", "pattern__rule", "pattern__category")
 
 
 def _choices(anything: str, *values: tuple[str, str]) -> list[tuple[str, str]]:
@@ -64,16 +65,16 @@ def feedback(request: HttpRequest) -> HttpResponse:
         ),
         "decidable": decidable_ids(request),
     }
+    rows: QuerySet[Any]
     if passed_over:
         comments = Comment.objects.filter(
             ~Exists(Marker.objects.filter(comment=OuterRef("pk"))), repository__in=scope.repositories
         )
         comments = comments.filter(_conditions(form.cleaned_data, "", "body"))
-        context["page"] = wide_page_of(
-            request, comments.select_related("repository").order_by("-created_at", "-pk"), PER_PAGE
-        )
+        rows = comments.select_related("repository").order_by("-created_at", "-pk")
     else:
-        context["page"] = wide_page_of(request, _markers(scope.repositories, form.cleaned_data), PER_PAGE)
+        rows = _markers(scope.repositories, form.cleaned_data)
+    context["page"] = wide_page_of(request, rows, PER_PAGE, is_search=bool(form.cleaned_data.get("q")))
     return render(request, "feedback/feedback.html", context)
 
 
@@ -85,7 +86,7 @@ def _markers(repositories: list[Repository], wanted: dict[str, Any]) -> QuerySet
     if wanted.get("pattern"):
         is_evidence = Exists(Evidence.objects.filter(marker=OuterRef("pk")))
         markers = markers.filter(is_evidence if wanted["pattern"] == "yes" else ~is_evidence)
-    patterns = Prefetch("evidence", Evidence.objects.select_related("pattern"))
+    patterns = Prefetch("evidence", Evidence.objects.select_related("pattern").only(*EVIDENCE_COLUMNS))
     # Prefetched rather than joined, so that only the page's own rows are ever put together.
     return markers.prefetch_related("comment__pull", "repository", patterns).order_by("-created_at", "-pk")
 

@@ -1,7 +1,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,7 +9,7 @@ from django.views.decorators.http import require_GET
 from feedback.digests import digest_of
 from feedback.models import Pattern
 from feedback.views.access import Scope, scope_of
-from feedback.views.paging import PAGE_SIZE
+from feedback.views.paging import page_of
 from knowledgesite.dashboard.context import is_stalled
 from knowledgesite.overview import charts, patterns
 from knowledgesite.overview.decisions import decisions_of
@@ -72,12 +71,10 @@ def funnel_patterns(request: HttpRequest) -> HttpResponse:
 def _tabbed(request: HttpRequest, selection: Selection, rows: QuerySet[Pattern], tabs: patterns.Tabs) -> dict[str, Any]:
     view = request.GET["view"] if request.GET.get("view") in tabs else next(iter(tabs))
     counts = patterns.tab_counts(rows, tabs)
-    paginator = Paginator(patterns.for_listing(rows.filter(tabs[view][1])), PAGE_SIZE)
-    paginator.count = counts[view]
     return _chosen(selection) | {
         "view": view,
         "tabs": [(key, label, counts[key]) for key, (label, _) in tabs.items()],
-        "page": paginator.get_page(request.GET.get("page")),
+        "page": page_of(request, patterns.for_listing(rows.filter(tabs[view][1])), total=counts[view]),
     }
 
 

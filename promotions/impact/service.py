@@ -3,8 +3,10 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from django.db.models import QuerySet
+
 from feedback.models import Repository
-from promotions.impact.statistics import Impact, ReviewedPull, measure
+from promotions.impact.statistics import Comparison, Impact, PooledImpact, Rate, ReviewedPull, measure, pool
 from promotions.models import Promotion
 
 if TYPE_CHECKING:
@@ -37,3 +39,8 @@ def measure_rules(repository: Repository) -> None:
 
 def impact_of(promotion: Promotion) -> Impact | None:
     return _adapter().validate_python(promotion.impact) if promotion.impact else None
+
+
+def pooled_impact(rules: QuerySet[Promotion]) -> PooledImpact | None:
+    rows = rules.values_list("impact__baseline", "impact__after", "impact__burstiness")
+    return pool([Comparison(Rate(**baseline), Rate(**after), bursts) for baseline, after, bursts in rows if baseline])

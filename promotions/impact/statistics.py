@@ -87,6 +87,15 @@ class Impact:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """The part of an impact that pooling needs."""
+
+    baseline: Rate
+    after: Rate
+    burstiness: float
+
+
+@dataclass(frozen=True)
 class PooledImpact:
     rules: int
     requests_after: int
@@ -119,7 +128,7 @@ def measure(pulls: Sequence[ReviewedPull], landed_at: datetime) -> Impact:
     )
 
 
-def pool(impacts: Sequence[Impact]) -> PooledImpact | None:
+def pool(impacts: Sequence[Impact | Comparison]) -> PooledImpact | None:
     """The Mantel-Haenszel rate ratio over the rules, or None while no rule has both a baseline and later PRs.
 
     Pass every rule: leaving some out for their verdict would bias the figure.

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from feedback.text.markdown import split_code_spans
 from promotions.rulefiles.document import Document
@@ -37,7 +38,7 @@ def follow_links(files: Files, path: str) -> str:
     for _ in range(MAX_LINKS):
         if not reads_imports or path not in files or posixpath.basename(path) == "AGENTS.md":
             return path
-        name = _sole_import(files[path])
+        name = _sole_import(files[path].text)
         if not name:
             return path
         path = follow_symlinks(files, _inside_repository(path, name))
@@ -59,8 +60,9 @@ def _imports(document: Document) -> list[str]:
     return names
 
 
-def _sole_import(file: RepoFile) -> str:
-    document = Document(file.text)
+@lru_cache(maxsize=128)  # The Rules page asks about every repository's files.
+def _sole_import(text: str) -> str:
+    document = Document(text)
     names = _imports(document)
     if len(names) == len(document.passages) == 1 and _IMPORT.fullmatch(document.passages[0].text):
         return names[0]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from feedback.models import Pattern
@@ -77,17 +77,18 @@ def trend(pattern: Pattern, until: datetime | None = None, months_per_bar: int =
             bars[-1 - back] += pulls
     top = max(*bars, 3)
     heights = [max(round(18 * pulls / top), 4) if pulls else 1 for pulls in bars]
-    rectangles = format_html_join(
-        "",
-        '<rect x="{}" y="{}" width="4" height="{}" rx="1" class="{}"/>',
-        ((index * 6, 18 - height, height, "on" if height > 1 else "off") for index, height in enumerate(heights)),
-    )
+    rectangles = "".join(map(_trend_bar, range(TREND_BARS), heights))
     label = f"Asked for on {sum(bars)} PRs in the {TREND_BARS * months_per_bar} months to {end:%B %Y}"
     return format_html(
         '<svg class="trend" viewBox="0 0 70 18" role="img" aria-label="{0}"><title>{0}</title>{1}</svg>',
         label,
-        rectangles,
+        SafeString(rectangles),
     )
+
+
+def _trend_bar(index: int, height: int) -> str:
+    kind = "on" if height > 1 else "off"
+    return f'<rect x="{index * 6:d}" y="{18 - height:d}" width="4" height="{height:d}" rx="1" class="{kind}"/>'
 
 
 @dataclass(frozen=True)

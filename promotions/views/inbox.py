@@ -3,7 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import F, OrderBy, Prefetch
+from django.db.models import F, OrderBy
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -11,17 +11,26 @@ from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import Actor
 from feedback.categories import CATEGORIES
-from feedback.models import Pattern, Repository, Role, Twin
+from feedback.models import Pattern, Repository, Role
 from feedback.models.patterns import PatternQuerySet
 from feedback.views.access import acting, posted_ids, scope_of, visible
 from feedback.views.paging import page_of
 from feedback.wording import count
 from promotions.decide import service
 from promotions.forms import SNOOZE_DAYS, RejectForm, SnoozeForm
-from promotions.inbox import INBOX_VIEWS, activity_of, folded, patterns_in, view_counts, with_words
+from promotions.inbox import (
+    INBOX_VIEWS,
+    activity_of,
+    folded,
+    patterns_in,
+    repositories_of_twins,
+    view_counts,
+    with_words,
+)
 from promotions.transitions import DecisionError
 
 FILTERS = ("repo", "view", "category", "q", "owner", "sort")
+NOT_LISTED = ("meaning", "alternatives", "example", "rank_reasons", "providers", "scope", "promotion__impact")
 ORDERS: dict[str, tuple[str | OrderBy, ...]] = {
     "count": ("-pr_count", "-score", "pk"),
     "recent": (F("last_asked_at").desc(nulls_last=True), "pk"),
@@ -59,16 +68,18 @@ def posted_version(request: HttpRequest, name: str) -> int:
 @require_GET
 def inbox(request: HttpRequest) -> HttpResponse:
     scope, patterns, view = scope_of(request), filtered_patterns(request), current_view(request)
-    listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("repository", "promotion__owner")
-    twins = Twin.objects.filter(other__repository__in=scope.visible).select_related("other__repository")
-    elsewhere = Prefetch("twins", twins.only("pattern", "other__repository__full_name"), to_attr="elsewhere")
-    page = page_of(request, listed.prefetch_related("written_lines", elsewhere))
-    activity = activity_of(pattern.repository_id for pattern in page)
+    listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("promotion__owner").defer(*NOT_LISTED)
     counts = view_counts(patterns)
+    page = page_of(request, listed.prefetch_related("written_lines"), total=counts[view])
+    repositories = {each.pk: each for each in scope.repositories}
+    for pattern in page:
+        pattern.repository = repositories[pattern.repository_id]
+    activity = activity_of(pattern.repository_id for pattern in page)
+    elsewhere = repositories_of_twins(page, scope.visible)
     context: dict[str, Any] = {
         "scope": scope,
         "page": page,
-        "rows": [(pattern, activity[pattern.repository_id]) for pattern in page],
+        "rows": [(pattern, activity[pattern.repository_id], elsewhere[pattern.pk]) for pattern in page],
         "view": view,
         "explanation": INBOX_VIEWS[view].explanation,
         "tabs": [(key, each.label, counts[key]) for key, each in INBOX_VIEWS.items()],

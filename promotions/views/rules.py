@@ -8,8 +8,8 @@ from django.views.decorators.http import require_GET
 from feedback.models import Repository, RepositoryFile
 from feedback.views.access import scope_of
 from feedback.views.paging import PAGE_SIZE
-from promotions.impact.service import impact_of
-from promotions.impact.statistics import METHOD, Verdict, pool
+from promotions.impact.service import impact_of, pooled_impact
+from promotions.impact.statistics import METHOD, Verdict
 from promotions.models import Promotion, WrittenLine
 from promotions.rulefiles.service import Snapshot
 from promotions.rulefiles.sizes import FileSize, sizes
@@ -25,24 +25,25 @@ VERDICT_ORDER = (Verdict.STILL_RECURRING, Verdict.NO_CLEAR_CHANGE, Verdict.WORKI
 def rules(request: HttpRequest) -> HttpResponse:
     scope = scope_of(request)
     everything = Promotion.objects.filter(repository__in=scope.repositories, state__in=IN_FORCE | GONE)
-    measured = [(rule, impact_of(rule)) for rule in everything.select_related("repository").order_by("-landed_at")]
-    in_force = sorted(
-        (row for row in measured if row[0].state in IN_FORCE), key=lambda row: VERDICT_ORDER.index(row[0].verdict)
-    )
+    rows = everything.order_by("-landed_at").values_list("pk", "state", "verdict", "missing_paths", named=True)
+    in_force = sorted((row for row in rows if row.state in IN_FORCE), key=lambda row: VERDICT_ORDER.index(row.verdict))
     views = {"all": ("In force", in_force)}
     for verdict in VERDICT_ORDER[:-1]:
-        views[verdict] = (Verdict(verdict).label, [row for row in in_force if row[0].verdict == verdict])
-    views["stale"] = ("Paths gone", [row for row in in_force if row[0].missing_paths])
-    views["ended"] = ("Removed or retired", [row for row in measured if row[0].state in GONE])
+        views[verdict] = (Verdict(verdict).label, [row for row in in_force if row.verdict == verdict])
+    views["stale"] = ("Paths gone", [row for row in in_force if row.missing_paths])
+    views["ended"] = ("Removed or retired", [row for row in rows if row.state in GONE])
     view = request.GET["view"] if request.GET.get("view") in views else "all"
+    page = Paginator([row.pk for row in views[view][1]], PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = everything.select_related("repository").in_bulk(list(page))
     ignored = WrittenLine.objects.filter(pattern__repository__in=scope.repositories, conflicts=False, asked_since__gt=2)
     context = {
         "scope": scope,
         "view": view,
-        "tabs": [(key, label, len(rows)) for key, (label, rows) in views.items()],
-        "page": Paginator(views[view][1], PAGE_SIZE).get_page(request.GET.get("page")),
-        "has_rules": bool(measured),
-        "pooled": pool([impact for _, impact in measured if impact]),
+        "tabs": [(key, label, len(listed)) for key, (label, listed) in views.items()],
+        "page": page,
+        "rules": [(shown[pk], impact_of(shown[pk])) for pk in page if pk in shown],
+        "has_rules": bool(rows),
+        "pooled": pooled_impact(everything),
         "method": METHOD,
         "ignored": ignored.filter(pattern__is_dormant=False)
         .select_related("pattern__repository")

@@ -31,7 +31,7 @@ def act(client, pattern, action, **data):
 
 
 def listed(client, **query):
-    return [pattern for pattern, _ in client.get(reverse("inbox"), query).context["rows"]]
+    return [pattern for pattern, *_ in client.get(reverse("inbox"), query).context["rows"]]
 
 
 def test_the_inbox_filters_and_shows_denominators(client, repository):
