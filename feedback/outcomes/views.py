@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Window
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
@@ -158,7 +158,8 @@ def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[Row]:
 
 
 def _over_time(outcomes: QuerySet[Outcome], links: Links) -> dict[str, Any]:
-    periods = periods_of(_counted(outcomes, "day", "outcome"))
+    days = outcomes.values_list("day").annotate(**{kind: Count("day", filter=Q(outcome=kind)) for kind in LABELS})
+    periods = periods_of([(day, *count) for day, *counts in days for count in zip(LABELS, counts, strict=True)])
 
     def link(period: Period) -> str:
         since, until = links.filters.get("since", period.since), links.filters.get("until", period.until)

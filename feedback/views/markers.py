@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
@@ -59,7 +60,10 @@ def feedback(request: HttpRequest) -> HttpResponse:
         "scope": scope,
         "form": form,
         "passed_over": passed_over,
-        "categories": (*CATEGORIES, NONE),
+        # The same in every row.
+        "category_buttons": render_to_string(
+            "feedback/parts/category_buttons.html", {"categories": (*CATEGORIES, NONE)}
+        ),
         "has_more_filters": any(
             request.GET.get(name) for name in ("author", "provider", "path", "number", "since", "until")
         ),

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from feedback.models import Heartbeat, Repository, Schedule, UploadChunk
 from knowledgesite import tasks
-from promotions.impact.statistics import Verdict
+from promotions.impact.service import impact_of
+from promotions.impact.statistics import Verdict, pool
 from promotions.states import State
 from tests.builders import TRANSLATE, ask_on_github, asked, imported, rest_export
 
@@ -145,5 +146,8 @@ def test_the_sample_is_labelled_and_shows_a_rule_in_each_state(admin_client):
     assert set(sample.promotions.values_list("state", flat=True)) == set(State) - {State.UNDECIDED}
     assert set(sample.promotions.values_list("verdict", flat=True)) >= set(Verdict)
     assert len(admin_client.get(reverse("inbox")).context["rows"]) >= 8
+    pooled = pool([impact_of(rule) for rule in sample.promotions.exclude(landed_at=None)])
+    assert pooled.rules > 1
+    assert admin_client.get(reverse("rules")).context["pooled"] == pooled
     for promotion in sample.promotions.all():
         assert promotion.get_state_display() in admin_client.get(promotion.get_absolute_url()).text

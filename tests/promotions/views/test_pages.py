@@ -136,6 +136,7 @@ def test_one_request_in_two_repositories_shows_once_and_is_approved_in_both(admi
     twin = imported(asked(TRANSLATE[2:]), name="acme/public", is_private=False).patterns.get()
     assert len(listed(admin_client)) == 1
     assert listed(admin_client, repo="acme/public") == [twin]
+    assert "Also in acme/source" in admin_client.get(reverse("inbox"), {"repo": "acme/public"}).text
     act(
         admin_client, source, "approve", **FORM | {"rule": "Call `tr()`.", "reason": "Nightjar ships.", "twin": twin.pk}
     )
