@@ -19,6 +19,7 @@ from feedback.library.service import update_library
 from feedback.models import Repository, Schedule
 from feedback.outcomes.service import update_outcomes
 from knowledgesite.sample.service import load_sample_history, stage_sample_decisions
+from knowledgesite.table_statistics import refresh_statistics
 from promotions.decide.votes import read_votes
 from promotions.follow.service import follow_files, follow_items
 from promotions.follow.written import compare_with_files
@@ -60,6 +61,7 @@ class Run:
         if self.synced and self.synced.was_reachable:
             self._attend_to_promotions()
         measure_rules(self.repository)
+        refresh_statistics()
         self._reschedule(before)
 
     def _collect(self, sync_seconds: float | None) -> None:

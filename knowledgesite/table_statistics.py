@@ -1,0 +1,31 @@
+"""Keeps SQLite's planner informed of table sizes, as autovacuum does for PostgreSQL."""
+
+from django.db import connection
+
+# Below this every plan is quick. Statistics of small tables would also mislead the planner during a large import.
+FEWEST_ROWS = 10_000
+
+
+def refresh_statistics() -> None:
+    """Only once a large table has doubled or halved since the last time."""
+    if connection.vendor != "sqlite":
+        return
+    with connection.cursor() as cursor:
+        tables = connection.introspection.django_table_names(only_existing=True)
+        recorded = recorded_sizes()
+        for table in tables:
+            cursor.execute(f"SELECT count(*) FROM {connection.ops.quote_name(table)}")
+            smaller, larger = sorted((cursor.fetchone()[0], recorded.get(table, 0)))
+            if larger >= max(FEWEST_ROWS, 2 * smaller):
+                cursor.execute("ANALYZE")
+                return
+
+
+def recorded_sizes() -> dict[str, int]:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'")
+        if cursor.fetchone() is None:
+            return {}
+        # Each row starts with the size of one index, and a partial index is smaller than its table.
+        cursor.execute("SELECT tbl, max(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY tbl")
+        return dict(cursor.fetchall())
