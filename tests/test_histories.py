@@ -59,6 +59,7 @@ def test_month_by_month_no_decided_pattern_changes_and_no_rejected_one_returns()
 
 def test_detected_patterns_are_not_flattered():
     corpus_folder()
-    replayed, ours, naive = (figure.value for figure in placebo())
+    replayed, ours, naive, falls_missed = (figure.value for figure in placebo())
     assert replayed >= 50
     assert ours <= 10 < naive
+    assert falls_missed <= 20
