@@ -126,7 +126,10 @@ class PostgreSQL(Server):
             raise self._failure()
 
     def command(self):
-        return [self.programs / "postgres", "-D", "data", "-h", HOST, "-p", str(self.port), "-k", "", "-F"]
+        # Autovacuum cannot see a test's uncommitted rows. It would record full tables as empty, and some queries would
+        # then take minutes.
+        options = ["-h", HOST, "-p", str(self.port), "-k", "", "-F", "-c", "autovacuum=off"]
+        return [self.programs / "postgres", "-D", "data", *options]
 
     def answers(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url(), connect_timeout=5):
