@@ -78,7 +78,7 @@ def feedback(request: HttpRequest) -> HttpResponse:
         rows = comments.select_related("repository").order_by("-created_at", "-pk")
     else:
         rows = _markers(scope.repositories, form.cleaned_data)
-    context["page"] = wide_page_of(request, rows, PER_PAGE, is_search=bool(form.cleaned_data.get("q")))
+    context["page"] = wide_page_of(request, rows, PER_PAGE)
     return render(request, "feedback/feedback.html", context)
 
 

@@ -19,13 +19,10 @@ def page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE, *, t
     return paginator.get_page(request.GET.get("page"))
 
 
-def wide_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE, *, is_search: bool = False) -> Page[M]:
-    """For rows with long text: only their ids are sorted, and only one page of them is read.
-
-    A search reads every row's text, so it runs once for all its ids, rather than once to count and once to list.
-    """
+def wide_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
+    """For rows with long text: only their ids are sorted, and only one page of them is read."""
     matches = rows.prefetch_related(None).values_list("pk", flat=True)
-    page: Page[Any] = Paginator(list(matches) if is_search else matches, size).get_page(request.GET.get("page"))
+    page: Page[Any] = Paginator(matches, size).get_page(request.GET.get("page"))
     ids = list(page.object_list)
     found = rows.order_by().in_bulk(ids)
     page.object_list = [found[pk] for pk in ids if pk in found]
