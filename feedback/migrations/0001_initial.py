@@ -1,18 +1,61 @@
 import django.db.models.deletion
 import django.db.models.functions.text
-import feedback.models.repository
 from django.conf import settings
 from django.db import migrations, models
+
+import feedback.models.repository
 
 
 class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+        ("accounts", "__first__"),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Repository",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("full_name", models.CharField(max_length=201)),
+                ("former_names", models.JSONField(default=list)),
+                ("url", models.CharField(blank=True, max_length=500)),
+                ("default_branch", models.CharField(blank=True, max_length=255)),
+                ("is_private", models.BooleanField(default=True)),
+                ("is_sample", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("enabled", models.BooleanField(default=True)),
+                ("threshold", models.PositiveSmallIntegerField(default=5)),
+                ("categories", models.JSONField(default=feedback.models.repository.all_categories)),
+                ("discussion_category", models.CharField(default="Loreli", max_length=100)),
+                ("trusted_logins", models.JSONField(blank=True, default=list)),
+                ("review_bots", models.JSONField(blank=True, default=list)),
+                ("post_markers_since", models.DateTimeField(blank=True, null=True)),
+                ("auto_propose", models.BooleanField(default=False)),
+                ("auto_propose_per_day", models.PositiveSmallIntegerField(default=3)),
+                ("poll_minutes", models.PositiveSmallIntegerField(default=5)),
+                ("file_settings", models.JSONField(default=dict)),
+                ("file_settings_error", models.TextField(blank=True)),
+                ("revision", models.PositiveBigIntegerField(default=0)),
+            ],
+            options={
+                "verbose_name_plural": "repositories",
+                "ordering": [django.db.models.functions.text.Lower("full_name")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("full_name"), name="repository_name_is_unique"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Heartbeat",
+            fields=[
+                ("queue", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
         migrations.CreateModel(
             name="Connection",
             fields=[
@@ -42,6 +85,12 @@ class Migration(migrations.Migration):
                 ("has_issues", models.BooleanField(default=True)),
                 ("has_discussions", models.BooleanField(default=False)),
                 ("discussion_categories", models.JSONField(default=list)),
+                (
+                    "repository",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="connection", to="feedback.repository"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -63,14 +112,20 @@ class Migration(migrations.Migration):
                 ("is_classified", models.BooleanField(default=False)),
                 ("category", models.CharField(blank=True, max_length=200)),
                 ("is_closed", models.BooleanField(default=False)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="discussions",
+                        to="feedback.repository",
+                    ),
+                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Heartbeat",
-            fields=[
-                ("queue", models.CharField(max_length=20, primary_key=True, serialize=False)),
-                ("seen_at", models.DateTimeField()),
-            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("repository", "number"), name="discussion_number_is_unique")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="PullRequest",
@@ -102,175 +157,24 @@ class Migration(migrations.Migration):
                 ("paths", models.JSONField(default=list)),
                 ("is_reviewed", models.BooleanField(default=False)),
                 ("is_reverted", models.BooleanField(default=False)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="CommitWalk",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("read_head", models.CharField(blank=True, max_length=64)),
-                ("since", models.DateTimeField(null=True)),
-                ("head", models.CharField(blank=True, max_length=64)),
-                ("cursor", models.TextField(blank=True)),
-                ("is_whole", models.BooleanField(default=True)),
-                ("wanted", models.JSONField(default=list)),
-                ("abandoned_heads", models.JSONField(default=list)),
-                ("done", models.PositiveIntegerField(default=0)),
-                ("total", models.PositiveIntegerField(default=0)),
-                ("page_size", models.PositiveSmallIntegerField(null=True)),
                 (
-                    "connection",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="commit_walk",
-                        to="feedback.connection",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Comment",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("url", models.TextField(blank=True)),
-                ("node_id", models.CharField(blank=True, max_length=200)),
-                ("number", models.PositiveIntegerField()),
-                ("body", models.TextField(blank=True)),
-                ("author_login", models.CharField(blank=True, max_length=200)),
-                ("author_is_bot", models.BooleanField(default=False)),
-                ("author_association", models.CharField(default="NONE", max_length=40)),
-                ("created_at", models.DateTimeField()),
-                ("updated_at", models.DateTimeField()),
-                ("kind", models.CharField(max_length=20)),
-                ("github_id", models.BigIntegerField()),
-                ("path", models.TextField(blank=True)),
-                ("line", models.PositiveIntegerField(null=True)),
-                ("start_line", models.PositiveIntegerField(null=True)),
-                ("diff_hunk", models.TextField(blank=True)),
-                ("reply_to_id", models.BigIntegerField(null=True)),
-                ("review_id", models.BigIntegerField(null=True)),
-                ("review_state", models.CharField(blank=True, max_length=40)),
-                ("editor_login", models.CharField(blank=True, max_length=200)),
-                ("editor_is_bot", models.BooleanField(default=False)),
-                ("is_pending", models.BooleanField(default=False)),
-                ("is_minimized", models.BooleanField(default=False)),
-                ("is_resolved", models.BooleanField(default=False)),
-                (
-                    "discussion",
+                    "repository",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="comments",
-                        to="feedback.discussion",
-                    ),
-                ),
-                (
-                    "pull",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="comments",
-                        to="feedback.pullrequest",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pulls", to="feedback.repository"
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Listing",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("part", models.CharField(max_length=20)),
-                ("newest", models.DateTimeField(null=True)),
-                ("listed_at", models.DateTimeField(null=True)),
-                ("cursor", models.TextField(blank=True)),
-                ("oldest", models.DateTimeField(null=True)),
-                ("has_reached_end", models.BooleanField(default=False)),
-                ("total", models.PositiveIntegerField(default=0)),
-                ("page_size", models.PositiveSmallIntegerField(null=True)),
-                ("reread_at", models.DateTimeField(null=True)),
-                ("deeply_reread_at", models.DateTimeField(null=True)),
-                (
-                    "connection",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="listings", to="feedback.connection"
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["repository", "is_reviewed", "created_at"], name="feedback_pu_reposit_407ddf_idx"
                     ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ListedItem",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("updated_at", models.DateTimeField()),
-                ("is_read", models.BooleanField(default=False)),
-                ("failures", models.PositiveIntegerField(default=0)),
-                (
-                    "listing",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="items", to="feedback.listing"
+                    models.Index(
+                        condition=models.Q(("is_classified", False)), fields=["repository"], name="unclassified_pulls"
                     ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Marker",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.CharField(max_length=60)),
-                ("number", models.PositiveIntegerField()),
-                ("text", models.TextField(blank=True)),
-                ("code", models.TextField(blank=True)),
-                ("suggestion", models.TextField(null=True)),
-                ("category", models.CharField(max_length=20)),
-                ("confidence", models.FloatField()),
-                ("severity", models.CharField(blank=True, max_length=10)),
-                ("provider", models.CharField(max_length=100)),
-                ("source", models.CharField(max_length=10)),
-                ("is_tagged", models.BooleanField(default=False)),
-                ("is_reply", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField()),
-                ("is_placed", models.BooleanField(default=False)),
-                (
-                    "comment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="markers", to="feedback.comment"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Outcome",
-            fields=[
-                (
-                    "pull",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="outcome",
-                        serialize=False,
-                        to="feedback.pullrequest",
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("outcome", models.CharField(max_length=20)),
-                ("reward", models.FloatField(null=True)),
-                ("dated_at", models.DateTimeField()),
-                ("day", models.DateField()),
-                ("agent", models.CharField(blank=True, max_length=40)),
-                ("area", models.CharField(blank=True, max_length=200)),
-                ("category_bits", models.PositiveIntegerField(default=0)),
-                ("revert_status", models.CharField(blank=True, max_length=10)),
-                ("reverted_at", models.DateTimeField(null=True)),
-                ("proof", models.TextField(blank=True)),
-                ("proof_reference", models.CharField(blank=True, max_length=20)),
-                ("proof_url", models.TextField(blank=True)),
-                ("restored_at", models.DateTimeField(null=True)),
-                ("restored_reference", models.CharField(blank=True, max_length=20)),
-                ("restored_url", models.TextField(blank=True)),
-                ("stamp", models.CharField(blank=True, max_length=200)),
-                ("scan_digest", models.CharField(blank=True, max_length=16)),
-            ],
+                ],
+                "constraints": [models.UniqueConstraint(fields=("repository", "number"), name="pull_number_is_unique")],
+            },
         ),
         migrations.CreateModel(
             name="Pattern",
@@ -327,97 +231,21 @@ class Migration(migrations.Migration):
                         null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="feedback.pattern"
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Evidence",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("closeness", models.FloatField(default=1)),
-                ("text", models.TextField(blank=True)),
                 (
-                    "marker",
+                    "repository",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="feedback.marker"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="patterns", to="feedback.repository"
                     ),
                 ),
-                (
-                    "pattern",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="feedback.pattern"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Pin",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("marker_key", models.CharField(db_index=True, max_length=60)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("held", "Held"), ("added", "Added"), ("removed", "Removed")], max_length=10
-                    ),
-                ),
-                ("closeness", models.FloatField(default=1)),
-                ("text", models.TextField(blank=True)),
-                (
-                    "pattern",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="pins", to="feedback.pattern"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Repository",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("full_name", models.CharField(max_length=201)),
-                ("former_names", models.JSONField(default=list)),
-                ("url", models.CharField(blank=True, max_length=500)),
-                ("default_branch", models.CharField(blank=True, max_length=255)),
-                ("is_private", models.BooleanField(default=True)),
-                ("is_sample", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("enabled", models.BooleanField(default=True)),
-                ("threshold", models.PositiveSmallIntegerField(default=5)),
-                ("categories", models.JSONField(default=feedback.models.repository.all_categories)),
-                ("discussion_category", models.CharField(default="Loreli", max_length=100)),
-                ("trusted_logins", models.JSONField(blank=True, default=list)),
-                ("review_bots", models.JSONField(blank=True, default=list)),
-                ("post_markers_since", models.DateTimeField(blank=True, null=True)),
-                ("auto_propose", models.BooleanField(default=False)),
-                ("auto_propose_per_day", models.PositiveSmallIntegerField(default=3)),
-                ("poll_minutes", models.PositiveSmallIntegerField(default=5)),
-                ("file_settings", models.JSONField(default=dict)),
-                ("file_settings_error", models.TextField(blank=True)),
-                ("revision", models.PositiveBigIntegerField(default=0)),
             ],
             options={
-                "verbose_name_plural": "repositories",
-                "ordering": [django.db.models.functions.text.Lower("full_name")],
+                "indexes": [
+                    models.Index(fields=["strength", "is_dormant", "-score"], name="feedback_pa_strengt_8b669e_idx")
+                ],
                 "constraints": [
-                    models.UniqueConstraint(
-                        django.db.models.functions.text.Lower("full_name"), name="repository_name_is_unique"
-                    )
+                    models.UniqueConstraint(fields=("repository", "fingerprint"), name="fingerprint_is_unique")
                 ],
             },
-        ),
-        migrations.AddField(
-            model_name="pullrequest",
-            name="repository",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="pulls", to="feedback.repository"
-            ),
-        ),
-        migrations.AddField(
-            model_name="pattern",
-            name="repository",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="patterns", to="feedback.repository"
-            ),
         ),
         migrations.CreateModel(
             name="OutcomeState",
@@ -454,6 +282,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("repository", "key"), name="one_reply_each")],
+            },
         ),
         migrations.CreateModel(
             name="Membership",
@@ -482,13 +313,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="marker",
-            name="repository",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="markers", to="feedback.repository"
-            ),
+            options={
+                "constraints": [models.UniqueConstraint(fields=("repository", "user"), name="one_membership_each")],
+            },
         ),
         migrations.CreateModel(
             name="Library",
@@ -559,14 +386,15 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "entries",
+                "indexes": [
+                    models.Index(
+                        fields=["repository", "status", "room", "score", "said_at"],
+                        name="feedback_en_reposit_a822ce_idx",
+                    ),
+                    models.Index(fields=["repository", "number"], name="feedback_en_reposit_8b442c_idx"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("repository", "key"), name="entry_key_is_unique")],
             },
-        ),
-        migrations.AddField(
-            model_name="discussion",
-            name="repository",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="discussions", to="feedback.repository"
-            ),
         ),
         migrations.CreateModel(
             name="DetectionState",
@@ -587,13 +415,6 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="connection",
-            name="repository",
-            field=models.OneToOneField(
-                on_delete=django.db.models.deletion.CASCADE, related_name="connection", to="feedback.repository"
-            ),
-        ),
         migrations.CreateModel(
             name="Commit",
             fields=[
@@ -610,13 +431,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="comment",
-            name="repository",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="feedback.repository"
-            ),
+            options={
+                "constraints": [models.UniqueConstraint(fields=("repository", "sha"), name="commit_sha_is_unique")],
+            },
         ),
         migrations.CreateModel(
             name="CategoryCorrection",
@@ -642,6 +459,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("repository", "marker_key"), name="one_correction_each")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="AuditEvent",
@@ -672,37 +494,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Appraisal",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.CharField(max_length=60)),
-                ("number", models.PositiveIntegerField()),
-                ("said_at", models.DateTimeField()),
-                ("verdict", models.CharField(max_length=20)),
-                ("score", models.PositiveSmallIntegerField(null=True)),
-                ("path", models.TextField(blank=True)),
-                ("finding", models.JSONField(null=True)),
-                (
-                    "entry",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="evidence",
-                        to="feedback.entry",
-                    ),
-                ),
-                (
-                    "repository",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="appraisals",
-                        to="feedback.repository",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Access",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -717,6 +508,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("repository", "handle"), name="one_access_each")],
+            },
         ),
         migrations.CreateModel(
             name="RepositoryFile",
@@ -735,6 +529,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("repository", "path"), name="file_path_is_unique")],
+            },
         ),
         migrations.CreateModel(
             name="Schedule",
@@ -774,24 +571,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Twin",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "other",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="feedback.pattern"
-                    ),
-                ),
-                (
-                    "pattern",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="twins", to="feedback.pattern"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Upload",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -810,18 +589,250 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="UploadChunk",
+            name="CommitWalk",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("file_index", models.PositiveIntegerField()),
-                ("content", models.BinaryField()),
+                ("read_head", models.CharField(blank=True, max_length=64)),
+                ("since", models.DateTimeField(null=True)),
+                ("head", models.CharField(blank=True, max_length=64)),
+                ("cursor", models.TextField(blank=True)),
+                ("is_whole", models.BooleanField(default=True)),
+                ("wanted", models.JSONField(default=list)),
+                ("abandoned_heads", models.JSONField(default=list)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField(default=0)),
+                ("page_size", models.PositiveSmallIntegerField(null=True)),
                 (
-                    "upload",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="chunks", to="feedback.upload"
+                    "connection",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="commit_walk",
+                        to="feedback.connection",
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Listing",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("part", models.CharField(max_length=20)),
+                ("newest", models.DateTimeField(null=True)),
+                ("listed_at", models.DateTimeField(null=True)),
+                ("cursor", models.TextField(blank=True)),
+                ("oldest", models.DateTimeField(null=True)),
+                ("has_reached_end", models.BooleanField(default=False)),
+                ("total", models.PositiveIntegerField(default=0)),
+                ("page_size", models.PositiveSmallIntegerField(null=True)),
+                ("reread_at", models.DateTimeField(null=True)),
+                ("deeply_reread_at", models.DateTimeField(null=True)),
+                (
+                    "connection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="listings", to="feedback.connection"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("connection", "part"), name="one_listing_each")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.TextField(blank=True)),
+                ("node_id", models.CharField(blank=True, max_length=200)),
+                ("number", models.PositiveIntegerField()),
+                ("body", models.TextField(blank=True)),
+                ("author_login", models.CharField(blank=True, max_length=200)),
+                ("author_is_bot", models.BooleanField(default=False)),
+                ("author_association", models.CharField(default="NONE", max_length=40)),
+                ("created_at", models.DateTimeField()),
+                ("updated_at", models.DateTimeField()),
+                ("kind", models.CharField(max_length=20)),
+                ("github_id", models.BigIntegerField()),
+                ("path", models.TextField(blank=True)),
+                ("line", models.PositiveIntegerField(null=True)),
+                ("start_line", models.PositiveIntegerField(null=True)),
+                ("diff_hunk", models.TextField(blank=True)),
+                ("reply_to_id", models.BigIntegerField(null=True)),
+                ("review_id", models.BigIntegerField(null=True)),
+                ("review_state", models.CharField(blank=True, max_length=40)),
+                ("editor_login", models.CharField(blank=True, max_length=200)),
+                ("editor_is_bot", models.BooleanField(default=False)),
+                ("is_pending", models.BooleanField(default=False)),
+                ("is_minimized", models.BooleanField(default=False)),
+                ("is_resolved", models.BooleanField(default=False)),
+                (
+                    "discussion",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="feedback.discussion",
+                    ),
+                ),
+                (
+                    "pull",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="feedback.pullrequest",
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="feedback.repository"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["repository", "created_at"], name="feedback_co_reposit_147715_idx")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("repository", "kind", "github_id"), name="comment_id_is_unique")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Outcome",
+            fields=[
+                (
+                    "pull",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="outcome",
+                        serialize=False,
+                        to="feedback.pullrequest",
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("outcome", models.CharField(max_length=20)),
+                ("reward", models.FloatField(null=True)),
+                ("dated_at", models.DateTimeField()),
+                ("day", models.DateField()),
+                ("agent", models.CharField(blank=True, max_length=40)),
+                ("area", models.CharField(blank=True, max_length=200)),
+                ("category_bits", models.PositiveIntegerField(default=0)),
+                ("revert_status", models.CharField(blank=True, max_length=10)),
+                ("reverted_at", models.DateTimeField(null=True)),
+                ("proof", models.TextField(blank=True)),
+                ("proof_reference", models.CharField(blank=True, max_length=20)),
+                ("proof_url", models.TextField(blank=True)),
+                ("restored_at", models.DateTimeField(null=True)),
+                ("restored_reference", models.CharField(blank=True, max_length=20)),
+                ("restored_url", models.TextField(blank=True)),
+                ("stamp", models.CharField(blank=True, max_length=200)),
+                ("scan_digest", models.CharField(blank=True, max_length=16)),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outcomes", to="feedback.repository"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["repository", "dated_at"], name="feedback_ou_reposit_92235d_idx"),
+                    models.Index(fields=["dated_at"], name="feedback_ou_dated_a_b0105c_idx"),
+                    models.Index(
+                        fields=["repository", "day", "outcome", "agent", "area", "category_bits", "revert_status"],
+                        name="outcome_figures",
+                    ),
+                    models.Index(
+                        condition=models.Q(("revert_status", ""), _negated=True),
+                        fields=["repository", "reverted_at"],
+                        name="reverts",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Pin",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("marker_key", models.CharField(db_index=True, max_length=60)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("held", "Held"), ("added", "Added"), ("removed", "Removed")], max_length=10
+                    ),
+                ),
+                ("closeness", models.FloatField(default=1)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "pattern",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pins", to="feedback.pattern"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("pattern", "marker_key"), name="one_pin_each")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Twin",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "other",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="feedback.pattern"
+                    ),
+                ),
+                (
+                    "pattern",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="twins", to="feedback.pattern"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("pattern", "other"), name="twin_is_unique")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Appraisal",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=60)),
+                ("number", models.PositiveIntegerField()),
+                ("said_at", models.DateTimeField()),
+                ("verdict", models.CharField(max_length=20)),
+                ("score", models.PositiveSmallIntegerField(null=True)),
+                ("path", models.TextField(blank=True)),
+                ("finding", models.JSONField(null=True)),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="evidence",
+                        to="feedback.entry",
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="appraisals",
+                        to="feedback.repository",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["repository", "number"], name="feedback_ap_reposit_06b941_idx"),
+                    models.Index(fields=["repository", "said_at"], name="feedback_ap_reposit_fbed27_idx"),
+                    models.Index(fields=["repository", "verdict"], name="feedback_ap_reposit_742521_idx"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("repository", "key"), name="one_appraisal_each")],
+            },
         ),
         migrations.CreateModel(
             name="EntryLink",
@@ -846,170 +857,109 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("newer", "older"), name="one_link_each")],
             },
         ),
-        migrations.AddConstraint(
-            model_name="listing",
-            constraint=models.UniqueConstraint(fields=("connection", "part"), name="one_listing_each"),
+        migrations.CreateModel(
+            name="UploadChunk",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file_index", models.PositiveIntegerField()),
+                ("content", models.BinaryField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="chunks", to="feedback.upload"
+                    ),
+                ),
+            ],
         ),
-        migrations.AddIndex(
-            model_name="listeditem",
-            index=models.Index(
-                condition=models.Q(("is_read", False)),
-                fields=["listing", "failures", "-updated_at"],
-                name="unread_items",
-            ),
+        migrations.CreateModel(
+            name="ListedItem",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("updated_at", models.DateTimeField()),
+                ("is_read", models.BooleanField(default=False)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                (
+                    "listing",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="items", to="feedback.listing"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("is_read", False)),
+                        fields=["listing", "failures", "-updated_at"],
+                        name="unread_items",
+                    )
+                ],
+                "constraints": [models.UniqueConstraint(fields=("listing", "number"), name="listed_number_is_unique")],
+            },
         ),
-        migrations.AddConstraint(
-            model_name="listeditem",
-            constraint=models.UniqueConstraint(fields=("listing", "number"), name="listed_number_is_unique"),
+        migrations.CreateModel(
+            name="Marker",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=60)),
+                ("number", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
+                ("code", models.TextField(blank=True)),
+                ("suggestion", models.TextField(null=True)),
+                ("category", models.CharField(max_length=20)),
+                ("confidence", models.FloatField()),
+                ("severity", models.CharField(blank=True, max_length=10)),
+                ("provider", models.CharField(max_length=100)),
+                ("source", models.CharField(max_length=10)),
+                ("is_tagged", models.BooleanField(default=False)),
+                ("is_reply", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField()),
+                ("is_placed", models.BooleanField(default=False)),
+                (
+                    "comment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="markers", to="feedback.comment"
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="markers", to="feedback.repository"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["repository", "created_at", "category"], name="markers_by_date"),
+                    models.Index(fields=["created_at"], name="feedback_ma_created_752f1b_idx"),
+                    models.Index(
+                        condition=models.Q(("is_placed", False)), fields=["repository"], name="unplaced_markers"
+                    ),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("repository", "key"), name="marker_key_is_unique")],
+            },
         ),
-        migrations.AddField(
-            model_name="outcome",
-            name="repository",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="outcomes", to="feedback.repository"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="evidence",
-            constraint=models.UniqueConstraint(fields=("pattern", "marker"), name="evidence_is_unique"),
-        ),
-        migrations.AddConstraint(
-            model_name="pin",
-            constraint=models.UniqueConstraint(fields=("pattern", "marker_key"), name="one_pin_each"),
-        ),
-        migrations.AddIndex(
-            model_name="pullrequest",
-            index=models.Index(
-                fields=["repository", "is_reviewed", "created_at"], name="feedback_pu_reposit_407ddf_idx"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="pullrequest",
-            index=models.Index(
-                condition=models.Q(("is_classified", False)), fields=["repository"], name="unclassified_pulls"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="pullrequest",
-            constraint=models.UniqueConstraint(fields=("repository", "number"), name="pull_number_is_unique"),
-        ),
-        migrations.AddIndex(
-            model_name="pattern",
-            index=models.Index(fields=["strength", "is_dormant", "-score"], name="feedback_pa_strengt_8b669e_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="pattern",
-            constraint=models.UniqueConstraint(fields=("repository", "fingerprint"), name="fingerprint_is_unique"),
-        ),
-        migrations.AddConstraint(
-            model_name="modelreply",
-            constraint=models.UniqueConstraint(fields=("repository", "key"), name="one_reply_each"),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("repository", "user"), name="one_membership_each"),
-        ),
-        migrations.AddIndex(
-            model_name="marker",
-            index=models.Index(fields=["repository", "created_at", "category"], name="markers_by_date"),
-        ),
-        migrations.AddIndex(
-            model_name="marker",
-            index=models.Index(fields=["created_at"], name="feedback_ma_created_752f1b_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="marker",
-            index=models.Index(
-                condition=models.Q(("is_placed", False)), fields=["repository"], name="unplaced_markers"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="marker",
-            constraint=models.UniqueConstraint(fields=("repository", "key"), name="marker_key_is_unique"),
-        ),
-        migrations.AddIndex(
-            model_name="entry",
-            index=models.Index(
-                fields=["repository", "status", "room", "score", "said_at"], name="feedback_en_reposit_a822ce_idx"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="entry",
-            index=models.Index(fields=["repository", "number"], name="feedback_en_reposit_8b442c_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=models.UniqueConstraint(fields=("repository", "key"), name="entry_key_is_unique"),
-        ),
-        migrations.AddConstraint(
-            model_name="discussion",
-            constraint=models.UniqueConstraint(fields=("repository", "number"), name="discussion_number_is_unique"),
-        ),
-        migrations.AddConstraint(
-            model_name="commit",
-            constraint=models.UniqueConstraint(fields=("repository", "sha"), name="commit_sha_is_unique"),
-        ),
-        migrations.AddIndex(
-            model_name="comment",
-            index=models.Index(fields=["repository", "created_at"], name="feedback_co_reposit_147715_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="comment",
-            constraint=models.UniqueConstraint(fields=("repository", "kind", "github_id"), name="comment_id_is_unique"),
-        ),
-        migrations.AddConstraint(
-            model_name="categorycorrection",
-            constraint=models.UniqueConstraint(fields=("repository", "marker_key"), name="one_correction_each"),
-        ),
-        migrations.AddIndex(
-            model_name="appraisal",
-            index=models.Index(fields=["repository", "number"], name="feedback_ap_reposit_06b941_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="appraisal",
-            index=models.Index(fields=["repository", "said_at"], name="feedback_ap_reposit_fbed27_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="appraisal",
-            index=models.Index(fields=["repository", "verdict"], name="feedback_ap_reposit_742521_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="appraisal",
-            constraint=models.UniqueConstraint(fields=("repository", "key"), name="one_appraisal_each"),
-        ),
-        migrations.AddConstraint(
-            model_name="access",
-            constraint=models.UniqueConstraint(fields=("repository", "handle"), name="one_access_each"),
-        ),
-        migrations.AddConstraint(
-            model_name="repositoryfile",
-            constraint=models.UniqueConstraint(fields=("repository", "path"), name="file_path_is_unique"),
-        ),
-        migrations.AddConstraint(
-            model_name="twin",
-            constraint=models.UniqueConstraint(fields=("pattern", "other"), name="twin_is_unique"),
-        ),
-        migrations.AddIndex(
-            model_name="outcome",
-            index=models.Index(fields=["repository", "dated_at"], name="feedback_ou_reposit_92235d_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="outcome",
-            index=models.Index(fields=["dated_at"], name="feedback_ou_dated_a_b0105c_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="outcome",
-            index=models.Index(
-                fields=["repository", "day", "outcome", "agent", "area", "category_bits", "revert_status"],
-                name="outcome_figures",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="outcome",
-            index=models.Index(
-                condition=models.Q(("revert_status", ""), _negated=True),
-                fields=["repository", "reverted_at"],
-                name="reverts",
-            ),
+        migrations.CreateModel(
+            name="Evidence",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("closeness", models.FloatField(default=1)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "marker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="feedback.marker"
+                    ),
+                ),
+                (
+                    "pattern",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="evidence", to="feedback.pattern"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("pattern", "marker"), name="evidence_is_unique")],
+            },
         ),
     ]
