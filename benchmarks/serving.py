@@ -1,7 +1,5 @@
 """How quickly the library is searched and the pages answer."""
 
-from importlib import import_module
-
 from benchmarks.figures import Figure
 from benchmarks.library import measure_search
 from benchmarks.pages import TARGET_MS, fill_database, measure_pages
@@ -15,5 +13,10 @@ def library_search(size: int) -> list[Figure]:
 
 def pages(size: int) -> list[Figure]:
     fill_database(size)
-    import_module("knowledgesite.wsgi")  # Starts up as a server does.
-    return [Figure(page.name, page.p95_ms, "ms", TARGET_MS) for page in measure_pages()]
+    results = measure_pages()
+    slowest_first = max(results, key=lambda page: page.first_ms)
+    return [
+        *(Figure(page.name, page.p95_ms, "ms", TARGET_MS) for page in results),
+        Figure("The slowest first request", slowest_first.first_ms, "ms"),
+        Figure("The most queries for one page", max(page.queries for page in results)),
+    ]
