@@ -17,7 +17,7 @@ VARIANTS = {
     "promotions/": ("group=attention", "q=session"),
     "rules/": ("view=ended",),
     "library/": ("q=validate+the+session", "status=offered", "sort=new", "person=reviewer-3", "path=src/query"),
-    "outcomes/": ("outcome=reverted", "days=90", "agent=copilot", "category=testing", "periods=table&areas=all"),
+    "outcomes/": ("outcome=reverted", "days=90", "agent=Copilot", "category=testing", "periods=table&areas=all"),
     "feedback/": (
         *("q=session", "q=zebra", "q=escape+upload+timeout", "pattern=yes", "pattern=no", "category=testing"),
         *("kind=inline", "kind=review", "author=reviewer-3", "provider=human", "path=src/query", "number=3"),

@@ -229,7 +229,7 @@ class _History:
     def _outcome(self, pull: PullRequest, kind: OutcomeKind) -> Outcome:
         outcome = Outcome(pull_id=pull.pk, number=pull.number, outcome=kind, reward=REWARDS[kind], **self.own)
         outcome.dated_at, outcome.day = pull.created_at, pull.created_at.date()
-        outcome.agent, outcome.area = self.random.choice(["", "", "copilot"]), pull.paths[0].rpartition("/")[0]
+        outcome.agent, outcome.area = self.random.choice(["", "", "Copilot"]), pull.paths[0].rpartition("/")[0]
         outcome.category_bits = sum(self.random.sample(list(CATEGORY_BITS.values()), 2))
         if pull.is_reverted:
             outcome.revert_status, outcome.reverted_at = RevertStatus.REVERTED, pull.created_at + timedelta(hours=20)

@@ -61,6 +61,8 @@ def _pages(client: Client) -> Iterator[tuple[str, str, int]]:
         with CaptureQueriesContext(connection) as queries:
             response = client.get(url)
         if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
+            if b"is not applied" in response.content:
+                raise RuntimeError(f"{url} has a filter that the page does not accept.")
             yield name, url, len(queries)
         elif is_required:
             raise RuntimeError(f"{url} answered with status {response.status_code}, and no page.")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import chain
 from operator import add
 
@@ -16,7 +16,7 @@ from feedback.detect.sightings import SightingReader
 from feedback.detect.summary import central_first, remarks_of, stored_members
 from feedback.models import Marker, Pattern, Pin
 from feedback.remarks import Remark
-from feedback.text.embedding import embed
+from feedback.text.embedding import Vectors, embed
 
 MOST_CANDIDATES = 60  # Those that share most words with the pattern are compared closely, which keeps the page quick.
 MOST_EXAMPLES = 20
@@ -76,11 +76,17 @@ def _shared_words(examples: Sequence[Remark]) -> Expression:
 
 
 def similar_patterns(pattern: Pattern, words: str = "", limit: int = 6) -> list[Pattern]:
-    others = pattern.repository.patterns.current().filter(is_broad=False).exclude(pk=pattern.pk)
+    patterns = pattern.repository.patterns.current().filter(is_broad=False)
     for word in words.split()[:10]:
-        others = others.filter(rule__icontains=word)
-    rows = list(others.values_list("pk", "rule"))
-    vectors = embed([str(pattern), *(rule for _, rule in rows)])
-    ids = [rows[index][0] for index in np.argsort(-(vectors[1:] @ vectors[0]))[:limit]]
-    found = others.in_bulk(ids)
-    return [found[pk] for pk in ids]
+        patterns = patterns.filter(rule__icontains=word)
+    rules = dict(patterns.order_by("pk").values_list("pk", "rule"))
+    similarity = _vectors_of(tuple(rules.values())) @ embed([str(pattern)])[0]
+    ranked = np.array(list(rules))[np.argsort(-similarity, kind="stable")].tolist()
+    ids = [pk for pk in ranked if pk != pattern.pk][:limit]
+    found = patterns.in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
+@lru_cache(maxsize=16)  # All of a repository's patterns are compared with the same rules.
+def _vectors_of(rules: tuple[str, ...]) -> Vectors:
+    return embed(rules)

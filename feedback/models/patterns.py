@@ -33,6 +33,7 @@ class Marker(models.Model):
             models.Index(fields=["repository", "created_at", "category"], name="markers_by_date"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["repository"], condition=models.Q(is_placed=False), name="unplaced_markers"),
+            models.Index(fields=["repository"], condition=models.Q(is_tagged=True), name="tagged_markers"),
         ]
 
     def __str__(self) -> str:

@@ -67,6 +67,10 @@ def outcomes(request: HttpRequest) -> HttpResponse:
     if not is_list:
         paginator.count = mix.total
     page = paginator.get_page(request.GET.get("page"))
+    has_figures = bool(mix.total) and not is_list
+    latest = narrowed.exclude(revert_status="").filter(outcome=OutcomeKind.REVERTED).order_by("-reverted_at", "-pk")
+    reverts = list(latest.values_list("pk", flat=True)[:LATEST_REVERTS]) if has_figures else []
+    details = _details([*page, *reverts], scope)
     context: dict[str, Any] = {
         "scope": scope,
         "filters": filters,
@@ -79,12 +83,11 @@ def outcomes(request: HttpRequest) -> HttpResponse:
         "is_list": is_list,
         "shows_periods": request.GET.get("periods") == "table",
         "page": page,
-        "pulls": _with_details(list(page)),
+        "pulls": [details[pk] for pk in page if pk in details],
         **_cautions(scope),
     }
-    if mix.total and not is_list:
-        latest = narrowed.exclude(revert_status="").filter(outcome=OutcomeKind.REVERTED).order_by("-reverted_at", "-pk")
-        context["reverts"] = _with_details(list(latest.values_list("pk", flat=True)[:LATEST_REVERTS]))
+    if has_figures:
+        context["reverts"] = [details[pk] for pk in reverts if pk in details]
         context |= _over_time(narrowed, links)
         context["by_agent"] = _rows(totals.by_agent, "agent", UNKNOWN, links)
         context["by_category"] = _by_category(narrowed, links)
@@ -211,9 +214,10 @@ def _cautions(scope: Scope) -> dict[str, Any]:
     }
 
 
-def _with_details(ids: list[int]) -> list[tuple[Outcome, list[Marker]]]:
+def _details(ids: list[int], scope: Scope) -> dict[int, tuple[Outcome, list[Marker]]]:
     """Each with what reviewers had said, if it was reverted."""
-    found = Outcome.objects.select_related("pull", "repository").defer("pull__body", "pull__paths").in_bulk(ids)
+    found = Outcome.objects.select_related("pull").defer("pull__body", "pull__paths").in_bulk(ids)
+    scope.attach_to(found.values())
     undone = [pk for pk, outcome in found.items() if outcome.revert_status]
     place = Window(RowNumber(), partition_by="comment__pull", order_by=["is_reply", "-confidence", "created_at", "key"])
     markers = Marker.objects.filter(comment__pull__in=undone, created_at__lte=F("comment__pull__outcome__reverted_at"))
@@ -221,4 +225,4 @@ def _with_details(ids: list[int]) -> list[tuple[Outcome, list[Marker]]]:
     said: dict[int | None, list[Marker]] = defaultdict(list)
     for marker in markers.select_related("comment").defer("comment__body", "comment__diff_hunk").order_by("created_at"):
         said[marker.comment.pull_id].append(marker)
-    return [(found[pk], said[pk]) for pk in ids if pk in found]
+    return {pk: (outcome, said[pk]) for pk, outcome in found.items()}

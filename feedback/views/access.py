@@ -1,7 +1,8 @@
 """Where every page's queries start: the repositories that the user may see."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
@@ -27,6 +28,12 @@ class Scope:
     def is_several(self) -> bool:
         return len(self.repositories) > 1
 
+    def attach_to(self, rows: Iterable[Any]) -> None:
+        """Gives each row its `repository`, which is much quicker than a join that builds one for each."""
+        by_id = {each.pk: each for each in self.visible}
+        for row in rows:
+            row.repository = by_id[row.repository_id]
+
 
 def visible_repositories(request: HttpRequest) -> list[Repository]:
     """Read once per request, since the page and its navigation both need them."""
@@ -44,7 +51,7 @@ def visible_repository(request: HttpRequest, pk: int) -> Repository:
 
 def decidable_ids(request: HttpRequest) -> set[int]:
     """Of the repositories in which the user may decide."""
-    return set(Repository.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True))
+    return set(Repository.objects.visible_to(request.user, Role.MAINTAINER).order_by().values_list("pk", flat=True))
 
 
 def selected_repository(request: HttpRequest) -> Repository | None:

@@ -20,7 +20,7 @@ from feedback.models import Comment, Evidence, Marker, Repository
 from feedback.records import CommentKind
 from feedback.views.access import acting, decidable_ids, scope_of, visible
 from feedback.views.fields import DayFilter
-from feedback.views.paging import wide_page_of
+from feedback.views.paging import searched_page_of
 
 PER_PAGE = 25
 EVIDENCE_COLUMNS = ("marker", "pattern__rule", "pattern__category")
@@ -75,15 +75,19 @@ def feedback(request: HttpRequest) -> HttpResponse:
             ~Exists(Marker.objects.filter(comment=OuterRef("pk"))), repository__in=scope.repositories
         )
         comments = comments.filter(_conditions(form.cleaned_data, "", "body"))
-        rows = comments.select_related("repository").order_by("-created_at", "-pk")
+        rows = comments.order_by("-created_at", "-pk")
     else:
         rows = _markers(scope.repositories, form.cleaned_data)
-    context["page"] = wide_page_of(request, rows, PER_PAGE)
+    context["page"] = searched_page_of(request, rows, PER_PAGE)
+    scope.attach_to(context["page"])
     return render(request, "feedback/feedback.html", context)
 
 
 def _markers(repositories: list[Repository], wanted: dict[str, Any]) -> QuerySet[Marker]:
-    markers = Marker.objects.filter(_conditions(wanted, "comment__", "text"), repository__in=repositories)
+    # Either way round selects the same rows, but this lets the database start from the table that is searched.
+    is_about_comment = any(wanted.get(name) for name in ("kind", "author", "path"))
+    in_scope = Q(comment__repository__in=repositories) if is_about_comment else Q(repository__in=repositories)
+    markers = Marker.objects.filter(in_scope, _conditions(wanted, "comment__", "text"))
     for name in ("category", "provider"):
         if wanted.get(name):
             markers = markers.filter(**{name: wanted[name].lower()})
@@ -92,7 +96,7 @@ def _markers(repositories: list[Repository], wanted: dict[str, Any]) -> QuerySet
         markers = markers.filter(is_evidence if wanted["pattern"] == "yes" else ~is_evidence)
     patterns = Prefetch("evidence", Evidence.objects.select_related("pattern").only(*EVIDENCE_COLUMNS))
     # Prefetched rather than joined, so that only the page's own rows are ever put together.
-    return markers.prefetch_related("comment__pull", "repository", patterns).order_by("-created_at", "-pk")
+    return markers.prefetch_related("comment__pull", patterns).order_by("-created_at", "-pk")
 
 
 def _conditions(wanted: dict[str, Any], to_comment: str, text_column: str) -> Q:

@@ -11,7 +11,7 @@ class User(AbstractUser):
 
     @cached_property
     def administers_anything(self) -> bool:
-        return self.is_superuser or Repository.objects.visible_to(self, Role.ADMINISTRATOR).exists()
+        return self.is_superuser or (self.is_active and self.memberships.filter(role=Role.ADMINISTRATOR).exists())
 
 
 class SignInLink(models.Model):

@@ -68,7 +68,8 @@ def related(request: HttpRequest, pk: int) -> HttpResponse:
         "can_decide": pattern.repository.allows(request.user, Role.MAINTAINER),
         "filter_query": filter_query(request),
     }
-    return render(request, "promotions/related.html", context)
+    is_fragment = request.headers.get("HX-Target") == "related"
+    return render(request, "promotions/parts/related.html" if is_fragment else "promotions/related.html", context)
 
 
 @require_http_methods(["GET", "POST"])

@@ -71,9 +71,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("promotion__owner").defer(*NOT_LISTED)
     counts = view_counts(patterns)
     page = page_of(request, listed.prefetch_related("written_lines"), total=counts[view])
-    repositories = {each.pk: each for each in scope.repositories}
-    for pattern in page:
-        pattern.repository = repositories[pattern.repository_id]
+    scope.attach_to(page)
     activity = activity_of(pattern.repository_id for pattern in page)
     elsewhere = repositories_of_twins(page, scope.visible)
     context: dict[str, Any] = {

@@ -25,7 +25,7 @@ EVIDENCE_PER_PAGE = 20
 
 
 def visible_pattern(request: HttpRequest, pk: int) -> Pattern:
-    patterns = Pattern.objects.select_related("repository__connection", "promotion__owner", "superseded_by")
+    patterns = Pattern.objects.select_related("repository__connection", "promotion__owner")
     return get_object_or_404(visible(request, patterns), pk=pk)
 
 

@@ -4,11 +4,16 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from feedback.views.access import scope_of
-from feedback.views.paging import page_of
+from feedback.views.paging import wide_page_of
 from promotions.models import UNSENT, Promotion, Write
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
 
 _FAILED = Exists(Write.objects.filter(promotion=OuterRef("pk"), status=Write.Status.FAILED))
+LISTED = (
+    *("repository", "state", "rule", "path", "via", "decided_by", "decided_at", "attention"),
+    *("discussion_number", "discussion_url", "item_number", "item_url"),
+    *("pattern__rule", "pattern__category", "pattern__pr_count"),
+)
 GROUPS = {
     "all": ("All", Q(pk__isnull=False)),
     "attention": ("Needs attention", Q(state__in=STALLED) | Q(attention__gt="") | Q(_FAILED)),
@@ -29,10 +34,12 @@ def promotions(request: HttpRequest) -> HttpResponse:
     group = request.GET["group"] if request.GET.get("group") in GROUPS else "all"
     counts = rows.aggregate(**{key.replace("-", "_"): Count("pk", filter=q) for key, (_, q) in GROUPS.items()})
     unsent = Prefetch("writes", Write.objects.filter(status__in=UNSENT).defer("body"), to_attr="unsent")
-    listed = rows.filter(GROUPS[group][1]).select_related("pattern", "repository__connection").prefetch_related(unsent)
+    listed = rows.filter(GROUPS[group][1]).select_related("pattern").only(*LISTED).prefetch_related(unsent)
+    page = wide_page_of(request, listed.order_by("-changed_at", "-pk"), total=counts[group.replace("-", "_")])
+    scope.attach_to(page)
     context = {
         "scope": scope,
-        "page": page_of(request, listed.defer("impact").order_by("-changed_at", "-pk")),
+        "page": page,
         "group": group,
         "tabs": [(key, label, counts[key.replace("-", "_")]) for key, (label, _) in GROUPS.items()],
     }

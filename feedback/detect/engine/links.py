@@ -52,7 +52,7 @@ def pair_features(survey: Survey, lefts: Rows, rights: Rows) -> Iterator[Feature
     reading, likeness = survey.reading, survey.neighbours.likeness
     views = {view: weigh(reading, survey.background, view) for view in reading.counts}
     words = reading.counts["words"]
-    rarities = with_values(words, survey.background.rarity()[words.indices])
+    rarities = with_values(words, survey.background.rarity(words.indices))
     circles = _circles(survey)
     near = likeness[:, :3].mean(axis=1)
     far = likeness[:, NEIGHBOURS // 2 :].mean(axis=1).clip(min=USUAL_LIKENESS)

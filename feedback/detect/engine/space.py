@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -29,14 +30,18 @@ class Background:
     centre: Floats
     frequencies: Rows  # How many remarks hold each term.
 
-    def rarity(self) -> Floats:
-        """Of each term: 0 when every remark holds it, about 1 when one does."""
+    def rarity(self, terms: Rows | slice = slice(None)) -> Floats:
+        """Of these terms, or of all: 0 when every remark holds one, about 1 when a single remark does."""
+        total = self.size + PRIOR_REMARKS
+        rarity: Floats = (1 + np.log(total / (1 + self._with_prior[terms]))) / np.float32(np.log(total))
+        return rarity
+
+    @cached_property
+    def _with_prior(self) -> Floats:
         known = lexicon()
         frequencies = self.frequencies.astype(np.float32)
         frequencies[known.common_terms] += PRIOR_REMARKS * known.common_shares
-        total = self.size + PRIOR_REMARKS
-        rarity: Floats = (1 + np.log(total / (1 + frequencies))) / np.float32(np.log(total))
-        return rarity
+        return frequencies
 
 
 @dataclass(frozen=True)
@@ -92,15 +97,15 @@ class Points:
 
 def background_of(reading: Reading) -> Background:
     size = len(reading.vectors)
-    frequencies = sum(np.bincount(counts.indices, minlength=BUCKETS) for counts in reading.counts.values())
-    return Background(size, reading.vectors.sum(axis=0) / (size + PRIOR_REMARKS), np.asarray(frequencies))
+    frequencies = np.bincount(np.concatenate([counts.indices for counts in reading.counts.values()]), minlength=BUCKETS)
+    return Background(size, reading.vectors.sum(axis=0) / (size + PRIOR_REMARKS), frequencies)
 
 
 def weigh(reading: Reading, background: Background, view: str) -> Sparse:
     counts = reading.counts[view]
     values = 1 + np.log(counts.data)
     if view != "code":
-        values *= background.rarity()[counts.indices]
+        values *= background.rarity(counts.indices)
     lengths = np.sqrt(with_values(counts, values**2).sum(axis=1) + PADDING[view])
     return scale_rows(with_values(counts, values), 1 / lengths)
 

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
@@ -18,6 +17,7 @@ from feedback.library.listing import full_rows
 from feedback.library.terms import Room, Status
 from feedback.models import Repository
 from feedback.views.access import decidable_ids, scope_of
+from feedback.views.paging import page_of
 
 PER_PAGE = 25
 NARROWING = ("tag", "person", "path", "pr", "since", "until")
@@ -40,7 +40,8 @@ def library(request: HttpRequest) -> HttpResponse:
     status = wanted.get("status") or Status.CAPTURED
     room = wanted.get("room", "") if status == Status.CAPTURED else ""
     ids, totals = _found(scope.repositories, wanted, status, room)
-    page: Page[Any] = Paginator(ids, PER_PAGE).get_page(request.GET.get("page"))
+    total = sum(count for (each, inside), count in totals.items() if each == status and room in ("", inside))
+    page = page_of(request, ids, PER_PAGE, total=total)
     by_status = {each.value: sum(totals[each, inside] for inside in Room) for each in Status}
     context = {
         "scope": scope,
