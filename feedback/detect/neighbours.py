@@ -13,7 +13,6 @@ from django.db.models import Case, Expression, When
 from feedback.detect import engine
 from feedback.detect.rebuild import typed_remark
 from feedback.detect.sightings import SightingReader
-from feedback.detect.summary import central_first, remarks_of, stored_members
 from feedback.models import Marker, Pattern, Pin
 from feedback.remarks import Remark
 from feedback.text.embedding import Vectors, embed
@@ -53,15 +52,20 @@ PLAIN_WORDS = frozenset(
 def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
     repository = pattern.repository
     reader = SightingReader(repository)
-    members = central_first(stored_members(pattern))[:MOST_EXAMPLES]
-    evidence = reader.read(repository.markers.filter(key__in=[member.key for member in members]))
-    examples = remarks_of([each for each in members if each.key in evidence], evidence) or [typed_remark(pattern)]
-    others = repository.markers.exclude(evidence__pattern=pattern).order_by("-created_at")
+    central = list(
+        pattern.evidence.order_by("-closeness", "marker__key").values_list("marker", flat=True)[:MOST_EXAMPLES]
+    )
+    evidence = sorted(
+        reader.read(Marker.objects.filter(pk__in=central)).values(), key=lambda each: central.index(each.marker_id)
+    )
+    examples = [sighting.remark for sighting in evidence] or [typed_remark(pattern)]
+    others = repository.markers.exclude(pk__in=pattern.evidence.values("marker")).order_by("-created_at")
     likeliest = others.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
     candidates = reader.read(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
     nearest = engine.similar(examples, [sighting.remark for sighting in candidates.values()], limit)
-    markers = Marker.objects.select_related("comment").in_bulk([candidates[m.key].marker_id for m in nearest])
-    found = [markers[candidates[member.key].marker_id] for member in nearest]
+    ids = [candidates[member.key].marker_id for member in nearest]
+    markers = Marker.objects.select_related("comment").in_bulk(ids)
+    found = [markers[pk] for pk in ids if pk in markers]
     # What a person removed is always offered, so that they can put it back.
     removed = others.filter(key__in=pattern.pins.filter(kind=Pin.Kind.REMOVED).values("marker_key"))
     return found + [marker for marker in removed.select_related("comment")[:MOST_EXAMPLES] if marker not in found]

@@ -44,15 +44,20 @@ class Outcome(models.Model):
             models.Index(fields=["repository", "dated_at"]),
             models.Index(fields=["dated_at"]),
             models.Index(fields=["repository", "reverted_at"], condition=~models.Q(revert_status=""), name="reverts"),
-            # These cover the page's figures, so that they never read the table. The last three are in the order of
-            # their groups, which spares sorting the rows of many repositories.
+            # Each covers the page's figures and filters, so that they never read the table. The last two are in the
+            # order of a breakdown's groups, which spares sorting the rows of many repositories.
             models.Index(
                 fields=["repository", "day", "outcome", "agent", "area", "category_bits", "revert_status"],
                 name="outcome_figures",
             ),
-            models.Index(fields=["area", "agent", "outcome", "revert_status", "repository"], name="outcomes_by_area"),
-            models.Index(fields=["category_bits", "outcome", "repository"], name="outcomes_by_category"),
-            models.Index(fields=["day", "outcome", "repository"], name="outcomes_by_day"),
+            models.Index(
+                fields=["area", "agent", "outcome", "revert_status", "repository", "category_bits", "day", "dated_at"],
+                name="outcomes_by_area",
+            ),
+            models.Index(
+                fields=["category_bits", "outcome", "repository", "agent", "area", "day", "dated_at"],
+                name="outcomes_by_category",
+            ),
         ]
 
     def __str__(self) -> str:
