@@ -153,6 +153,7 @@ def database(home: Path) -> dict[str, Any]:
             "timeout": 30,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
         }
+        return config | {"CONN_MAX_AGE": None}  # It cannot go stale, and a new one starts with nothing in memory.
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 
 

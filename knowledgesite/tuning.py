@@ -9,13 +9,15 @@ from django.urls import get_resolver
 from threadpoolctl import threadpool_limits
 
 MAPPED_BYTES = 2**30
+COLLECTION_THRESHOLDS = (5000, 2, 40)  # With Python's own, one page in thirty waits 50 ms for a full collection.
 
 
 def tune_for_pages() -> None:
     connection_created.connect(map_into_memory)
     get_resolver().check()  # Imports every view now.
     threadpool_limits(1, "blas")  # A page's sums are small, and waiting threads would spin on the other cores.
-    gc.freeze()  # Full collections then skip all those modules, and no longer hold up a page.
+    gc.freeze()  # Full collections then skip all those modules.
+    gc.set_threshold(*COLLECTION_THRESHOLDS)
 
 
 def map_into_memory(connection: BaseDatabaseWrapper, **_: Any) -> None:

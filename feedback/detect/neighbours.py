@@ -17,7 +17,8 @@ from feedback.models import Marker, Pattern, Pin
 from feedback.remarks import Remark
 from feedback.text.embedding import Vectors, embed
 
-MOST_CANDIDATES = 60  # Those that share most words with the pattern are compared closely, which keeps the page quick.
+# To keep the page quick, the latest markers are searched, and those that share most words are compared closely.
+MOST_SEARCHED, MOST_CANDIDATES = 5000, 60
 MOST_EXAMPLES = 20
 MOST_WORDS = 6
 PLAIN_WORDS = frozenset(
@@ -59,15 +60,17 @@ def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
         reader.read(Marker.objects.filter(pk__in=central)).values(), key=lambda each: central.index(each.marker_id)
     )
     examples = [sighting.remark for sighting in evidence] or [typed_remark(pattern)]
-    others = repository.markers.exclude(pk__in=pattern.evidence.values("marker")).order_by("-created_at")
-    likeliest = others.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
+    latest = repository.markers.order_by("-created_at").values("pk")[:MOST_SEARCHED]
+    searched = Marker.objects.filter(pk__in=latest).exclude(pk__in=pattern.evidence.values("marker"))
+    likeliest = searched.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
     candidates = reader.read(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
     nearest = engine.similar(examples, [sighting.remark for sighting in candidates.values()], limit)
     ids = [candidates[member.key].marker_id for member in nearest]
     markers = Marker.objects.select_related("comment").in_bulk(ids)
     found = [markers[pk] for pk in ids if pk in markers]
     # What a person removed is always offered, so that they can put it back.
-    removed = others.filter(key__in=pattern.pins.filter(kind=Pin.Kind.REMOVED).values("marker_key"))
+    removed = repository.markers.filter(key__in=pattern.pins.filter(kind=Pin.Kind.REMOVED).values("marker_key"))
+    removed = removed.exclude(evidence__pattern=pattern).order_by("-created_at")
     return found + [marker for marker in removed.select_related("comment")[:MOST_EXAMPLES] if marker not in found]
 
 

@@ -51,7 +51,8 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
         "scope": scope,
         "links": links,
         "switch_path": request.path if is_list else reverse("inbox"),
-        "inbox_count": folded(patterns_in(scope.repositories)).filter(INBOX_VIEWS["open"].condition).count(),
+        # Not called on a page that has counted them itself, as `inbox_count`.
+        "inbox_count": lambda: folded(patterns_in(scope.repositories)).filter(INBOX_VIEWS["open"].condition).count(),
         "is_stalled": is_stalled(scope.visible),
         "incomplete": [each for each in scope.repositories if each.is_connected and each.connection.is_incomplete],
         "busy": [each for each in scope.repositories if is_busy(each)],

@@ -91,9 +91,10 @@ def _alarms(scope: Scope) -> dict[str, Any]:
 
 
 def _panels(selection: Selection) -> dict[str, Any]:
-    trends, outcomes = trends_of(selection), outcomes_of(selection)
+    trends, outcomes, waiting = trends_of(selection), outcomes_of(selection), patterns.waiting_of(selection)
     return _chosen(selection) | {
-        "waiting": patterns.waiting_of(selection),
+        "waiting": waiting,
+        "inbox_count": waiting.all.count,
         "funnel": patterns.funnel_of(selection),
         "rules": rules_of(selection),
         "decisions": decisions_of(selection),

@@ -49,6 +49,10 @@ def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
     return folded(patterns.order_by(*order) if order else patterns)
 
 
+def is_filtered(request: HttpRequest) -> bool:
+    return any(request.GET.get(name) for name in ("category", "q", "owner"))
+
+
 def current_view(request: HttpRequest) -> str:
     return request.GET["view"] if request.GET.get("view") in INBOX_VIEWS else "open"
 
@@ -85,7 +89,8 @@ def inbox(request: HttpRequest) -> HttpResponse:
         "categories": CATEGORIES,
         "snooze_days": SNOOZE_DAYS,
         "filter_query": filter_query(request),
-        "is_filtered": any(request.GET.get(name) for name in ("category", "q", "owner")),
+        "is_filtered": is_filtered(request),
+        "inbox_count": None if is_filtered(request) else counts["open"],
         "can_decide": Repository.objects.visible_to(request.user, Role.MAINTAINER).exists(),
     }
     return render(request, "promotions/inbox.html", context)

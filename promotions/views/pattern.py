@@ -18,7 +18,7 @@ from promotions.impact.service import impact_of
 from promotions.impact.statistics import METHOD
 from promotions.inbox import INBOX_VIEWS, activity_of
 from promotions.propose.service import Proposer, promotion_of
-from promotions.views.inbox import current_view, filtered_patterns
+from promotions.views.inbox import current_view, filtered_patterns, is_filtered
 from promotions.views.panel import panel_context, preview_context
 
 EVIDENCE_PER_PAGE = 20
@@ -59,6 +59,8 @@ def render_pattern(
     newest_first = request.GET.get("evidence") in ("since", "newest")
     evidence = evidence.order_by("-marker__created_at" if newest_first else "-closeness", "marker__key")
     maintainers = Membership.objects.filter(repository=repository, role__gte=Role.MAINTAINER).values("user")
+    place = neighbours(request, pattern)
+    is_whole_inbox = current_view(request) == "open" and not is_filtered(request)
     context = panel_context(request, pattern, form) | {
         "page": page_of(request, evidence, EVIDENCE_PER_PAGE),
         "activity": activity_of([repository.pk])[repository.pk],
@@ -67,7 +69,8 @@ def render_pattern(
         "events": promotion.events.all() if promotion else (),
         "impact": impact_of(promotion) if promotion else None,
         "impact_method": METHOD,
-        "neighbours": neighbours(request, pattern),
+        "neighbours": place,
+        "inbox_count": place.get("total") if is_whole_inbox else None,
         "categories": CATEGORIES,
         "owners": get_user_model().objects.filter(Q(pk__in=maintainers) | Q(is_superuser=True), is_active=True),
     }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+START_LENGTH = 3
 MAX_CHARACTERS = 200  # Further into a comment, a cue is likely to be an aside.
 MAX_RULE_WORDS = 8
 MIN_SHARE = 0.25
@@ -81,16 +82,21 @@ def commonplaces_made_in(text: str) -> list[int]:
 
 
 def _mentioned_in(text: str) -> list[int]:
-    return sorted({position for piece, positions in _mentions().items() if piece in text for position in positions})
+    mentions = _mentions()
+    starts = {"", *(text[index : index + START_LENGTH] for index in range(len(text)))}
+    return sorted(
+        {position for start in starts & mentions.keys() for piece, position in mentions[start] if piece in text}
+    )
 
 
 @cache
-def _mentions() -> dict[str, list[int]]:
-    positions = defaultdict(list)
+def _mentions() -> dict[str, list[tuple[str, int]]]:
+    """What each commonplace is about, filed by how it starts, so that most need not be looked for."""
+    mentions = defaultdict(list)
     for position, commonplace in enumerate(COMMONPLACES):
         for piece in commonplace.about:
-            positions[piece].append(position)
-    return dict(positions)
+            mentions[piece[:START_LENGTH] if len(piece) >= START_LENGTH else ""].append((piece, position))
+    return dict(mentions)
 
 
 def _support(commonplace: Commonplace, openings: Sequence[str]) -> int:
