@@ -35,7 +35,7 @@ def neighbours(request: HttpRequest, pattern: Pattern) -> dict[str, int | None]:
         filtered_patterns(request).filter(INBOX_VIEWS[current_view(request)].condition).values_list("pk", flat=True)
     )
     if pattern.pk not in ids:
-        return {"next": ids[0] if ids else None}
+        return {"total": len(ids), "next": ids[0] if ids else None}
     index = ids.index(pattern.pk)
     following = ids[index + 1] if index + 1 < len(ids) else None
     return {"position": index + 1, "total": len(ids), "previous": ids[index - 1] if index else None, "next": following}
@@ -70,7 +70,7 @@ def render_pattern(
         "impact": impact_of(promotion) if promotion else None,
         "impact_method": METHOD,
         "neighbours": place,
-        "inbox_count": place.get("total") if is_whole_inbox else None,
+        "inbox_count": place["total"] if is_whole_inbox else None,
         "categories": CATEGORIES,
         "owners": get_user_model().objects.filter(Q(pk__in=maintainers) | Q(is_superuser=True), is_active=True),
     }

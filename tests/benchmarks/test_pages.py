@@ -17,7 +17,7 @@ def counts_with(comments, repositories):
 @pytest.mark.slow
 def test_no_pages_query_count_grows_with_the_data(db):
     # Any less, and some lists are empty and skip their queries.
-    small, large = counts_with(4000, repositories=3), counts_with(12000, repositories=6)
+    small, large = counts_with(12_000, repositories=3), counts_with(36_000, repositories=6)
     assert small.keys() == large.keys() >= {"/", "/rules/ (one repository)", "/patterns/<landed>/"}
     assert len(small) > 2 * len(PAGES)
     assert {name: (small[name], count) for name, count in large.items() if count > small[name]} == {}

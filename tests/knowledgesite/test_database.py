@@ -35,6 +35,20 @@ def test_the_embedded_database_is_copied_before_a_migration_and_only_then(settin
             assert not earlier.execute("SELECT 1 FROM sqlite_master WHERE name = 'django_session'").fetchall()
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_database_of_the_first_release_is_upgraded_whole(settings, tmp_path):
+    settings.PRECEDENT_HOME = tmp_path
+    fill_installation()
+    before = every_row()
+    call_command("migrate", "feedback", "0001", verbosity=0)
+
+    prepare_database()
+
+    assert every_row() == before
+    with connection.cursor() as cursor:
+        assert "outcomes_by_area" in connection.introspection.get_constraints(cursor, "feedback_outcome")
+
+
 @pytest.mark.django_db
 def test_a_database_from_a_newer_version_is_refused():
     MigrationRecorder(connection).record_applied("feedback", "9999_later")

@@ -53,6 +53,22 @@ def test_removed_evidence_stays_out_and_can_be_put_back(repository):
     assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5, 6]
 
 
+def test_similar_comments_are_sought_among_the_latest_but_removed_ones_are_always_offered(repository, monkeypatch):
+    pattern = holding(repository, 1)
+    corrections.remove_evidence(pattern, on(repository, 1), LEAD)
+    pattern.evidence.filter(marker__number__in=(2, 6)).delete()
+    assert {marker.number for marker in neighbours.similar_markers(pattern)} >= {1, 2, 6}
+    monkeypatch.setattr(neighbours, "MOST_SEARCHED", repository.markers.filter(number__gte=6).count())
+    assert {marker.number for marker in neighbours.similar_markers(pattern)} & {1, 2, 6} == {1, 6}
+
+
+def test_similar_patterns_are_the_others_that_have_the_words(repository):
+    translate, logger = holding(repository, 1), holding(repository, 11)
+    assert neighbours.similar_patterns(translate) == neighbours.similar_patterns(translate, "LOGGER") == [logger]
+    assert neighbours.similar_patterns(logger) == [translate]
+    assert neighbours.similar_patterns(translate, "zebra") == []
+
+
 def test_added_evidence_stays_in(repository):
     corrections.add_evidence(holding(repository, 1), on(repository, 21), LEAD)
     assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5, 6, 21]

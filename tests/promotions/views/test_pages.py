@@ -1,5 +1,7 @@
 """The pages without JavaScript, as plain requests."""
 
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -39,6 +41,32 @@ def test_the_inbox_filters_and_shows_denominators(client, repository):
     assert [pattern.pr_count for pattern in listed(client, q="LOGGER")] == [5]
     assert listed(client, view="dormant") == listed(client, owner="me") == []
     assert "of 11 PRs" in client.get(reverse("inbox")).text
+
+
+def test_the_navigation_counts_the_whole_inbox_whatever_the_page_shows(client, repository):
+    first, second = repository.patterns.ranked()
+    queries = ("", "?q=logger", "?category=security", "?owner=me", "?view=emerging", "?sort=recent")
+    pages = [path + query for path in (reverse("inbox"), second.get_absolute_url()) for query in queries]
+
+    def counters():
+        navigation = (
+            client.get(each).text.split('id="navigation"')[1].split("</nav>")[0] for each in [*pages, "/", "/rules/"]
+        )
+        return {"".join(re.findall(r'class="counter">(.*?)<', text)) for text in navigation}
+
+    assert counters() == {"2"}
+    service.reject(first, "No.", LEAD)
+    assert counters() == {"1"}
+    service.reject(second, "No.", LEAD)
+    assert counters() == {""}
+
+
+def test_similar_comments_come_alone_when_a_patterns_page_asks_for_them(client, pattern):
+    address = reverse("related", args=[pattern.pk])
+    fragment = client.get(address, headers={"HX-Request": "true", "HX-Target": "related"}).text
+    assert fragment.startswith('<div id="related">')
+    assert Pattern.objects.exclude(pk=pattern.pk).get().get_absolute_url() in fragment
+    assert 'id="navigation"' in client.get(address).text
 
 
 def test_approving_without_a_connection_gives_the_text_to_copy(client, pattern):
