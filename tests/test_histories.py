@@ -11,7 +11,10 @@ from django.core.management import call_command
 
 from benchmarks.figures import HISTORIES
 from benchmarks.replays import placebo, replay_by_month
+from feedback.detect.service import request_detection
 from feedback.models import Repository
+from promotions.decide.service import reject
+from tests.builders import LEAD, advance
 from tests.requirements import corpus_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
@@ -55,6 +58,24 @@ def test_month_by_month_no_decided_pattern_changes_and_no_rejected_one_returns()
     result = replay_by_month("neovim/nvim-lspconfig", corpus_folder() / "nvim-lspconfig")
     assert len(result.rejected) >= 10
     assert (result.changed, result.returned) == (set(), set())
+
+
+def test_deciding_on_patterns_leaves_the_other_open_ones_as_they_were():
+    call_command(
+        "import_history", "cython/cython", corpus_folder() / "cython", stdout=io.StringIO(), stderr=io.StringIO()
+    )
+    repository = Repository.objects.get()
+    ranked = list(repository.patterns.filter(strength="open").ranked())
+
+    def evidence():
+        return {each.pk: set(each.evidence.values_list("marker__key", flat=True)) for each in ranked[1::2]}
+
+    before = evidence()
+    for pattern in ranked[::2]:
+        reject(pattern, "No.", LEAD)
+    request_detection(repository)
+    advance(repository)
+    assert evidence() == before
 
 
 def test_detected_patterns_are_not_flattered():

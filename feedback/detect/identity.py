@@ -1,8 +1,8 @@
 """Decides which stored pattern each detected group is, so that patterns keep their identity between runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from feedback.detect.engine import Group, Member
 
@@ -17,6 +17,8 @@ class Kept:
     pinned: Sequence[Member]
     removed: frozenset[str]
     gathered: Sequence[Member] = ()
+    is_new: bool = False  # Just started by a person, so it may take over a pattern that is open.
+    is_shaped: bool = True  # A person typed it or added to it, so detection's own groups cannot tell what it is.
 
 
 @dataclass(slots=True)
@@ -33,13 +35,21 @@ def assign(
     undecided: Mapping[int, Iterable[str]],
     numbers: Mapping[str, int],
     fewest: int,
+    open_ids: Collection[int] = (),
 ) -> list[Assignment]:
     """Kept patterns come first and swallow the groups that repeat them, which is why a rejected one cannot return.
 
     `numbers` gives each marker's PR or discussion; what is left of a group must still span `fewest` of them.
+    Those of `undecided` that are in `open_ids` lose nothing to what a kept pattern merely resembles.
     """
+    spoken_for = _keys_continuing(groups, {pk: undecided[pk] for pk in open_ids if pk in undecided})
+    kept = [
+        each if each.is_new else replace(each, gathered=[m for m in each.gathered if m.key not in spoken_for])
+        for each in kept
+    ]
     keeper = _Keeper(kept, first_position=len(groups))
     free = [(position, group) for position, group in enumerate(groups) if not keeper.absorb(position, group)]
+    keeper = keeper.without_needless_finds()
     assignments = []
     for position, group in free:
         members = {member.key: member for member in group.members if not keeper.has(member)}
@@ -57,6 +67,8 @@ class _Keeper:
             for position, pattern in enumerate(kept, first_position)
         }
         self.owners: dict[str, list[int]] = defaultdict(list)
+        self.taken: list[tuple[int, int, Group]] = []
+        self.first_position = first_position
         for pattern in kept:
             for member in pattern.pinned:
                 self._give(pattern.id, member)
@@ -82,7 +94,28 @@ class _Keeper:
                 return True
         return False
 
+    def without_needless_finds(self) -> "_Keeper":
+        """Gathering is looser than detection, so a pattern that detection still finds keeps to its groups."""
+        found = {pattern.id: keys for pattern in self.kept.values() if (keys := self._found_in(pattern))}
+        kept = [
+            replace(each, gathered=[m for m in each.gathered if m.key in found[each.id]]) if each.id in found else each
+            for each in self.kept.values()
+        ]
+        keeper = _Keeper(kept, self.first_position)
+        for pattern_id in found:
+            keeper.assignments[pattern_id].positions.clear()  # Nor are new markers placed by its seed.
+        for taken in self.taken:
+            keeper._take(*taken)
+        return keeper
+
+    def _found_in(self, pattern: Kept) -> set[str]:
+        """The members of its groups, if they hold half of what is pinned."""
+        keys = {member.key for owner, _, group in self.taken if owner == pattern.id for member in group.members}
+        is_found = sum(member.key in keys for member in pattern.pinned) >= SAME_SHARE * len(pattern.pinned)
+        return keys if is_found and not pattern.is_shaped else set()
+
     def _take(self, pattern_id: int, position: int, group: Group) -> None:
+        self.taken.append((pattern_id, position, group))
         assignment = self.assignments[pattern_id]
         assignment.group = assignment.group or group
         assignment.positions.append(position)
@@ -101,6 +134,13 @@ class _Keeper:
 
 def _overlap(one: Member, other: Member) -> bool:
     return one.text in other.text or other.text in one.text
+
+
+def _keys_continuing(groups: Sequence[Group], patterns: Mapping[int, Iterable[str]]) -> set[str]:
+    """The members of the groups that are these patterns, found again."""
+    found = [Assignment(None, {member.key: member for member in group.members}) for group in groups]
+    _inherit_ids(found, patterns)
+    return {key for each in found if each.pattern_id is not None for key in each.members}
 
 
 def _inherit_ids(assignments: Sequence[Assignment], undecided: Mapping[int, Iterable[str]]) -> None:

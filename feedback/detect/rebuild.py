@@ -36,7 +36,8 @@ def detect_all(repository: Repository) -> None:
     kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=True)]
     assistance = assist(repository, detection.groups, sightings)
     numbers = {key: sighting.remark.number for key, sighting in sightings.items()}
-    assignments = assign(assistance.groups, kept, _undecided(repository), numbers, fewest)
+    open_ids = [pk for pk, pattern in patterns.items() if pattern.strength == Pattern.Strength.OPEN]
+    assignments = assign(assistance.groups, kept, _undecided(repository), numbers, fewest, open_ids)
 
     fingerprints = set(repository.patterns.values_list("fingerprint", flat=True))
     results = []
@@ -72,6 +73,8 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], sightings: Ma
             pk,
             pinned=[Member(p.marker_key, p.closeness, p.text) for p in pins[pk] if p.kind != Pin.Kind.REMOVED],
             removed=frozenset(pin.marker_key for pin in pins[pk] if pin.kind == Pin.Kind.REMOVED),
+            is_new=patterns[pk].is_gathering,
+            is_shaped=bool(patterns[pk].typed_rule) or any(pin.kind == Pin.Kind.ADDED for pin in pins[pk]),
         )
         for pk in sorted(patterns)
         if patterns[pk].is_kept
