@@ -8,13 +8,22 @@ from django.db.models import Count, Exists, OuterRef, Q, Subquery
 
 from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
 from feedback.models.patterns import PatternQuerySet
-from promotions.states import State
+from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
 
 MOST_SEARCH_WORDS = 10
 
 UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
 _LIVE = UNDECIDED & Q(is_dormant=False)
 _NEEDS_CONFIRMATION = Q(promotion__state=State.DISCUSSING, promotion__attention__gt="")
+_UNDECIDED_ELSEWHERE = ("Also in", "info")
+_ELSEWHERE: dict[str, tuple[str, str]] = {
+    State.DISCUSSING: ("Being discussed in", "info"),
+    State.SNOOZED: ("Snoozed in", "plain"),
+    State.REJECTED: ("Rejected in", "bad"),
+    **dict.fromkeys(UNDER_WAY | STALLED, ("Approved in", "good")),
+    **dict.fromkeys(IN_FORCE, ("A rule in", "done")),
+    **dict.fromkeys(GONE, ("No longer a rule in", "warn")),
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,19 @@ class Activity:
     latest: datetime | None
 
 
+@dataclass(frozen=True)
+class Elsewhere:
+    """The other repositories in which a request has come equally far."""
+
+    label: str
+    tone: str
+    repositories: list[Repository]
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.label == _UNDECIDED_ELSEWHERE[0]
+
+
 def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
     return Pattern.objects.current().filter(repository__in=[repository.pk for repository in repositories])
 
@@ -73,12 +95,18 @@ def folded(patterns: PatternQuerySet) -> PatternQuerySet:
 
 def repositories_of_twins(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Repository]]:
     """Where else each pattern's request is made, by the pattern's id."""
+    found = twins_elsewhere(patterns, visible)
+    return {pk: [repository for each in groups for repository in each.repositories] for pk, groups in found.items()}
+
+
+def twins_elsewhere(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Elsewhere]]:
+    """Where else each pattern's request is made and what became of it there, by the pattern's id."""
     by_id = {repository.pk: repository for repository in visible}
-    found: dict[int, list[Repository]] = {pattern.pk: [] for pattern in patterns}
-    twins = Twin.objects.filter(pattern__in=list(found), other__repository__in=list(by_id))
-    for pattern_id, repository_id in twins.values_list("pattern", "other__repository"):
-        found[pattern_id].append(by_id[repository_id])
-    return found
+    found: dict[int, dict[tuple[str, str], list[Repository]]] = {pattern.pk: {} for pattern in patterns}
+    twins = Twin.objects.filter(pattern__in=list(found), other__repository__in=list(by_id), other__merged_into=None)
+    for pk, repository_id, state in twins.values_list("pattern", "other__repository", "other__promotion__state"):
+        found[pk].setdefault(_ELSEWHERE.get(state, _UNDECIDED_ELSEWHERE), []).append(by_id[repository_id])
+    return {pk: [Elsewhere(*key, groups[key]) for key in sorted(groups)] for pk, groups in found.items()}
 
 
 def view_counts(patterns: PatternQuerySet) -> dict[str, int]:

@@ -1,15 +1,17 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from feedback.digests import digest_of
 from feedback.models import Pattern
 from feedback.views.access import Scope, scope_of
 from feedback.views.paging import page_of
+from knowledgesite.accounts.models import User
 from knowledgesite.dashboard.context import is_stalled
 from knowledgesite.overview import charts, patterns
 from knowledgesite.overview.decisions import decisions_of
@@ -32,8 +34,17 @@ def home(request: HttpRequest) -> HttpResponse:
         if request.headers.get("Alarms-Shown") == context["alarms_digest"]:
             return HttpResponse(status=204)  # A screen reader would read out the same alarm again.
         return render(request, "overview/parts/alarms.html", context)
-    context |= _panels(selection_of(request)) | {"is_wall": request.GET.get("wall") == "1"}
-    return render(request, "overview/overview.html", context)
+    is_wall = request.GET.get("wall") == "1"
+    if is_wall:
+        _stay_signed_in(request)
+    return render(request, "overview/overview.html", context | _panels(selection_of(request)) | {"is_wall": is_wall})
+
+
+def _stay_signed_in(request: HttpRequest) -> None:
+    """Saving a session renews it. One without a password must lapse, so that GitHub is asked about membership again."""
+    today = timezone.localdate().isoformat()
+    if cast(User, request.user).has_usable_password() and request.session.get("wall_shown_on") != today:
+        request.session["wall_shown_on"] = today
 
 
 @require_GET

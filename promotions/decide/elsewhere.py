@@ -1,16 +1,19 @@
-"""Approves a request in the other repositories that also make it. Each is sent its own evidence and no other's."""
+"""Decides on a request in the other repositories that also make it. Each is sent its own evidence and no other's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from feedback.actors import Actor
 from feedback.models import Pattern, Repository
 from feedback.models.repository import RepositoryQuerySet
-from promotions.decide.service import approve
+from promotions.decide.service import approve, reject, snooze
 from promotions.inbox import UNDECIDED
 from promotions.propose.choice import Choice
-from promotions.propose.service import Proposer
+from promotions.propose.service import Proposer, promotion_of
 from promotions.transitions import DecisionError
+
+PRIVATE_REASON = "Rejected together with the same request in another repository."
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,29 @@ def approve_twins(
         wording = requests[twin.pk].rule or (twin.rule if source.is_private else rule)
         try:
             approve(twin, Choice(wording, Proposer(twin).suggestion[0]), actor, via, version=requests[twin.pk].version)
+            results[twin.repository] = ""
+        except DecisionError as error:
+            results[twin.repository] = str(error)
+    return results
+
+
+def reject_twins(twins: Sequence[Pattern], source: Repository, reason: str, actor: Actor) -> dict[Repository, str]:
+    """A reason that was given in a private repository stays there."""
+    shared = PRIVATE_REASON if source.is_private else reason
+    return _for_each(twins, lambda twin, version: reject(twin, shared, actor, version=version))
+
+
+def snooze_twins(twins: Sequence[Pattern], until: datetime, actor: Actor) -> dict[Repository, str]:
+    return _for_each(twins, lambda twin, version: snooze(twin, until, actor, version=version))
+
+
+def _for_each(twins: Sequence[Pattern], decide: Callable[[Pattern, int], object]) -> dict[Repository, str]:
+    """With the version at which each was found undecided, so that a decision made since then stands."""
+    results = {}
+    for twin in twins:
+        promotion = promotion_of(twin)
+        try:
+            decide(twin, promotion.version if promotion else 0)
             results[twin.repository] = ""
         except DecisionError as error:
             results[twin.repository] = str(error)

@@ -14,11 +14,15 @@ from promotions.transitions import DecisionError, record
 NOTE = "left a note"
 
 
-def assign(pattern: Pattern, owner: AbstractBaseUser | None, actor: Actor) -> None:
+def assign(pattern: Pattern, owner: AbstractBaseUser | None, actor: Actor, *, seen: int | None = None) -> None:
+    """`seen` is the owner's id as the person saw it, and 0 for nobody. None skips that check."""
     if owner and not pattern.repository.allows(owner, Role.MAINTAINER):
         raise DecisionError(f"{owner} is not a maintainer of {pattern.repository}.")
     with deciding(pattern, None) as promotion:
         if promotion.owner_id != (owner and owner.pk):
+            if seen not in (None, promotion.owner_id or 0):
+                change = f"assigned to {promotion.owner}" if promotion.owner else "unassigned"
+                raise DecisionError(f"It has meanwhile been {change}. Nothing was changed.")
             Promotion.objects.filter(pk=promotion.pk).update(owner_id=owner.pk if owner else None)
             record(promotion, actor, f"assigned it to {owner}" if owner else "unassigned it")
 

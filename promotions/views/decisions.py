@@ -13,10 +13,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from feedback.actors import Actor
-from feedback.models import Pattern, Repository, Role
+from feedback.models import Pattern
 from feedback.text.cleaning import excerpt
 from feedback.views.access import acting, posted_ids, visible
-from feedback.wording import count, listing
+from feedback.wording import count
 from promotions.decide import elsewhere, rules, service, triage
 from promotions.forms import ChoiceForm, DateForm, NoteForm, RejectForm, RetireForm, SnoozeForm, errors_of
 from promotions.listing import wording_of
@@ -28,6 +28,7 @@ from promotions.rulefiles.diff import unified_diff
 from promotions.transitions import DecisionError
 from promotions.views.inbox import filter_query, posted_version
 from promotions.views.pattern import neighbours, render_pattern, visible_pattern
+from promotions.views.twins import decidable_twins, reject_elsewhere, report, snooze_elsewhere
 
 F = TypeVar("F", bound=forms.Form)
 
@@ -77,13 +78,9 @@ class Decision:
             )
             for pk in posted_ids(request, "twin")
         }
-        twins = elsewhere.undecided_twins(self.pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER))
+        twins = decidable_twins(request, self.pattern)
         results = elsewhere.approve_twins(twins, requests, self.pattern.repository, rule, self.actor, via)
-        for repository, problem in results.items():
-            if problem:
-                messages.error(request, f"{repository}: {problem}")
-        if approved := [str(repository) for repository, problem in results.items() if not problem]:
-            messages.success(request, f"Also approved in {listing(approved)}.")
+        report(request, "approved", results)
         if missed := len(requests) - len(results):
             messages.error(request, f"Left alone in {count(missed, 'repository', 'repositories')}: decided meanwhile.")
 
@@ -96,11 +93,15 @@ class Decision:
 
     def reject(self) -> HttpResponse:
         why = self.valid(RejectForm(self.request.POST)).cleaned_data["why"]
-        return self.move_on("Rejected", service.reject(self.pattern, why, self.actor, version=self.version))
+        promotion = service.reject(self.pattern, why, self.actor, version=self.version)
+        report(self.request, "rejected", reject_elsewhere(self.request, self.pattern, why))
+        return self.move_on("Rejected", promotion)
 
     def snooze(self) -> HttpResponse:
         until = self.valid(SnoozeForm(self.request.POST)).until
-        return self.move_on("Snoozed", service.snooze(self.pattern, until, self.actor, version=self.version))
+        promotion = service.snooze(self.pattern, until, self.actor, version=self.version)
+        report(self.request, "snoozed", snooze_elsewhere(self.request, self.pattern, until))
+        return self.move_on("Snoozed", promotion)
 
     def undo(self) -> HttpResponse:
         service.undo(self.pattern, self.actor, version=self.version)
@@ -133,7 +134,7 @@ class Decision:
 
     def assign(self) -> HttpResponse:
         owner = get_user_model().objects.filter(pk__in=posted_ids(self.request, "owner")).first()
-        triage.assign(self.pattern, owner, self.actor)
+        triage.assign(self.pattern, owner, self.actor, seen=next(iter(posted_ids(self.request, "seen")), None))
         return self.stay()
 
     def note(self) -> HttpResponse:

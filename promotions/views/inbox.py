@@ -1,5 +1,5 @@
-from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
@@ -23,11 +23,12 @@ from promotions.inbox import (
     activity_of,
     folded,
     patterns_in,
-    repositories_of_twins,
+    twins_elsewhere,
     view_counts,
     with_words,
 )
 from promotions.transitions import DecisionError
+from promotions.views.twins import reject_elsewhere, report, snooze_elsewhere
 
 FILTERS = ("repo", "view", "category", "q", "owner", "sort")
 NOT_LISTED = ("meaning", "alternatives", "example", "rank_reasons", "providers", "scope", "promotion__impact")
@@ -77,7 +78,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     page = page_of(request, listed.prefetch_related("written_lines"), total=counts[view])
     scope.attach_to(page)
     activity = activity_of(pattern.repository_id for pattern in page)
-    elsewhere = repositories_of_twins(page, scope.visible)
+    elsewhere = twins_elsewhere(page, scope.visible)
     context: dict[str, Any] = {
         "scope": scope,
         "page": page,
@@ -86,6 +87,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
         "explanation": INBOX_VIEWS[view].explanation,
         "tabs": [(key, each.label, counts[key]) for key, each in INBOX_VIEWS.items()],
         "counts": counts,
+        "has_twins": any(each.is_undecided for groups in elsewhere.values() for each in groups),
         "categories": CATEGORIES,
         "snooze_days": SNOOZE_DAYS,
         "filter_query": filter_query(request),
@@ -106,22 +108,41 @@ def bulk(request: HttpRequest) -> HttpResponse:
     if action is None or not patterns:
         messages.error(request, "Select at least one pattern." if action else "To reject, give a reason.")
         return back
-    done: Counter[str] = Counter()
+    done = []
     for pattern, actor in zip(patterns, actors, strict=True):
         try:
-            done[action(pattern, actor, posted_version(request, f"version-{pattern.pk}"))] += 1
+            action.decide(pattern, actor, posted_version(request, f"version-{pattern.pk}"))
+            done.append(pattern)
         except DecisionError as error:
             messages.error(request, f"“{pattern}”: {error}")
-    for state, total in done.items():
-        messages.success(request, f"{state.capitalize()} {count(total, 'pattern')}. Undo that on a pattern's page.")
+    if done:
+        message = f"{action.verb.capitalize()} {count(len(done), 'pattern')}. Undo that on a pattern's page."
+        messages.success(request, message)
+    # Last, since two of the selected may be each other's twins.
+    report(request, action.verb, *map(action.decide_elsewhere, done))
     return back
 
 
-def _bulk_action(request: HttpRequest) -> Callable[[Pattern, Actor, int], str] | None:
+@dataclass(frozen=True)
+class _BulkAction:
+    verb: str
+    decide: Callable[[Pattern, Actor, int], object]
+    decide_elsewhere: Callable[[Pattern], dict[Repository, str]]
+
+
+def _bulk_action(request: HttpRequest) -> _BulkAction | None:
     snooze, reject = SnoozeForm(request.POST), RejectForm(request.POST)
     if snooze.is_valid():
-        return lambda pattern, actor, version: service.snooze(pattern, snooze.until, actor, version=version).state
+        return _BulkAction(
+            "snoozed",
+            lambda pattern, actor, version: service.snooze(pattern, snooze.until, actor, version=version),
+            lambda pattern: snooze_elsewhere(request, pattern, snooze.until),
+        )
     if reject.is_valid():
         reason = reject.cleaned_data["why"]
-        return lambda pattern, actor, version: service.reject(pattern, reason, actor, version=version).state
+        return _BulkAction(
+            "rejected",
+            lambda pattern, actor, version: service.reject(pattern, reason, actor, version=version),
+            lambda pattern: reject_elsewhere(request, pattern, reason),
+        )
     return None

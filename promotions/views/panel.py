@@ -5,8 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils import timezone
 
-from feedback.models import Pattern, Repository, Role
-from promotions.decide.elsewhere import undecided_twins
+from feedback.models import Pattern, Role
 from promotions.decide.rules import retirement_edit
 from promotions.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm, errors_of
 from promotions.models import Promotion, Write
@@ -17,6 +16,7 @@ from promotions.rulefiles.service import request_file
 from promotions.rulefiles.targets import TARGETS, targets_in_use
 from promotions.states import Move, State
 from promotions.views.inbox import filter_query
+from promotions.views.twins import decidable_twins
 
 
 def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
     }
     if Move.APPROVE.is_legal_from(promotion.state):
         form = form or ChoiceForm(pattern, proposer.default_choice())
-        context["twins"] = undecided_twins(pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER))
+        context["twins"] = decidable_twins(request, pattern)
         context |= _target_context(proposer, form) | preview_context(request, proposer, form)
     elif promotion.state in (State.LANDED, State.EDITED):
         try:

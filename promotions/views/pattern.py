@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth import get_user_model
 from django.db.models import Q
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
@@ -61,6 +62,7 @@ def render_pattern(
     maintainers = Membership.objects.filter(repository=repository, role__gte=Role.MAINTAINER).values("user")
     place = neighbours(request, pattern)
     is_whole_inbox = current_view(request) == "open" and not is_filtered(request)
+    owners = get_user_model().objects.filter(Q(pk__in=maintainers) | Q(is_superuser=True), is_active=True)
     context = panel_context(request, pattern, form) | {
         "page": page_of(request, evidence, EVIDENCE_PER_PAGE),
         "activity": activity_of([repository.pk])[repository.pk],
@@ -72,7 +74,7 @@ def render_pattern(
         "neighbours": place,
         "inbox_count": place["total"] if is_whole_inbox else None,
         "categories": CATEGORIES,
-        "owners": get_user_model().objects.filter(Q(pk__in=maintainers) | Q(is_superuser=True), is_active=True),
+        "owners": owners.order_by(Lower("username")),
     }
     return render(request, "promotions/pattern.html", context | extra, status=400 if extra.get("error") else 200)
 

@@ -1,6 +1,9 @@
+from collections import Counter
+
 import pytest
 from playwright.sync_api import expect
 
+from promotions.models import Promotion
 from promotions.states import State
 from tests.builders import LOGGER, TRANSLATE, asked, imported, promotion_of
 
@@ -60,6 +63,35 @@ def test_rows_are_snoozed_in_bulk_by_keyboard(page_as, member, repository):
     follow(page, "j", "x", "j", "x", "s", "Enter")
     expect(page.get_by_text("Nothing waits for a decision")).to_be_visible()
     assert repository.promotions.filter(state=State.SNOOZED).count() == 2
+
+
+def test_a_key_pressed_on_a_row_carries_over_to_its_pattern(page_as, member, repository):
+    page = page_as(member(repository))
+    page.goto("/feedback/")
+    press(page, "j", "j")
+    expect(page.locator("[data-row]").nth(1).locator(":focus")).to_have_count(1)
+    page.goto("/inbox/")
+    follow(page, "j", "a")
+    expect(page.get_by_role("button", name="Approve")).to_be_focused()
+    assert not repository.promotions.exists()
+    follow(page, "Enter")
+    assert repository.promotions.get().state == State.APPROVED
+
+
+def test_one_request_is_decided_in_every_repository_at_once(page_as, admin_user, repository):
+    for name in ("one", "two", "three"):
+        imported(asked(TRANSLATE[:5]) + asked(LOGGER[:5], first_number=11), name=f"acme/{name}")
+    page = page_as(admin_user)
+    page.goto("/inbox/")
+    follow(page, "j", "Enter")
+    page.get_by_role("button", name="Select all 3").click()
+    page.get_by_role("button", name="Approve").click()
+    expect(page.get_by_text("Also approved in")).to_be_visible()
+    follow(page, "j")
+    press(page, "r")
+    page.keyboard.type("No.")
+    follow(page, "Tab", "Space", "Enter")
+    assert Counter(Promotion.objects.values_list("state", flat=True)) == {State.APPROVED: 4, State.REJECTED: 4}
 
 
 def test_of_two_maintainers_the_second_is_told_and_overwrites_nothing(page_as, member, repository):

@@ -3,7 +3,9 @@
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const isTyping = (element) => element.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+const FOCUSABLE = "a, summary, button";
 const SHORTCUTS_OFF = "precedent.shortcutsOff";
+const PENDING_KEY = "precedent.pendingKey";
 let hasEdits = false;
 
 function toast(text) {
@@ -18,9 +20,23 @@ function currentRow() {
 }
 
 function moveThroughRows(step) {
-  const rows = all("[data-row]");
+  const rows = all("[data-row]").filter((row) => row.querySelector(FOCUSABLE));
   const index = rows.includes(currentRow()) ? rows.indexOf(currentRow()) + step : 0;
-  rows[Math.max(0, Math.min(rows.length - 1, index))].querySelector("a").focus();
+  rows[Math.max(0, Math.min(rows.length - 1, index))]?.querySelector(FOCUSABLE).focus();
+}
+
+// The key is pressed again on the pattern's page, where it only moves the focus.
+function openPatternWith(key) {
+  const link = currentRow().querySelector("a");
+  if (link?.origin !== location.origin) return;
+  sessionStorage.setItem(PENDING_KEY, JSON.stringify([link.pathname, key]));
+  link.click();
+}
+
+function pressPendingKey() {
+  const [path, key] = JSON.parse(sessionStorage.getItem(PENDING_KEY)) ?? [];
+  sessionStorage.removeItem(PENDING_KEY);
+  if (path === location.pathname) document.querySelector(`#decision [data-key="${CSS.escape(key)}"]`)?.focus();
 }
 
 function openMenu(summary) {
@@ -39,7 +55,7 @@ function pressKey(key) {
   else if (target) target.click();
   else if ("jk".includes(key) && all("[data-row]").length) moveThroughRows(key === "j" ? 1 : -1);
   else if (key === "x" && currentRow()) currentRow().querySelector("[type=checkbox]")?.click();
-  else if ("ade".includes(key) && currentRow()) currentRow().querySelector("a").click();
+  else if ("ade".includes(key) && currentRow()) openPatternWith(key);
   else return false;
   return true;
 }
@@ -74,10 +90,11 @@ document.addEventListener("click", (event) => {
   for (const menu of all(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
   const button = event.target.closest("button");
   if (!button) return;
-  const { fill, value, open } = button.dataset;
+  const { fill, value, open, tick } = button.dataset;
   if (button.dataset.copy) copy(button);
   if ("dismiss" in button.dataset) button.closest(".toast").remove();
   if (open) document.getElementById(open).showModal();
+  if (tick) all(`[name="${tick}"]`, button.form).forEach((box) => (box.checked = true));
   if (fill) {
     const field = document.getElementById(fill);
     field.value = value;
@@ -135,5 +152,6 @@ function keepWording(form) {
 
 all("#decision").forEach(keepWording);
 document.documentElement.classList.add("js");
+pressPendingKey();
 document.getElementById("shortcuts-on").checked = !localStorage.getItem(SHORTCUTS_OFF);
 setTimeout(() => all(".toast.success:not(:hover, :focus-within)").forEach((each) => each.remove()), 12000);

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from feedback.models import Pattern, Role
-from promotions.decide import service
+from promotions.decide import service, triage
 from promotions.models import Promotion, Write
 from promotions.states import State
 from tests.builders import CHOICE, LEAD, LOGGER, RULE, TRANSLATE, asked, imported, promotion_of
@@ -124,6 +124,18 @@ def test_assignment_and_notes_leave_it_undecided(client, member, repository, pat
     assert "&lt;b&gt;Ask&lt;/b&gt; the team." in page
     assert (listed(client, owner="me"), promotion_of(pattern).version) == ([pattern], 0)
     assert "is not a maintainer" in act(client, pattern, "assign", owner=member(repository, Role.VIEWER).pk).text
+
+
+def test_a_stale_assignment_overwrites_nothing(client, member, repository, pattern):
+    me, colleague = repository.memberships.get().user, member(repository, username="colleague")
+    assert 'name="seen" value="0"' in client.get(pattern.get_absolute_url()).text
+    triage.assign(pattern, colleague, LEAD)
+    refused = act(client, pattern, "assign", owner=me.pk, seen=0)
+    assert "It has meanwhile been assigned to colleague" in refused.text
+    assert f'name="seen" value="{colleague.pk}"' in refused.text
+    assert promotion_of(pattern).owner == colleague
+    act(client, pattern, "assign", owner=me.pk, seen=colleague.pk)
+    assert promotion_of(pattern).owner == me
 
 
 def test_the_patch_is_a_download(client, pattern):
