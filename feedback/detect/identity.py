@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from feedback.detect.drafting.commonplaces import Commonplace, shared_commonplace
 from feedback.detect.engine import Group, Member
 
 SAME_SHARE = 0.5  # Of the smaller of two sets of evidence, for them to be one pattern.
@@ -43,10 +44,8 @@ def assign(
     Those of `undecided` that are in `open_ids` lose nothing to what a kept pattern merely resembles.
     """
     spoken_for = _keys_continuing(groups, {pk: undecided[pk] for pk in open_ids if pk in undecided})
-    kept = [
-        each if each.is_new else replace(each, gathered=[m for m in each.gathered if m.key not in spoken_for])
-        for each in kept
-    ]
+    stock = _stock_requests(groups, {member.key for each in kept for member in each.gathered})
+    kept = [each if each.is_new else _without_others(each, spoken_for, stock) for each in kept]
     keeper = _Keeper(kept, first_position=len(groups))
     free = [(position, group) for position, group in enumerate(groups) if not keeper.absorb(position, group)]
     keeper = keeper.without_needless_finds()
@@ -134,6 +133,24 @@ class _Keeper:
 
 def _overlap(one: Member, other: Member) -> bool:
     return one.text in other.text or other.text in one.text
+
+
+def _without_others(pattern: Kept, spoken_for: set[str], stock: Mapping[str, Commonplace]) -> Kept:
+    """Leaves out what it gathered from open patterns, and from groups that make another stock request than its own."""
+    own = _stock_request(pattern.pinned)
+    free = (member for member in pattern.gathered if member.key not in spoken_for)
+    return replace(pattern, gathered=[member for member in free if own is None or stock.get(member.key, own) is own])
+
+
+def _stock_requests(groups: Sequence[Group], keys: set[str]) -> dict[str, Commonplace]:
+    """The one that each marker's group makes, for the groups that hold any of these keys."""
+    wanted = (group for group in groups if any(member.key in keys for member in group.members))
+    found = ((group, _stock_request(group.members)) for group in wanted)
+    return {member.key: request for group, request in found if request for member in group.members}
+
+
+def _stock_request(members: Sequence[Member]) -> Commonplace | None:
+    return shared_commonplace([member.text for member in members])[0] if members else None
 
 
 def _keys_continuing(groups: Sequence[Group], patterns: Mapping[int, Iterable[str]]) -> set[str]:

@@ -36,6 +36,15 @@ def test_a_new_group_that_rewords_a_decided_pattern_joins_it():
     assert assigned(["abcde", "vwxyz"], [kept("abcde", gathered="vwx")]) == {DECIDED: "abcdevwxyz"}
 
 
+def test_a_new_group_that_makes_another_stock_request_does_not():
+    redundant, wanted = "This comment is redundant.", "Please add a comment that explains why."
+    texts = dict.fromkeys("abcde", redundant) | dict.fromkeys("vwxyz", wanted)
+    held, other = (tuple(Member(key, 0.5, texts[key]) for key in keys) for keys in ("abcde", "vwxyz"))
+    pattern = Kept(DECIDED, held, frozenset(), other, is_shaped=False)
+    found = assign([Group(each, 0.5, ()) for each in (held, other)], [pattern], {}, {key: ord(key) for key in texts}, 3)
+    assert {each.pattern_id: "".join(each.members) for each in found} == {DECIDED: "abcde", None: "vwxyz"}
+
+
 def test_an_open_pattern_loses_nothing_to_one_that_resembles_it_not_even_its_newest_comment():
     for groups in (["abcde", "uvwxyz"], ["uvwxyz"]):
         found = assigned(groups, [kept("abcde", gathered="uvwx")], open_patterns={OTHER: "vwxyz"})
