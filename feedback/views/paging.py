@@ -24,10 +24,7 @@ def wide_page_of(
     request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE, *, total: int | None = None
 ) -> Page[M]:
     """For rows with long text or many columns: only their ids are sorted, and only one page of them is read."""
-    matches: QuerySet[Any] = rows.prefetch_related(None).values_list("pk", flat=True)
-    page = page_of(request, matches, size, total=total)
-    page.object_list = _in_order(rows, list(page.object_list))
-    return page
+    return _page_by_ids(request, rows, rows, size, total)
 
 
 def searched_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
@@ -35,17 +32,23 @@ def searched_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_S
 
     Rare matches would be searched for twice, to count them and to fill the page, so the first search keeps them.
     """
-    matches = rows.prefetch_related(None).values_list("pk", flat=True)
-    first = list(matches.order_by()[: FEW_MATCHES + 1])
-    if len(first) <= FEW_MATCHES:
-        matches = (
-            rows.model._default_manager.filter(pk__in=first).order_by(*rows.query.order_by).values_list("pk", flat=True)
-        )
-    page: Page[Any] = Paginator(matches, size).get_page(request.GET.get("page"))
-    page.object_list = _in_order(rows, list(page.object_list))
-    return page
+    first = list(_ids_of(rows).order_by()[: FEW_MATCHES + 1])
+    if len(first) > FEW_MATCHES:
+        return wide_page_of(request, rows, size)
+    few = rows.model._default_manager.filter(pk__in=first).order_by(*rows.query.order_by)
+    return _page_by_ids(request, rows, few, size)
 
 
-def _in_order(rows: QuerySet[M], ids: list[int]) -> list[M]:
+def _ids_of(rows: QuerySet[M]) -> QuerySet[Any]:
+    return rows.prefetch_related(None).values_list("pk", flat=True)
+
+
+def _page_by_ids(
+    request: HttpRequest, rows: QuerySet[M], matches: QuerySet[M], size: int, total: int | None = None
+) -> Page[M]:
+    """`matches` are counted and sorted, and the page's own are then read from `rows`."""
+    page = page_of(request, _ids_of(matches), size, total=total)
+    ids = list(page.object_list)
     found = rows.order_by().in_bulk(ids)
-    return [found[pk] for pk in ids if pk in found]
+    page.object_list = [found[pk] for pk in ids if pk in found]
+    return page

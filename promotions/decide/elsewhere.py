@@ -30,38 +30,38 @@ def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[
 def approve_twins(
     twins: Sequence[Pattern], requests: Mapping[int, Request], source: Repository, rule: str, actor: Actor, via: str
 ) -> dict[Repository, str]:
-    """Returns each repository's problem, or "" where it was approved. One's problem does not stop the others."""
-    results = {}
-    for twin in twins:
-        if twin.pk not in requests:
-            continue
+    """Returns each repository's problem, or "" where it was approved."""
+
+    def approve_as_asked(twin: Pattern) -> None:
         # A draft is made of reviewers' words, so a private repository's wording stays in that repository.
         wording = requests[twin.pk].rule or (twin.rule if source.is_private else rule)
-        try:
-            approve(twin, Choice(wording, Proposer(twin).suggestion[0]), actor, via, version=requests[twin.pk].version)
-            results[twin.repository] = ""
-        except DecisionError as error:
-            results[twin.repository] = str(error)
-    return results
+        approve(twin, Choice(wording, Proposer(twin).suggestion[0]), actor, via, version=requests[twin.pk].version)
+
+    return _for_each([twin for twin in twins if twin.pk in requests], approve_as_asked)
 
 
 def reject_twins(twins: Sequence[Pattern], source: Repository, reason: str, actor: Actor) -> dict[Repository, str]:
     """A reason that was given in a private repository stays there."""
     shared = PRIVATE_REASON if source.is_private else reason
-    return _for_each(twins, lambda twin, version: reject(twin, shared, actor, version=version))
+    return _for_each(twins, lambda twin: reject(twin, shared, actor, version=_version_as_read(twin)))
 
 
 def snooze_twins(twins: Sequence[Pattern], until: datetime, actor: Actor) -> dict[Repository, str]:
-    return _for_each(twins, lambda twin, version: snooze(twin, until, actor, version=version))
+    return _for_each(twins, lambda twin: snooze(twin, until, actor, version=_version_as_read(twin)))
 
 
-def _for_each(twins: Sequence[Pattern], decide: Callable[[Pattern, int], object]) -> dict[Repository, str]:
-    """With the version at which each was found undecided, so that a decision made since then stands."""
+def _version_as_read(twin: Pattern) -> int:
+    """From when it was found undecided, so that a decision made since then stands."""
+    promotion = promotion_of(twin)
+    return promotion.version if promotion else 0
+
+
+def _for_each(twins: Sequence[Pattern], decide: Callable[[Pattern], object]) -> dict[Repository, str]:
+    """One repository's problem does not stop the others."""
     results = {}
     for twin in twins:
-        promotion = promotion_of(twin)
         try:
-            decide(twin, promotion.version if promotion else 0)
+            decide(twin)
             results[twin.repository] = ""
         except DecisionError as error:
             results[twin.repository] = str(error)
