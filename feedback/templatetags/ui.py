@@ -15,7 +15,7 @@ from django.utils.timesince import timesince, timeuntil
 
 from feedback import wording
 from feedback.models import Marker
-from feedback.text.cleaning import excerpt
+from feedback.text.cleaning import clean, excerpt
 from feedback.views.access import selected_repository
 from feedback.views.icons import ICONS
 from feedback.views.markdown import diff_html, markdown_html, with_code_spans
@@ -35,6 +35,12 @@ MOST_CHANGE_LINES = 8
 def code(text: object) -> SafeString:
     """Plain text in which `backticks` mark code."""
     return with_code_spans(str(text))
+
+
+@register.filter
+def own_words(body: str) -> str:
+    """A comment without its quotes and markup, or as written when it has nothing else."""
+    return clean(body) or body
 
 
 @register.filter

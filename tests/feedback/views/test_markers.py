@@ -29,6 +29,19 @@ def test_a_date_out_of_range_shows_its_error(client, repository):
     assert str(page.context["form"].errors["until"][0]) in page.text
 
 
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("> Can we drop this?\r\n\r\nDone, **thanks**", "Done, thanks"),
+        ("<!-- report -->[LGTM](https://example.org/report)", "LGTM"),
+        ("> <b>LGTM</b>", "&gt; &lt;b&gt;LGTM&lt;/b&gt;"),
+    ],
+)
+def test_a_comment_passed_over_shows_its_authors_own_words(client, member, body, shown):
+    client.force_login(member(imported(asked([body]))))
+    assert f'<p class="quote">{shown}</p>' in client.get("/feedback/?view=passed-over").text
+
+
 @pytest.mark.parametrize("few_matches", [2, paging.FEW_MATCHES])
 def test_each_filter_pages_through_its_rows_newest_first(client, repository, monkeypatch, few_matches):
     monkeypatch.setattr(paging, "FEW_MATCHES", few_matches)
