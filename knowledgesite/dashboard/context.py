@@ -19,14 +19,14 @@ WAIT_UNTIL_STALLED = timedelta(minutes=10)
 
 # The route's name, its label and icon, and the paths that belong to it besides its own.
 PAGES = (
-    ("home", "Overview", "overview", ""),
+    ("home", "Overview", "overview", "/overview/"),
     ("inbox", "Inbox", "inbox", "/patterns/"),
     ("promotions", "Promotions", "promotions", ""),
     ("rules", "Rules", "rules", ""),
     ("library", "Library", "library", ""),
     ("outcomes", "Outcomes", "outcomes", ""),
     ("feedback", "Feedback", "feedback", ""),
-    ("repositories", "Repositories", "repositories", ""),
+    ("repositories", "Repositories", "repositories", "/accounts/members/"),
 )
 
 

@@ -46,3 +46,13 @@ def test_no_page_has_a_serious_violation_or_scrolls_sideways(page_as, admin_user
                 found.append("it scrolls sideways")
             problems += [f"{address} ({scheme}): {problem}" for problem in found]
     assert not problems, "\n".join(problems)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_phone_shows_every_figure_of_a_repository_whole(page_as, admin_user):
+    plant("an-organisation-with-a-long-name", admin_user)
+    page = page_as(admin_user, viewport={"width": 390, "height": 900})
+    page.goto("/repositories/")
+    edges = page.locator("#results td").evaluate_all("(all) => all.map((each) => each.getBoundingClientRect().right)")
+    assert len(edges) >= 6
+    assert max(edges) <= 390

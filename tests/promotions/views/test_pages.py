@@ -61,6 +61,23 @@ def test_the_navigation_counts_the_whole_inbox_whatever_the_page_shows(client, r
     assert counters() == {""}
 
 
+@pytest.mark.parametrize(
+    ("address", "section"),
+    [
+        ("/overview/waiting/", "/"),
+        ("/overview/funnel/", "/"),
+        ("/overview/feedback/", "/"),
+        ("/patterns/new/", "/inbox/"),
+        ("/library/guidance/", "/library/"),
+        ("/repositories/{pk}/notifications/", "/repositories/"),
+        ("/accounts/members/{pk}/", "/repositories/"),
+    ],
+)
+def test_the_navigation_marks_the_section_that_a_page_belongs_to(admin_client, repository, address, section):
+    navigation = admin_client.get(address.format(pk=repository.pk)).text.split('id="navigation"')[1].split("</nav>")[0]
+    assert re.findall(r'href="([^"]*)" aria-current="page"', navigation) == [section]
+
+
 def test_similar_comments_come_alone_when_a_patterns_page_asks_for_them(client, pattern):
     address = reverse("related", args=[pattern.pk])
     fragment = client.get(address, headers={"HX-Request": "true", "HX-Target": "related"}).text
