@@ -27,8 +27,8 @@ class Authored(models.Model):
     def author(self) -> Author:
         return Author(self.author_login, self.author_is_bot, self.author_association)
 
-    def _values_for(self, record_class: type) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(record_class)}
+    def _values_for(self, record_class: type, **converted: object) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(record_class)} | converted
 
 
 class Conversation(Authored):
@@ -69,7 +69,7 @@ class PullRequest(Conversation):
 
     def to_record(self) -> PullRecord:
         typed = {"state": PullState(self.state), "labels": tuple(self.labels), "paths": tuple(self.paths)}
-        return PullRecord(**(self._values_for(PullRecord) | typed))
+        return PullRecord(**self._values_for(PullRecord, **typed))
 
 
 class Discussion(Conversation):
@@ -119,7 +119,7 @@ class Comment(Authored):
         return Author.of(self.editor_login, is_bot=self.editor_is_bot)
 
     def to_record(self) -> CommentRecord:
-        return CommentRecord(**(self._values_for(CommentRecord) | {"kind": CommentKind(self.kind)}))
+        return CommentRecord(**self._values_for(CommentRecord, kind=CommentKind(self.kind)))
 
 
 class Commit(models.Model):
