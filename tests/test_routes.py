@@ -173,8 +173,10 @@ def test_an_outsider_can_change_nothing(world, member):
     assert [fault for route in about_rows for fault in post_faults(outsider, route, hidden, False)] == []
 
 
-def test_to_an_outsider_every_page_reads_as_if_the_repository_did_not_exist(world, member):
+def test_to_an_outsider_every_page_reads_as_if_the_repository_did_not_exist(world, member, monkeypatch):
     """This holds counts, ranks, search results and errors too, which a canary cannot."""
+    moment = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: moment)  # Ages and periods must not move between the readings.
     outsider = visitor_at(ADMINISTRATOR, member)
     urls = {url for route in ROUTES if route.get < NOBODY for rows in world for url in addresses(route, rows)}
 
