@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.builders import LOGGER, TRANSLATE, ask_on_github
 from tests.installation import Installation
 
+pytestmark = pytest.mark.slow
+
 EDITED = "Wrap every user-visible string in `tr()`."
 PATIENCE = 120_000
 

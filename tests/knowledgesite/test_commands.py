@@ -139,6 +139,7 @@ def test_a_failed_sync_fails_the_command(github, remote):
         run("sync", "acme/app")
 
 
+@pytest.mark.slow
 def test_the_commands_prepare_their_own_database_and_keep_stdout_for_results(tmp_path):
     def manage(*arguments, **options):
         environment = {**os.environ, "PRECEDENT_HOME": str(tmp_path / "home"), "DATABASE_URL": ""}

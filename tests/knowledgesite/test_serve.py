@@ -24,6 +24,7 @@ def signal_handlers():
         signal.signal(number, handler)
 
 
+@pytest.mark.slow
 def test_stopping_leaves_no_process_behind(installation):
     # One after another in one folder, so each also shows that the last left nothing in its way.
     for stop, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 0), (signal.SIGINT, 0)):
@@ -39,6 +40,7 @@ def test_stopping_leaves_no_process_behind(installation):
         assert "Traceback" not in server.output
 
 
+@pytest.mark.slow
 def test_a_restart_after_a_long_pause_is_no_stall(installation):
     installation.run("migrate")
     installation.run(
