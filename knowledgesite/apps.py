@@ -1,8 +1,9 @@
 from celery.signals import setup_logging
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.core.checks import Tags, register
+from django.db.models.signals import post_migrate
 
-from knowledgesite import checks, logs
+from knowledgesite import checks, logs, table_statistics
 
 
 class KnowledgesiteConfig(AppConfig):
@@ -13,6 +14,8 @@ class KnowledgesiteConfig(AppConfig):
         register(checks.credentials_travel_encrypted, Tags.security, deploy=True)
         setup_logging.connect(_keep_our_logging)
         logs.log_uncaught_errors()
+        # The signal comes once for each app with models, after all migrations have run.
+        post_migrate.connect(table_statistics.refresh_after_migrations, sender=apps.get_app_config("feedback"))
 
 
 def _keep_our_logging(**kwargs: object) -> None:

@@ -1,5 +1,8 @@
 """Keeps SQLite's planner informed of table sizes, as autovacuum does for PostgreSQL."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.db import connection
 
 # Below this every plan is quick. Statistics of small tables would also mislead the planner during a large import.
@@ -19,6 +22,13 @@ def refresh_statistics() -> None:
             if larger >= max(FEWEST_ROWS, 2 * smaller):
                 cursor.execute("ANALYZE")
                 return
+
+
+def refresh_after_migrations(plan: Sequence[Any] = (), **_: Any) -> None:
+    """A new index has no statistics, and the planner would prefer it to better ones that have."""
+    if plan and connection.vendor == "sqlite" and recorded_sizes():
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
 
 
 def recorded_sizes() -> dict[str, int]:
