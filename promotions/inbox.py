@@ -1,9 +1,12 @@
 """Which patterns wait for a decision, and in what order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from typing import Any
 
+from django.db import connection
 from django.db.models import Count, Exists, OuterRef, Q, Subquery
 
 from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
@@ -91,6 +94,23 @@ def folded(patterns: PatternQuerySet) -> PatternQuerySet:
         ranks_higher, Exists(listed.filter(pk=OuterRef("other"))), pattern=OuterRef("pk")
     )
     return patterns.exclude(is_open & Exists(better_twins))
+
+
+def open_count(repositories: Sequence[Repository]) -> int:
+    """The length of the Inbox's open list, which every page shows."""
+    if not repositories:
+        return 0
+    with connection.cursor() as cursor:
+        cursor.execute(*_open_count_statement(tuple(repository.pk for repository in repositories)))
+        return int(cursor.fetchone()[0])
+
+
+@lru_cache(maxsize=64)  # Building this statement takes twice as long as running it.
+def _open_count_statement(repository_ids: tuple[int, ...]) -> tuple[str, tuple[Any, ...]]:
+    patterns = Pattern.objects.current().filter(repository__in=repository_ids)
+    listed = folded(patterns).filter(INBOX_VIEWS["open"].condition)
+    sql, parameters = listed.values("pk").query.sql_with_params()
+    return f"SELECT COUNT(*) FROM ({sql}) AS listed", parameters
 
 
 def repositories_of_twins(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Repository]]:

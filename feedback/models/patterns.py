@@ -31,6 +31,7 @@ class Marker(models.Model):
         constraints = [models.UniqueConstraint(fields=["repository", "key"], name="marker_key_is_unique")]
         indexes = [
             models.Index(fields=["repository", "created_at", "category"], name="markers_by_date"),
+            models.Index(fields=["repository", "number", "provider"], name="markers_by_number"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["repository"], condition=models.Q(is_placed=False), name="unplaced_markers"),
             models.Index(fields=["repository"], condition=models.Q(is_tagged=True), name="tagged_markers"),

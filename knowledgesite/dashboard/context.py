@@ -11,7 +11,7 @@ from django.utils.functional import SimpleLazyObject
 
 from feedback.models import Heartbeat, Repository
 from feedback.views.access import Scope, selected_repository, visible_repositories
-from promotions.inbox import INBOX_VIEWS, folded, patterns_in
+from promotions.inbox import open_count
 
 SILENCE_UNTIL_STALLED = timedelta(minutes=2)
 WAIT_UNTIL_STALLED = timedelta(minutes=10)
@@ -52,7 +52,7 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
         "links": links,
         "switch_path": request.path if is_list else reverse("inbox"),
         # Not called on a page that has counted them itself, as `inbox_count`.
-        "inbox_count": lambda: folded(patterns_in(scope.repositories)).filter(INBOX_VIEWS["open"].condition).count(),
+        "inbox_count": lambda: open_count(scope.repositories),
         "is_stalled": is_stalled(scope.visible),
         "incomplete": [each for each in scope.repositories if each.is_connected and each.connection.is_incomplete],
         "busy": [each for each in scope.repositories if is_busy(each)],
