@@ -21,7 +21,8 @@ VARIANTS = {
     "feedback/": (
         *("q=session", "q=zebra", "q=escape+upload+timeout", "pattern=yes", "pattern=no", "category=testing"),
         *("kind=inline", "kind=review", "author=reviewer-3", "provider=human", "path=src/query", "number=3"),
-        *("path=src/query/index_1", "view=passed-over", "view=passed-over&q=zebra", "page=100"),
+        *("path=src/query/index_1", "path=src", "view=passed-over", "view=passed-over&q=zebra"),
+        *("view=passed-over&path=src", "page=100"),
     ),
     "accounts/audit-log/": ("q=session",),
 }

@@ -1,10 +1,13 @@
 """The Feedback page: every marker, and the comments that were passed over."""
 
 from datetime import datetime, time
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Page
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -16,13 +19,14 @@ from django.views.decorators.http import require_GET, require_POST
 
 from feedback.categories import CATEGORIES, NONE
 from feedback.detect import corrections
-from feedback.models import Comment, Evidence, Marker, Repository
+from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
 from feedback.records import CommentKind
 from feedback.views.access import acting, decidable_ids, scope_of, visible
 from feedback.views.fields import DayFilter
 from feedback.views.paging import searched_page_of
 
 PER_PAGE = 25
+MOST_COUNTED = 5000  # Of a search's matches. Counting them all takes as long as the rest of the page.
 EVIDENCE_COLUMNS = ("marker", "pattern__rule", "pattern__category")
 
 
@@ -69,50 +73,70 @@ def feedback(request: HttpRequest) -> HttpResponse:
         ),
         "decidable": decidable_ids(request),
     }
-    rows: QuerySet[Any]
-    if passed_over:
-        comments = Comment.objects.filter(
-            ~Exists(Marker.objects.filter(comment=OuterRef("pk"))), repository__in=scope.repositories
-        )
-        comments = comments.filter(_conditions(form.cleaned_data, "", "body"))
-        rows = comments.order_by("-created_at", "-pk")
-    else:
-        rows = _markers(scope.repositories, form.cleaned_data)
-    context["page"] = searched_page_of(request, rows, PER_PAGE)
+    context["page"] = (_comment_page if passed_over else _marker_page)(request, scope.repositories, form.cleaned_data)
     scope.attach_to(context["page"])
     return render(request, "feedback/feedback.html", context)
 
 
-def _markers(repositories: list[Repository], wanted: dict[str, Any]) -> QuerySet[Marker]:
-    # Either way round selects the same rows, but this lets the database start from the table that is searched.
-    is_about_comment = any(wanted.get(name) for name in ("kind", "author", "path"))
-    in_scope = Q(comment__repository__in=repositories) if is_about_comment else Q(repository__in=repositories)
-    markers = Marker.objects.filter(in_scope, _conditions(wanted, "comment__", "text"))
+def _comment_page(request: HttpRequest, repositories: list[Repository], wanted: dict[str, Any]) -> Page[Any]:
+    has_marker = Exists(Marker.objects.filter(comment=OuterRef("pk")))
+    comments = Comment.objects.filter(_conditions(wanted, "body"), ~has_marker, repository__in=repositories)
+    lookups = _about_comment(wanted)
+    listed = _newest_first(comments, "pk", lookups)
+    return searched_page_of(request, listed, PER_PAGE, counted=comments.filter(**lookups), most=MOST_COUNTED)
+
+
+def _marker_page(request: HttpRequest, repositories: list[Repository], wanted: dict[str, Any]) -> Page[Any]:
+    markers, lookups = _markers(wanted), _about_comment(wanted)
+    counted = in_scope = markers.filter(repository__in=repositories)
+    if lookups:  # This way round, the database starts from the comments' indexes.
+        joined = {f"comment__{name}": value for name, value in lookups.items()}
+        counted = markers.filter(comment__repository__in=repositories, **joined)
+    # Prefetched rather than joined, so that only the page's own rows are ever put together.
+    listed = _newest_first(in_scope, "comment", lookups).prefetch_related(
+        Prefetch("comment__pull", PullRequest.objects.only("is_reverted")),
+        Prefetch("evidence", Evidence.objects.select_related("pattern").only(*EVIDENCE_COLUMNS)),
+    )
+    # The other filters are always counted in full, since the Overview's figures link to them.
+    most = MOST_COUNTED if lookups or wanted.get("q") else None
+    return searched_page_of(request, listed, PER_PAGE, counted=counted, most=most)
+
+
+def _newest_first(rows: QuerySet[Any], comment_column: str, lookups: dict[str, str]) -> QuerySet[Any]:
+    """The comment is checked in a subquery, so that the database walks back by date instead of sorting every match."""
+    if lookups:
+        rows = rows.filter(Exists(Comment.objects.filter(pk=OuterRef(comment_column), **lookups)))
+    return rows.order_by("-created_at", "-pk")
+
+
+def _markers(wanted: dict[str, Any]) -> QuerySet[Marker]:
+    markers = Marker.objects.filter(_conditions(wanted, "text", "suggestion"))
     for name in ("category", "provider"):
         if wanted.get(name):
             markers = markers.filter(**{name: wanted[name].lower()})
     if wanted.get("pattern"):
         is_evidence = Exists(Evidence.objects.filter(marker=OuterRef("pk")))
         markers = markers.filter(is_evidence if wanted["pattern"] == "yes" else ~is_evidence)
-    patterns = Prefetch("evidence", Evidence.objects.select_related("pattern").only(*EVIDENCE_COLUMNS))
-    # Prefetched rather than joined, so that only the page's own rows are ever put together.
-    return markers.prefetch_related("comment__pull", patterns).order_by("-created_at", "-pk")
+    return markers
 
 
-def _conditions(wanted: dict[str, Any], to_comment: str, text_column: str) -> Q:
+def _about_comment(wanted: dict[str, Any]) -> dict[str, str]:
     lookups = {
-        f"{to_comment}kind": wanted.get("kind"),
-        f"{to_comment}author_login__iexact": wanted.get("author", "").removeprefix("@").removesuffix("[bot]"),
-        f"{to_comment}path__startswith": wanted.get("path"),
-        "number": wanted.get("number"),
+        "kind": wanted.get("kind"),
+        "author_login__iexact": wanted.get("author", "").removeprefix("@").removesuffix("[bot]"),
+        "path__startswith": wanted.get("path"),
     }
+    return {name: value for name, value in lookups.items() if value}
+
+
+def _conditions(wanted: dict[str, Any], *text_columns: str) -> Q:
+    """Those that a marker and a comment both answer from their own columns."""
+    conditions = Q(number=wanted["number"]) if wanted.get("number") else Q()
     for name, lookup, moment in (("since", "gte", time.min), ("until", "lte", time.max)):
         if wanted.get(name):
-            lookups[f"created_at__{lookup}"] = timezone.make_aware(datetime.combine(wanted[name], moment))
-    conditions = Q(**{name: value for name, value in lookups.items() if value})
+            conditions &= Q(**{f"created_at__{lookup}": timezone.make_aware(datetime.combine(wanted[name], moment))})
     for word in wanted.get("q", "").split()[:10]:
-        in_suggestion = Q(suggestion__icontains=word) if to_comment else Q()
-        conditions &= Q(**{f"{text_column}__icontains": word}) | in_suggestion
+        conditions &= reduce(or_, (Q(**{f"{column}__icontains": word}) for column in text_columns))
     return conditions
 
 

@@ -27,16 +27,33 @@ def wide_page_of(
     return _page_by_ids(request, rows, rows, size, total)
 
 
-def searched_page_of(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
-    """Like `wide_page_of`, for conditions that no index answers.
+def searched_page_of(
+    request: HttpRequest,
+    rows: QuerySet[M],
+    size: int = PAGE_SIZE,
+    *,
+    counted: QuerySet[M] | None = None,
+    most: int | None = None,
+) -> Page[M]:
+    """Like `wide_page_of`, for conditions that no index answers in the list's order.
 
     Rare matches would be searched for twice, to count them and to fill the page, so the first search keeps them.
+    `counted` selects the same rows, in a way that is quicker when their order does not matter.
+    Counting stops after `most` unless the page lies beyond them, and the paginator's `more_than` then says so.
     """
-    first = list(_ids_of(rows).order_by()[: FEW_MATCHES + 1])
-    if len(first) > FEW_MATCHES:
-        return wide_page_of(request, rows, size)
-    few = rows.model._default_manager.filter(pk__in=first).order_by(*rows.query.order_by)
-    return _page_by_ids(request, rows, few, size)
+    counted = rows if counted is None else counted
+    limit = most or FEW_MATCHES
+    first = list(_ids_of(counted).order_by()[: limit + 1])
+    if len(first) <= min(limit, FEW_MATCHES):
+        few = rows.model._default_manager.filter(pk__in=first).order_by(*rows.query.order_by)
+        return _page_by_ids(request, rows, few, size, len(first))
+    if len(first) <= limit:
+        return wide_page_of(request, rows, size, total=len(first))
+    if most is None or page_of(request, rows, size, total=len(first)).end_index() > most:
+        return wide_page_of(request, rows, size, total=counted.count())
+    page = wide_page_of(request, rows, size, total=len(first))
+    page.paginator.more_than = most  # type: ignore[attr-defined]
+    return page
 
 
 def _ids_of(rows: QuerySet[M]) -> QuerySet[Any]:
