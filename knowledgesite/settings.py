@@ -119,7 +119,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "knowledgesite.dashboard.context.navigation",
             ],
-            "builtins": ["feedback.templatetags.ui", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "feedback.templatetags.ui"],
         },
     }
 ]

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import template
+from django.contrib.humanize.templatetags import humanize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -41,6 +42,12 @@ def code(text: object) -> SafeString:
 def own_words(body: str) -> str:
     """A comment without its quotes and markup, or as written when it has nothing else."""
     return clean(body) or body
+
+
+@register.filter
+def intcomma(number: Any) -> str:
+    """Django's own looks up the locale for each number, and pages have one locale and hundreds of numbers."""
+    return f"{number:,}" if isinstance(number, int) else humanize.intcomma(number)
 
 
 @register.filter

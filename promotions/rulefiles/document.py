@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -43,6 +43,11 @@ class Passage:
     is_negated: bool = False  # Listed under a title such as "Don't", so it means the opposite of what it says.
 
 
+@lru_cache(maxsize=8)  # Each pattern's preview, and each key typed in it, edits the same file.
+def _parsed(text: str) -> tuple[Token, ...]:
+    return tuple(_PARSER.parse(text))
+
+
 class Document:
     def __init__(self, text: str) -> None:
         self._bom = BOM if text.startswith(BOM) else ""
@@ -60,12 +65,12 @@ class Document:
         return 0
 
     @cached_property
-    def _tokens(self) -> list[Token]:
+    def _tokens(self) -> tuple[Token, ...]:
         body = "\n".join([""] * self.body_start + self.lines[self.body_start :])
         # An id that re-wrapping left at the start of a line would otherwise end its paragraph.
         body = RULE_ID.sub(lambda match: _MASK + match[0], body)
         # The extra heading is swallowed if, and only if, the last block is never closed.
-        return _PARSER.parse(body + "\n\n#")
+        return _parsed(body + "\n\n#")
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -12,11 +12,12 @@ from feedback.views.markdown import diff_html
 from promotions.impact.statistics import Impact, Verdict
 from promotions.listing import wording_of
 from promotions.models import Write
-from promotions.propose.service import full_body
+from promotions.propose.service import full_body, promotion_of
 from promotions.states import State
 
 register = template.Library()
 register.filter("wording", wording_of)
+register.filter("promotion", promotion_of)  # A template is slow to find that `pattern.promotion` is missing.
 
 TREND_BARS = 12
 TONES: dict[str, str] = {
