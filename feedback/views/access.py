@@ -14,6 +14,13 @@ from feedback.models import Repository, Role
 
 M = TypeVar("M", bound=Model)
 
+# Every page reads every repository, and only a repository's own page shows these.
+DETAILS = (
+    *("former_names", "trusted_logins", "review_bots", "connection__encrypted_token", "connection__notices"),
+    *("connection__scopes", "connection__app_permissions", "connection__denied_parts"),
+    "connection__discussion_categories",
+)
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -39,7 +46,7 @@ def visible_repositories(request: HttpRequest) -> list[Repository]:
     """Read once per request, since the page and its navigation both need them."""
     if not hasattr(request, "_visible_repositories"):
         found = Repository.objects.visible_to(request.user).select_related("connection", "schedule")
-        request._visible_repositories = list(found)  # type: ignore[attr-defined]
+        request._visible_repositories = list(found.defer(*DETAILS))  # type: ignore[attr-defined]
     return list(request._visible_repositories)  # type: ignore[attr-defined]
 
 

@@ -22,9 +22,11 @@ class Request:
     rule: str  # As the person typed it for this repository; empty for the default.
 
 
-def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[Pattern]:
+def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet, *, only: Sequence[str] = ()) -> list[Pattern]:
+    """`only` names the columns to read, if not all."""
     twins = Pattern.objects.current().filter(UNDECIDED, twins__other=pattern, repository__in=repositories)
-    return list(twins.select_related("repository", "promotion").order_by("repository__full_name"))
+    twins = twins.select_related("repository", "promotion").order_by("repository__full_name")
+    return list(twins.only(*only) if only else twins)
 
 
 def approve_twins(

@@ -18,6 +18,8 @@ from promotions.states import Move, State
 from promotions.views.inbox import filter_query
 from promotions.views.twins import decidable_twins
 
+TWIN_COLUMNS = ("rule", "pr_count", "repository__full_name", "promotion__version")
+
 
 def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None) -> dict[str, Any]:
     promotion = promotion_of(pattern) or Promotion(repository=pattern.repository)
@@ -38,7 +40,7 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
     }
     if Move.APPROVE.is_legal_from(promotion.state):
         form = form or ChoiceForm(pattern, proposer.default_choice())
-        context["twins"] = decidable_twins(request, pattern)
+        context["twins"] = decidable_twins(request, pattern, only=TWIN_COLUMNS)
         context |= _target_context(proposer, form) | preview_context(request, proposer, form)
     elif promotion.state in (State.LANDED, State.EDITED):
         try:
