@@ -52,6 +52,11 @@ def with_values(matrix: Sparse, values: Floats) -> Sparse:
     return sparse.csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def without_empty_columns(matrix: Sparse) -> Sparse:
+    used, columns = np.unique(matrix.indices, return_inverse=True)
+    return sparse.csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], max(len(used), 1)))
+
+
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
     return with_values(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
 

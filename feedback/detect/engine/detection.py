@@ -15,7 +15,7 @@ from feedback.detect.engine.ranking import Ranked, rank
 from feedback.detect.engine.reading import BATCH, read
 from feedback.detect.engine.reasons import reasons_for
 from feedback.detect.engine.results import Detection, Group, Member
-from feedback.detect.engine.space import background_of, locate
+from feedback.detect.engine.space import locate, locate_apart
 from feedback.detect.engine.survey import Survey, survey
 from feedback.detect.engine.weights import Weights, shipped_weights
 from feedback.remarks import Remark
@@ -72,7 +72,7 @@ def similar(examples: Sequence[Remark], candidates: Sequence[Remark], limit: int
     others = sorted((each for each in candidates if each.key not in known), key=lambda each: each.key)
     remarks = [*others, *sorted(examples, key=lambda each: each.key)]
     reading = read(remarks)
-    points = locate(reading, background_of(reading))
+    points = locate_apart(reading)
     centre = points.means(averaging([range(len(others), len(remarks))], len(remarks)))
     closeness = (points.closeness(centre) * (points.agreement(centre)[:, 0] >= OPPOSED))[: len(others)]
     nearest = np.argsort(-closeness, kind="stable")[: max(limit, 0)]

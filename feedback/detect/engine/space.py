@@ -7,7 +7,16 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from feedback.detect.engine.arrays import BUCKETS, Floats, Rows, Sparse, averaging, scale_rows, with_values
+from feedback.detect.engine.arrays import (
+    BUCKETS,
+    Floats,
+    Rows,
+    Sparse,
+    averaging,
+    scale_rows,
+    with_values,
+    without_empty_columns,
+)
 from feedback.detect.engine.reading import Reading
 from feedback.detect.engine.weights import lexicon
 
@@ -41,6 +50,24 @@ class Background:
         known = lexicon()
         frequencies = self.frequencies.astype(np.float32)
         frequencies[known.common_terms] += PRIOR_REMARKS * known.common_shares
+        return frequencies
+
+
+@dataclass(frozen=True)
+class _SmallBackground(Background):
+    """Its frequencies are of its own terms alone."""
+
+    terms: Rows  # Sorted.
+
+    def rarity(self, terms: Rows | slice = slice(None)) -> Floats:
+        return super().rarity(terms if isinstance(terms, slice) else np.searchsorted(self.terms, terms))
+
+    @cached_property
+    def _with_prior(self) -> Floats:
+        known = lexicon()
+        _, own, common = np.intersect1d(self.terms, known.common_terms, assume_unique=True, return_indices=True)
+        frequencies = self.frequencies.astype(np.float32)
+        frequencies[own] += PRIOR_REMARKS * known.common_shares[common]
         return frequencies
 
 
@@ -96,9 +123,17 @@ class Points:
 
 
 def background_of(reading: Reading) -> Background:
-    size = len(reading.vectors)
-    frequencies = np.bincount(np.concatenate([counts.indices for counts in reading.counts.values()]), minlength=BUCKETS)
-    return Background(size, reading.vectors.sum(axis=0) / (size + PRIOR_REMARKS), frequencies)
+    return Background(len(reading.vectors), _centre_of(reading), np.bincount(_terms_of(reading), minlength=BUCKETS))
+
+
+def _centre_of(reading: Reading) -> Floats:
+    centre: Floats = reading.vectors.sum(axis=0) / (len(reading.vectors) + PRIOR_REMARKS)
+    return centre
+
+
+def _terms_of(reading: Reading) -> Rows:
+    """Each once for every remark that holds it."""
+    return np.concatenate([counts.indices for counts in reading.counts.values()])
 
 
 def weigh(reading: Reading, background: Background, view: str) -> Sparse:
@@ -117,6 +152,13 @@ def locate(reading: Reading, background: Background) -> Points:
     views = [weigh(reading, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
     views.append(_capped(reading.commonplaces) * COMMONPLACE_SHARE**0.5)
     return Points(meaning, sum(views, _kind_terms(reading.kinds) * KIND_SHARE**0.5), reading.stances)
+
+
+def locate_apart(reading: Reading) -> Points:
+    """For a few remarks that are compared only with each other, which needs no array as wide as all terms."""
+    terms, frequencies = np.unique(_terms_of(reading), return_counts=True)
+    points = locate(reading, _SmallBackground(len(reading.vectors), _centre_of(reading), frequencies, terms))
+    return Points(points.meaning, without_empty_columns(points.terms), without_empty_columns(points.stances))
 
 
 def _kind_terms(kinds: Floats) -> Sparse:

@@ -10,6 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.comments import generate
 from feedback.detect.engine import VERSION, StaleIndex, detect, neighbours, place, similar
+from feedback.detect.engine.reading import read
+from feedback.detect.engine.space import background_of, locate, locate_apart
 from feedback.records import CommentKind
 from feedback.remarks import Remark
 
@@ -274,6 +276,15 @@ def test_similar_lists_the_nearest_first_without_the_examples():
     candidates = remarks(UNRELATED + REQUESTS["audit"], first=10) + clock
     assert keys(similar(clock[:2], candidates, limit=3)) == keys(clock[2:])
     assert similar([], candidates) == similar(clock, []) == []
+
+
+def test_remarks_located_apart_are_as_alike_as_among_all_terms():
+    reading = read(remarks([*REQUESTS["clock"], *REQUESTS["audit"], "Use a tuple.", "Don't use a tuple.", ""]))
+    wide, narrow = locate(reading, background_of(reading)), locate_apart(reading)
+    assert narrow.terms.shape[1] < 1000
+    assert narrow.agreement(narrow).min() < 0
+    np.testing.assert_allclose(narrow.likeness(narrow), wide.likeness(wide), atol=1e-6)
+    np.testing.assert_array_equal(narrow.agreement(narrow), wide.agreement(wide))
 
 
 def test_importing_the_package_loads_no_numerical_library():
