@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -35,6 +36,11 @@ def test_only_a_stalled_sync_raises_the_alarm(admin_client, address, minutes, fi
     response = admin_client.get(address)
     assert response.context["freshness"][0].condition.label == label
     assert ("acme/app</a> has stalled" in response.text) == (label == "Stalled")
+
+
+def test_the_alarm_says_when_the_sync_last_finished(admin_client):
+    connected(60)
+    assert re.search(r"It last finished on \d+ \w+ \d{4}, \d\d:\d\d\.\s", admin_client.get("/").text)
 
 
 def test_a_failing_pipeline_raises_it_with_its_cause_and_is_listed_first(admin_client):
