@@ -12,6 +12,7 @@ from feedback.outcomes.figures import Mix
 from feedback.wording import count
 
 LABELS_Y = 261
+LAST_CENTRED_LABEL = 94  # Percent. On a phone, a label centred further right runs out of the card.
 
 
 def column_backdrop(column: Column) -> SafeString:
@@ -23,7 +24,9 @@ def column_backdrop(column: Column) -> SafeString:
         marks.append(f'<line class="outcome-line" {ends}/>')
     if column.is_labelled:
         label = escape(column.period.label)
-        marks.append(f'<text x="{column.centre:.2f}%" y="{LABELS_Y}" text-anchor="middle">{label}</text>')
+        is_at_edge = column.centre > LAST_CENTRED_LABEL
+        x, anchor = (column.left + column.width, "end") if is_at_edge else (column.centre, "middle")
+        marks.append(f'<text x="{x:.2f}%" y="{LABELS_Y}" text-anchor="{anchor}">{label}</text>')
     return SafeString("".join(marks))
 
 

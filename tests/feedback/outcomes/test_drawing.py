@@ -36,6 +36,14 @@ def test_the_line_breaks_at_a_period_in_which_no_pr_ended():
     assert column_marks(drawn[2], LINK) == ""
 
 
+def test_a_label_at_the_right_edge_ends_with_its_bar():
+    labels = parsed("".join(map(column_backdrop, columns(*[MIX] * 25)))).findall("text")
+    assert [(label.get("x"), label.get("text-anchor")) for label in labels[-2:]] == [
+        ("70.00%", "middle"),
+        ("99.44%", "end"),
+    ]
+
+
 def test_a_row_links_each_count_but_a_zero():
     cells = parsed(count_cells(MIX, LINK))
     assert [(cell[0].text, cell[0].get("href")) for cell in cells] == [
