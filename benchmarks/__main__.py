@@ -86,7 +86,7 @@ def _measure(name: str, size: int, result: Path) -> None:
     import django
 
     django.setup()
-    import_module("knowledgesite.database").prepare_database()
+    import_module("knowledgesite.runtime.database").prepare_database()
     module, function = BENCHMARKS[name][0].split(".")
     try:
         figures = getattr(import_module(f"benchmarks.{module}"), function)(*([size] if size else []))

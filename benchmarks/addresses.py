@@ -6,7 +6,7 @@ from django.urls import URLPattern, URLResolver, get_resolver
 
 from feedback.models import Pattern, Repository
 from feedback.models.library import Entry
-from knowledgesite.dashboard.context import PAGES
+from knowledgesite.web.common.navigation import PAGES
 from promotions.states import State
 
 NOT_PAGES = ("api/", "healthz", "metrics")

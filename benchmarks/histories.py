@@ -12,9 +12,9 @@ from django.core.management import call_command
 from benchmarks.figures import Figure, corpus, peak_megabytes, seconds
 from feedback.actors import COMMAND_LINE
 from feedback.models import Repository
-from promotions.decide import service
-from promotions.propose.service import Proposer
-from promotions.publish.delivery import send_due
+from promotions.decisions import service
+from promotions.outbox.delivery import send_due
+from promotions.proposals.service import Proposer
 from tests.github_standin.server import StandIn
 
 NAME = "cython/cython"

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from feedback.collect.store import batched
 from feedback.library.findings import Finding
 from feedback.library.rooms import room_for
 from feedback.library.search import Filters, mark_edited, search
@@ -17,6 +16,7 @@ from feedback.library.terms import Status, Trigger
 from feedback.library.vectors import vectors_of
 from feedback.models import Repository
 from feedback.models.library import Entry
+from feedback.storage import batched
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 ROUNDS = 5

@@ -34,7 +34,7 @@ from feedback.models.outcomes import CATEGORY_BITS, Outcome, OutcomeState
 from feedback.outcomes.kinds import REWARDS, OutcomeKind, RevertStatus
 from feedback.records import CommentKind, PullState
 from feedback.text.embedding import DIMENSIONS
-from knowledgesite.table_statistics import refresh_statistics
+from knowledgesite.runtime.table_statistics import refresh_statistics
 from promotions.impact.service import measure_rules
 from promotions.models import Event, Promotion, Via, Write, WrittenLine
 from promotions.rulefiles.section import SECTION_HEADING

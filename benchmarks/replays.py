@@ -15,7 +15,7 @@ from feedback.collect.importing import read_for, sources_in
 from feedback.detect.service import detect_patterns
 from feedback.models import DetectionState, Evidence, Pattern, Repository
 from feedback.records import CommitRecord, Record
-from promotions.decide.service import reject
+from promotions.decisions.service import reject
 from promotions.impact.replay import replay
 from promotions.impact.statistics import ReviewedPull, Verdict, measure
 

@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=60)  # Renewed while its holder lives, so this is how long a killed one holds things up.
 RENEW_SECONDS = 10
+SILENCE_UNTIL_STALLED = timedelta(minutes=2)
+WAIT_UNTIL_STALLED = timedelta(minutes=10)
 
 
 class Busy(Exception):
@@ -69,6 +71,20 @@ def due() -> QuerySet[Schedule]:
 
 def beat(queue: str) -> None:
     Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+
+
+def is_stalled(repositories: list[Repository]) -> bool:
+    """Beat or the outbox's worker has gone quiet, or the pipeline's worker leaves due work lying."""
+    now = timezone.now()
+    schedules = [each.schedule for each in repositories if hasattr(each, "schedule")]
+    longest_wait = max((now - each.due_at for each in schedules if each.due_at), default=timedelta())
+    heartbeat = Heartbeat.objects.filter(queue="outbox").first()
+    if (now - heartbeat.seen_at if heartbeat else longest_wait) > SILENCE_UNTIL_STALLED:
+        return True
+    is_working = any(
+        each.is_running or (each.finished_at and now - each.finished_at < WAIT_UNTIL_STALLED) for each in schedules
+    )
+    return longest_wait > WAIT_UNTIL_STALLED and not is_working
 
 
 @contextmanager

@@ -3,7 +3,7 @@ from django.apps import AppConfig, apps
 from django.core.checks import Tags, register
 from django.db.models.signals import post_migrate
 
-from knowledgesite import checks, logs, table_statistics
+from knowledgesite.runtime import checks, logs, table_statistics
 
 
 class KnowledgesiteConfig(AppConfig):

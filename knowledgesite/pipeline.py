@@ -18,15 +18,15 @@ from feedback.github import Client, GitHubError, Part, RateLimited
 from feedback.library.service import update_library
 from feedback.models import Repository, Schedule
 from feedback.outcomes.service import update_outcomes
+from knowledgesite.runtime.table_statistics import refresh_statistics
 from knowledgesite.sample.service import load_sample_history, stage_sample_decisions
-from knowledgesite.table_statistics import refresh_statistics
-from promotions.decide.votes import read_votes
-from promotions.follow.service import follow_files, follow_items
-from promotions.follow.written import compare_with_files
+from promotions.following.adoption import adopt_discussions
+from promotions.following.automatic import post_tags, propose_open_patterns
+from promotions.following.service import follow_files, follow_items
+from promotions.following.votes import read_votes
+from promotions.following.written import compare_with_files
 from promotions.impact.service import measure_rules
-from promotions.propose.adoption import adopt_discussions
-from promotions.propose.automatic import post_tags, propose_open_patterns
-from promotions.publish import outbox
+from promotions.outbox import queue
 from promotions.rulefiles.service import refresh_files
 
 logger = logging.getLogger(__name__)
@@ -108,7 +108,7 @@ class Run:
             post_tags(repository)
         self._on_github(follow_items)
         follow_files(repository)
-        outbox.retry(repository.writes.filter(~Q(blockers=[]) | Q(may_be_copied=True, error="")))
+        queue.retry(repository.writes.filter(~Q(blockers=[]) | Q(may_be_copied=True, error="")))
 
     def _on_github(self, step: Callable[[Repository, Client], None]) -> None:
         """A step's failure is shown and stops no other, unless it is a rate limit."""

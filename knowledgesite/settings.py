@@ -86,8 +86,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "knowledgesite.middleware.behind_proxy",
-    "knowledgesite.middleware.content_security_policy",
+    "knowledgesite.web.middleware.behind_proxy",
+    "knowledgesite.web.middleware.content_security_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -98,8 +98,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "knowledgesite.middleware.htmx_responses",
-    "knowledgesite.middleware.refuse_nul",
+    "knowledgesite.web.middleware.htmx_responses",
+    "knowledgesite.web.middleware.refuse_nul",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
 ]
 
@@ -117,13 +117,17 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "knowledgesite.dashboard.context.navigation",
+                "knowledgesite.web.common.navigation.navigation",
             ],
-            "builtins": ["django.contrib.humanize.templatetags.humanize", "feedback.templatetags.ui"],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "knowledgesite.web.common.tags"],
+            "libraries": {
+                "outcome_tags": "knowledgesite.web.outcomes.tags",
+                "pattern_tags": "knowledgesite.web.patterns.tags",
+            },
         },
     }
 ]
-FORM_RENDERER = "knowledgesite.dashboard.rendering.FormRenderer"
+FORM_RENDERER = "knowledgesite.web.common.form_rendering.FormRenderer"
 
 DATABASES = {"default": environment.database(PRECEDENT_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -168,7 +172,7 @@ else:
     QUEUE_FOLDER = PRECEDENT_HOME / "queue"
     (QUEUE_FOLDER / "messages").mkdir(parents=True, exist_ok=True)
     CELERY_BROKER_URL = "filesystem://localhost//"
-    CELERY_BROKER_TRANSPORT = "knowledgesite.queue_folder:Transport"
+    CELERY_BROKER_TRANSPORT = "knowledgesite.runtime.queue_folder:Transport"
     CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(QUEUE_FOLDER / "messages"),
@@ -179,7 +183,7 @@ else:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "knowledgesite.logs.Formatter"}},
+    "formatters": {"plain": {"()": "knowledgesite.runtime.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": environment.log_level("PRECEDENT_LOG_LEVEL")},
     "loggers": {

@@ -12,11 +12,11 @@ from django.utils import timezone
 from feedback import scheduling
 from feedback.models import Repository, Schedule
 from knowledgesite.celery import app
-from knowledgesite.logs import log_context
 from knowledgesite.notify.delivery import due_notices, send_due_notices
 from knowledgesite.pipeline import Run
-from promotions.decide.service import wake_snoozed
-from promotions.publish.delivery import due_writes, send_due
+from knowledgesite.runtime.logs import log_context
+from promotions.decisions.service import wake_snoozed
+from promotions.outbox.delivery import due_writes, send_due
 
 logger = logging.getLogger(__name__)
 

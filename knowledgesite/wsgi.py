@@ -2,7 +2,7 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-from knowledgesite.tuning import tune_for_pages
+from knowledgesite.runtime.tuning import tune_for_pages
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "knowledgesite.settings")
 application = get_wsgi_application()

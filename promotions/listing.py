@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from feedback.collect.store import batched
 from feedback.models import Evidence, Pattern
-from promotions.propose.service import promotion_of
+from feedback.storage import batched
+from promotions.proposals.service import promotion_of
 from promotions.states import State
 
 

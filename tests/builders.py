@@ -12,8 +12,8 @@ from feedback.records import Author, CommentKind, CommentRecord, PullRecord, Pul
 from feedback.scheduling import lease
 from knowledgesite.pipeline import Run
 from promotions.models import Promotion
-from promotions.propose.choice import Choice
-from promotions.publish.delivery import send_due
+from promotions.outbox.delivery import send_due
+from promotions.proposals.choice import Choice
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 MAINTAINER = Author("maintainer", association="MEMBER")

@@ -16,8 +16,8 @@ from knowledgesite.accounts.invitations import invite
 from knowledgesite.accounts.models import User
 from knowledgesite.api import tokens
 from knowledgesite.notify import channels
-from promotions.decide import rules, service, triage
-from promotions.propose.service import Proposer
+from promotions.decisions import rules, service, triage
+from promotions.proposals.service import Proposer
 from tests.builders import LOGGER, TRANSLATE, comment, imported, pull
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from feedback.models import Role
-from promotions.views.decisions import ACTIONS
+from knowledgesite.web.patterns.decisions import ACTIONS
 
 
 class Level(IntEnum):

@@ -13,7 +13,7 @@ from benchmarks.figures import HISTORIES
 from benchmarks.replays import placebo, replay_by_month
 from feedback.detect.service import request_detection
 from feedback.models import Repository
-from promotions.decide.service import reject
+from promotions.decisions.service import reject
 from tests.builders import LEAD, advance
 from tests.requirements import corpus_folder
 

@@ -9,15 +9,16 @@ from django.db import transaction
 from feedback.classify.markers import Conversation, FoundMarker, Policy, find_markers_in
 from feedback.classify.trust import is_same_account
 from feedback.collect.access import tag_writers
-from feedback.collect.store import batched, storable
-from feedback.digests import code_digest, digest_of
+from feedback.digests import digest_of
 from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Repository
 from feedback.records import CommentKind
 from feedback.remarks import remark_key
+from feedback.storage import batched, storable
 from feedback.text.cleaning import clean
 from feedback.text.suggestions import commented_code, read_suggestion
 from feedback.text.tags import SOURCE_PLAN, SOURCE_PR, UNKNOWN_PROVIDER, is_written_by_precedent
 
+VERSION = 1  # Raise it with any change that could alter a stored marker, and all are derived again.
 CONVERSATIONS_PER_BATCH = 300
 
 
@@ -52,7 +53,7 @@ def classify_repository(repository: Repository) -> None:
 @transaction.atomic
 def _start_over_if_outdated(repository: Repository, policy: Policy) -> None:
     digest = digest_of(
-        code_digest("classify", "text"),
+        VERSION,
         policy.own_login,
         None if policy.writers is None else sorted(policy.writers),
         [sorted(names) for names in (policy.trusted_logins, policy.review_bots, policy.categories)],

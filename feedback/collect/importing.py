@@ -12,6 +12,7 @@ from feedback.collect.exports import UnreadableFile, read_objects
 from feedback.collect.rest_objects import BrokenRecord, Parsed, UnknownShape, parse_object
 from feedback.models import Repository
 from feedback.records import CommentKind, CommentRecord, CommitRecord, PullRecord, Record
+from feedback.storage import storable
 from feedback.wording import count
 
 MAX_WARNINGS_PER_FILE = 20
@@ -96,7 +97,7 @@ def _read_source(source: Source, names: set[str], history: History) -> None:
         warnings.insert(0, f"line {first_lines[cause]}: refused a record because {cause}{others}")
     if len(warnings) > MAX_WARNINGS_PER_FILE:
         warnings[MAX_WARNINGS_PER_FILE:] = [f"and {len(warnings) - MAX_WARNINGS_PER_FILE:,} more warnings"]
-    history.warnings += [store.storable(f"{source.name}: {warning}.") for warning in warnings]
+    history.warnings += [storable(f"{source.name}: {warning}.") for warning in warnings]
 
 
 def _keep(parsed: Parsed, history: History) -> None:

@@ -1,8 +1,7 @@
 """The one way into the stored history, for sync, import and the sample alike."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
-from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import models, transaction
@@ -10,7 +9,6 @@ from django.db import models, transaction
 from feedback.models import Comment, Commit, Discussion, Pin, PullRequest, Repository
 from feedback.records import (
     DELETED_LOGIN,
-    MAX_TEXT_CHARACTERS,
     CommentKind,
     CommentRecord,
     CommitRecord,
@@ -19,8 +17,8 @@ from feedback.records import (
     PullState,
     Record,
 )
+from feedback.storage import batched, storable
 
-BATCH = 500
 # A file of REST objects cannot say these, so an import never resets what a sync found.
 ONLY_SYNC_KNOWS = frozenset(
     {"commit_count", "changed_files", "paths", "editor_login", "editor_is_bot", "is_minimized", "is_resolved"}
@@ -28,17 +26,6 @@ ONLY_SYNC_KNOWS = frozenset(
 
 T = TypeVar("T")
 Parent = PullRequest | Discussion
-
-
-def batched(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
-
-
-def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and neither database takes half of a surrogate pair."""
-    return text[:MAX_TEXT_CHARACTERS].replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
 def save(repository: Repository, records: Iterable[Record], *, is_current: bool = False) -> int:

@@ -10,8 +10,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.collect.importing import NothingToImport, Source, read_for, store_history
-from feedback.collect.store import storable
 from feedback.models import Repository, Upload, UploadChunk
+from feedback.storage import storable
 
 MAX_UPLOAD_BYTES = 250 * 1024**2
 CHUNK_BYTES = 4 * 1024**2

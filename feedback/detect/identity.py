@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from feedback.detect.drafting.commonplaces import Commonplace, shared_commonplace
 from feedback.detect.engine import Group, Member
+from feedback.drafting.commonplaces import Commonplace, shared_commonplace
 
 SAME_SHARE = 0.5  # Of the smaller of two sets of evidence, for them to be one pattern.
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.collect.store import batched
 from feedback.detect import engine
 from feedback.detect.assist.service import Assistance, assist
 from feedback.detect.engine import Member
@@ -19,6 +18,7 @@ from feedback.detect.supersession import Request, find_superseded
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
 from feedback.remarks import Remark
 from feedback.scheduling import run_soon
+from feedback.storage import batched
 
 PATTERNS_PER_TRANSACTION = 100
 OWN_WORDINGS = 3

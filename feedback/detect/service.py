@@ -8,15 +8,16 @@ from django.db import transaction
 from django.db.models import Count, F
 from django.utils import timezone
 
-from feedback.collect.store import batched
 from feedback.detect import engine
 from feedback.detect.broad import update_broad_patterns
 from feedback.detect.rebuild import detect_all
 from feedback.detect.sightings import SightingReader
 from feedback.detect.summary import refresh, update_dormancy
-from feedback.digests import code_digest, digest_of
+from feedback.digests import digest_of
 from feedback.models import DetectionState, Evidence, Pin, Repository
+from feedback.storage import batched
 
+VERSION = 1  # Raise it with any change that could alter a stored pattern, and all are derived again.
 # Up to this many markers, detecting everything takes seconds, so it is done on every change.
 ALWAYS_DETECT_UP_TO = 8000
 # A larger repository places new markers into the patterns that it has, and looks for new patterns this often.
@@ -26,9 +27,7 @@ DETECT_AFTER = timedelta(hours=6)
 
 def detect_patterns(repository: Repository) -> None:
     state, _ = DetectionState.objects.defer("index").get_or_create(repository=repository)
-    digest = digest_of(
-        code_digest("detect", "text"), repository.configuration.threshold, settings.MODEL_URL, settings.MODEL_NAME
-    )
+    digest = digest_of(VERSION, repository.configuration.threshold, settings.MODEL_URL, settings.MODEL_NAME)
     shrunk = _patterns_that_lost_evidence(repository)
     changes = repository.markers.filter(is_placed=False).count() + len(shrunk)
     reader = SightingReader(repository)

@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from feedback.categories import NONE
 from feedback.classify import classify
-from feedback.detect.drafting import draft_rule
 from feedback.detect.engine import Member
 from feedback.detect.sightings import SightingReader
 from feedback.detect.standing import SILENCE_UNTIL_DORMANT, Sighting, raised_by_reverts, standing_of
 from feedback.detect.twins import meaning_of
 from feedback.digests import digest_of
+from feedback.drafting import draft_rule
 from feedback.models import Evidence, Pattern, Repository
 from feedback.remarks import Remark
 from feedback.text.credentials import mask_credentials

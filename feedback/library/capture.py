@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet
 
 from feedback.actors import Actor
-from feedback.collect.store import batched
 from feedback.library import decisions
 from feedback.library.decisions import LibraryError
 from feedback.library.service import library_of, update_library
@@ -18,6 +17,7 @@ from feedback.models import Comment, Repository
 from feedback.models.library import Appraisal, Entry
 from feedback.records import CommentKind
 from feedback.remarks import remark_key
+from feedback.storage import batched
 from feedback.text.cleaning import clean, excerpt
 from feedback.text.credentials import mask_credentials
 from feedback.wording import count

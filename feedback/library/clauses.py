@@ -1,9 +1,9 @@
 """Judges whether a clause makes sense to someone who has neither the diff nor the thread. Its code is set aside."""
 
-from feedback.detect.drafting import english
-from feedback.detect.drafting.polish import is_whole
-from feedback.detect.drafting.rewording import plain
-from feedback.detect.drafting.sentences import CODE, LINK, MARK, terms
+from feedback.drafting import english
+from feedback.drafting.polish import is_whole
+from feedback.drafting.rewording import plain
+from feedback.drafting.sentences import CODE, LINK, MARK, terms
 from feedback.library.signs import any_of, is_general
 
 FEWEST_WORDS = 5

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import Q
 
-from feedback.collect.store import batched
 from feedback.library.threads import discussions_of
 from feedback.models import Comment
 from feedback.models.library import Appraisal, Entry, EntryLink
+from feedback.storage import batched
 from feedback.text.credentials import mask_credentials
 
 Row = dict[str, Any]

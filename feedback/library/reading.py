@@ -11,7 +11,6 @@ from django.db.models import QuerySet
 from feedback.categories import NONE
 from feedback.classify.candidates import read_person
 from feedback.classify.trust import HUMAN, Policy, is_same_account
-from feedback.collect.store import batched, storable
 from feedback.detect.summary import likeliest_category
 from feedback.library.findings import Finding, Skipped
 from feedback.library.gate import BLOCKING_SEVERITIES, admit, any_title
@@ -20,6 +19,7 @@ from feedback.library.threads import comment_of, thread_of
 from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
 from feedback.records import CHANGES_REQUESTED
 from feedback.remarks import remark_key
+from feedback.storage import batched, storable
 from feedback.text.cleaning import clean
 from feedback.text.credentials import mask_credentials
 from feedback.text.tags import is_written_by_precedent

@@ -12,13 +12,13 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 from django.db.models.lookups import Exact
 
-from feedback.collect.store import batched, storable
 from feedback.library.matching import fold, relevance
 from feedback.library.paths import normal_path
 from feedback.library.terms import Status
 from feedback.library.vectors import unpack, vectors_of
 from feedback.models import Repository
 from feedback.models.library import Appraisal, Entry, Library
+from feedback.storage import batched, storable
 from feedback.text.embedding import Vectors
 
 MOST_QUERY_CHARACTERS = 300

@@ -14,8 +14,7 @@ from django.db.models import Q
 
 from feedback.classify.service import policy_for
 from feedback.classify.trust import Policy
-from feedback.collect.store import batched
-from feedback.digests import code_digest, digest_of
+from feedback.digests import digest_of
 from feedback.library.changes import fingerprints
 from feedback.library.findings import Finding, Skipped
 from feedback.library.profile import Profile
@@ -25,7 +24,9 @@ from feedback.library.survey import update_profile
 from feedback.library.terms import Trigger
 from feedback.models import DetectionState, Repository
 from feedback.models.library import Appraisal, Library
+from feedback.storage import batched
 
+VERSION = 1  # Raise it with any change that could alter a stored entry, and all are derived again.
 PULLS_PER_BATCH = 300
 THE_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -33,7 +34,7 @@ THE_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 def update_library(repository: Repository) -> None:
     library = library_of(repository)
     classified_with = DetectionState.objects.filter(repository=repository).values_list("classified_with", flat=True)
-    read_with = digest_of(code_digest("library", "text", "detect/drafting"), classified_with.first())
+    read_with = digest_of(VERSION, classified_with.first())
     is_anew = library.read_with != read_with
     current = fingerprints(repository, library.chosen)
     known = library.fingerprints

@@ -10,7 +10,6 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Count, F, Q
 
-from feedback.collect.store import batched
 from feedback.library.findings import Finding
 from feedback.library.placing import Placing, place
 from feedback.library.profile import Profile
@@ -22,6 +21,7 @@ from feedback.library.terms import Status, Trigger, Verdict
 from feedback.library.vectors import pack, unpack, vectors_of
 from feedback.models import Repository
 from feedback.models.library import Appraisal, Entry, EntryLink
+from feedback.storage import batched
 from feedback.text.embedding import Vectors
 
 HELD = Q(is_kept=True) | Q(status=Status.DISMISSED)

@@ -2,7 +2,7 @@
 
 import re
 
-from feedback.detect.drafting.sentences import CODE
+from feedback.drafting.sentences import CODE
 
 ENOUGH = 1.5
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from feedback.detect.drafting.sentences import Prose, read
+from feedback.drafting.sentences import Prose, read
 from feedback.library import signs
 from feedback.library.clauses import FEWEST_WORDS, is_order, stands, substance, without_preamble
 from feedback.library.signs import any_of

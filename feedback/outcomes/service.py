@@ -9,9 +9,8 @@ from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Concat, Length
 
-from feedback.collect.store import batched
 from feedback.detect.service import refresh_patterns_on
-from feedback.digests import code_digest, digest_of
+from feedback.digests import digest_of
 from feedback.models import Comment, Commit, Marker, PullRequest, Repository
 from feedback.models.outcomes import Outcome, OutcomeState
 from feedback.outcomes import rescan
@@ -21,7 +20,9 @@ from feedback.outcomes.kinds import REWARDS, RevertStatus, outcome_of
 from feedback.outcomes.reviews import Reviews, read_reviews, reviewed_anew
 from feedback.outcomes.scan import Revert
 from feedback.records import Author, CommentKind, PullState
+from feedback.storage import batched
 
+VERSION = 1  # Raise it with any change that could alter a stored outcome, and all are derived again.
 BATCH = 400
 # GitHub moves `updated_at` with any change to a PR. The rest shows what a sync has added to an import.
 _STAMP = Concat(
@@ -41,9 +42,7 @@ _NO_REVERT = Revert()
 
 def update_outcomes(repository: Repository) -> None:
     state, _ = OutcomeState.objects.get_or_create(repository=repository)
-    digest = digest_of(
-        code_digest("outcomes"), repository.full_name, repository.former_names, repository.default_branch
-    )
+    digest = digest_of(VERSION, repository.full_name, repository.former_names, repository.default_branch)
     is_outdated = state.derived_with != digest
     commits = repository.commits.aggregate(last=Max("pk", default=0), count=Count("pk"))
     new_commits = repository.commits.filter(pk__gt=state.last_commit_id)

@@ -24,9 +24,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import Actor, audit
-from knowledgesite.accounts.forms import find_user
 from knowledgesite.accounts.links import full_address
-from knowledgesite.accounts.models import User
+from knowledgesite.accounts.models import User, find_user
 from knowledgesite.accounts.sessions import sign_in
 
 logger = logging.getLogger(__name__)

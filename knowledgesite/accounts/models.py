@@ -47,3 +47,7 @@ class PasswordAttempt(models.Model):
 
     def __str__(self) -> str:
         return f"Password attempt at {self.created_at}"
+
+
+def find_user(name: str) -> User | None:
+    return User.objects.filter(username=name).first() or User.objects.filter(username__iexact=name).first()

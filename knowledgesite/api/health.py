@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from feedback.models import Heartbeat, Repository
-from knowledgesite.dashboard.context import is_stalled
+from feedback.scheduling import is_stalled
 
 logger = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from feedback.github import GitHubError
 from feedback.models import Pattern, Repository, parse_full_name
 from feedback.scheduling import Busy
 from feedback.wording import count
-from knowledgesite.database import prepare_database
+from knowledgesite.runtime.database import prepare_database
 
 LEASE_WAIT_SECONDS = 600
 

@@ -12,7 +12,7 @@ from django.urls import reverse
 from feedback.models import Evidence, Pattern, Repository
 from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count
-from knowledgesite.serving import public_address
+from knowledgesite.runtime.serving import public_address
 from promotions.impact.statistics import Verdict
 from promotions.inbox import INBOX_VIEWS, patterns_in
 from promotions.listing import wording_of

@@ -10,13 +10,13 @@ from feedback.actors import PRECEDENT, Actor
 from feedback.detect.corrections import add_evidence, remove_evidence, start_from_markers
 from feedback.models import Evidence, Pattern, Repository, RepositoryFile, Tree
 from knowledgesite.sample.history import Sample, Story
-from promotions.decide import rules, service
-from promotions.follow.service import follow_files
+from promotions.decisions import rules, service
+from promotions.following.service import follow_files
 from promotions.models import UNSENT, Promotion, Via
-from promotions.propose.choice import Choice
-from promotions.propose.service import Proposer
-from promotions.publish.attempt import Receipt
-from promotions.publish.delivery import record_sent
+from promotions.outbox.attempt import Receipt
+from promotions.outbox.delivery import record_sent
+from promotions.proposals.choice import Choice
+from promotions.proposals.service import Proposer
 from promotions.rulefiles.records import Edit
 from promotions.states import Move, State
 from promotions.transitions import move

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from feedback.collect.store import storable
 from feedback.library.listing import Row, entry_rows
 from feedback.library.paths import folder_of, normal_path, places_holding
 from feedback.library.search import BEST_FIRST, entries_with
 from feedback.library.terms import Status, Verdict
 from feedback.models import Repository, Tree
 from feedback.models.library import Entry
+from feedback.storage import storable
 from promotions.models import Promotion
 from promotions.rulefiles.stale_paths import missing_paths
 from promotions.states import IN_FORCE, State

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.collect.store import storable
 from feedback.configuration import FILE_NAME, ConfigurationError, read_settings_file
 from feedback.github import Client, Forbidden, NotFound, Refused, TreeEntry
 from feedback.models import Repository, RepositoryFile, Tree
 from feedback.scheduling import poll_soon
+from feedback.storage import storable
 from promotions.rulefiles.links import linked_paths
 from promotions.rulefiles.paths import checked_path
 from promotions.rulefiles.placement import existing_spelling, may_stand_for_a_target

@@ -3,7 +3,7 @@ from django.db import transaction
 
 from benchmarks.pages import fill_database, query_counts
 from feedback.models import Comment, Evidence, Marker, Repository
-from knowledgesite.dashboard.context import PAGES
+from knowledgesite.web.common.navigation import PAGES
 
 
 def counts_with(comments, repositories):

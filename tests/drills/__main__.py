@@ -51,7 +51,7 @@ def _join(installation):
     os.environ.clear()
     os.environ.update(installation.variables)
     django.setup()
-    import_module("knowledgesite.database").prepare_database()
+    import_module("knowledgesite.runtime.database").prepare_database()
 
 
 if __name__ == "__main__":

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from feedback.actors import COMMAND_LINE
 from feedback.detect.corrections import start_from_rule
 from feedback.models import Repository
-from promotions.decide import service
+from promotions.decisions import service
 from promotions.models import UNSENT, Promotion, Via, Write
-from promotions.propose.choice import Choice
+from promotions.proposals.choice import Choice
 from promotions.states import State
 
 ISSUE, PULL_REQUEST = Via.ISSUE, Via.PULL_REQUEST

@@ -9,7 +9,7 @@ SHORTER_WAITS = {
         "FIRST_BACK_OFF": timedelta(seconds=0.2),
         "LONGEST_BACK_OFF": timedelta(seconds=1),
     },
-    "promotions.publish.delivery": {"FIRST_BACK_OFF": timedelta(seconds=0.2), "LONGEST_BACK_OFF": timedelta(seconds=2)},
+    "promotions.outbox.delivery": {"FIRST_BACK_OFF": timedelta(seconds=0.2), "LONGEST_BACK_OFF": timedelta(seconds=2)},
 }
 
 

@@ -4,9 +4,9 @@ import random
 
 from feedback.actors import COMMAND_LINE
 from feedback.models import Pattern, Repository
-from promotions.decide.service import approve
+from promotions.decisions.service import approve
 from promotions.models import Promotion, Via
-from promotions.propose.choice import Choice
+from promotions.proposals.choice import Choice
 from promotions.states import State
 from tests.drills.history import add_history, is_synced
 from tests.installation import first_administrator, submit

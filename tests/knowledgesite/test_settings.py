@@ -16,9 +16,9 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.test import Client
 from waitress import create_server
 
-from knowledgesite import checks
 from knowledgesite.accounts.throttle import client_address
-from knowledgesite.serving import waitress_options
+from knowledgesite.runtime import checks
+from knowledgesite.runtime.serving import waitress_options
 
 SOURCES = ("settings.py", "environment.py")
 PUBLIC = "https://precedent.example.com"

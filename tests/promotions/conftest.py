@@ -1,7 +1,9 @@
 import pytest
 
 from feedback.collect.connect import connect
-from tests.builders import TRANSLATE, advance, ask_on_github
+from promotions.decisions import service
+from promotions.outbox.delivery import send_due
+from tests.builders import CHOICE, LEAD, TRANSLATE, advance, ask_on_github
 
 
 @pytest.fixture
@@ -23,3 +25,11 @@ def repository(remote):
 @pytest.fixture
 def pattern(repository):
     return repository.patterns.get()
+
+
+@pytest.fixture
+def discussion(remote, pattern):
+    """The pattern's promotion discussion, on the stand-in."""
+    service.discuss(pattern, CHOICE, LEAD)
+    send_due()
+    return remote.discussions[0]

@@ -10,6 +10,7 @@ from feedback.collect.sync.steps import Progress, halved, regrown
 from feedback.github import Client, Page, Refused, Unavailable
 from feedback.models import CommitWalk, Connection
 from feedback.records import CommitRecord
+from feedback.storage import batched
 
 PAGE_SIZE = 100
 SMALLEST_PAGE = 12  # Commits are light, so a failure at this size is not about the size.
@@ -97,7 +98,7 @@ class CommitReader:
     def _remove_force_pushed(self, old_heads: Collection[str], new_head: str) -> None:
         parents = dict(self._repository.commits.values_list("sha", "parents"))
         dropped = _reachable(old_heads, parents) - _reachable([new_head], parents)
-        for batch in store.batched(dropped):
+        for batch in batched(dropped):
             self._repository.commits.filter(sha__in=batch).delete()
         if dropped:
             self._repository.mark_changed()

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.collect.store import batched
 from feedback.github import Client, Page, Part, Refused, Stamp, Unavailable
 from feedback.models import ListedItem, Listing
+from feedback.storage import batched
 
 # An update can appear in GitHub's lists later than its time says.
 LISTING_LAG = timedelta(minutes=10)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from django.conf import settings
 
 from feedback.detect.assist import Assistant, Candidate, Endpoint, Verdict
-from feedback.detect.drafting import draft_rule
 from feedback.detect.engine import Group
 from feedback.detect.standing import Sighting
+from feedback.drafting import draft_rule
 from feedback.models import ModelReply, Repository
 from feedback.wording import count
 

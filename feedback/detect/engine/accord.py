@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 
-from feedback.detect.drafting.rewording import wordings
-from feedback.detect.drafting.sentences import read, terms
 from feedback.detect.engine.arrays import Sparse
 from feedback.detect.engine.cores import Cluster
 from feedback.detect.engine.survey import Survey
+from feedback.drafting.rewording import wordings
+from feedback.drafting.sentences import read, terms
 
 
 def accord(survey: Survey, cluster: Cluster) -> float:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from feedback.detect.drafting.commonplaces import commonplaces_made_in
 from feedback.detect.engine import wording
 from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, unit
 from feedback.detect.engine.edits import Edit, code_terms, read_edit
 from feedback.detect.engine.weights import lexicon
+from feedback.drafting.commonplaces import commonplaces_made_in
 from feedback.records import CommentKind
 from feedback.remarks import Remark
 from feedback.text.embedding import embed

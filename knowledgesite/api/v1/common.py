@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from feedback.categories import CATEGORIES
 from feedback.models import Repository
-from feedback.views.access import visible
+from knowledgesite.web.common.access import visible
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)

@@ -9,14 +9,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from feedback import models
 from feedback.actors import Actor
-from feedback.views.access import acting
 from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, one_of, paged, repositories_for
 from knowledgesite.api.v1.patterns import Pattern, find_pattern, show_pattern
-from promotions.decide import rules, service
-from promotions.forms import ChoiceForm
+from knowledgesite.web.common.access import acting
+from knowledgesite.web.patterns.forms import ChoiceForm
+from promotions.decisions import rules, service
 from promotions.models import Event
-from promotions.propose.choice import MAX_RULE_CHARACTERS, Choice
-from promotions.propose.service import Proposer, promotion_of
+from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
+from promotions.proposals.service import Proposer, promotion_of
 from promotions.rulefiles.service import request_file
 from promotions.rulefiles.targets import TARGETS
 from promotions.states import Move, State

@@ -11,7 +11,7 @@ from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find
 from promotions import models as promotion_models
 from promotions.inbox import UNDECIDED, with_words
 from promotions.listing import status_of, wording_of
-from promotions.propose.service import promotion_of
+from promotions.proposals.service import promotion_of
 from promotions.states import State
 
 router = Router(tags=["patterns"])

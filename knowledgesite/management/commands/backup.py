@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from knowledgesite.backup.archive import BackupError, is_backup
-from knowledgesite.backup.service import back_up
 from knowledgesite.management import base
+from knowledgesite.runtime.backup.archive import BackupError, is_backup
+from knowledgesite.runtime.backup.service import back_up
 
 
 class Command(base.Command):

@@ -4,11 +4,10 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from feedback.actors import COMMAND_LINE, audit
-from knowledgesite.accounts.forms import find_user
 from knowledgesite.accounts.links import create_link
-from knowledgesite.accounts.models import User
+from knowledgesite.accounts.models import User, find_user
 from knowledgesite.management import base
-from knowledgesite.serving import public_address
+from knowledgesite.runtime.serving import public_address
 
 
 class Command(base.Command):

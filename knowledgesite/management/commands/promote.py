@@ -7,13 +7,13 @@ from django.core.management.base import CommandError
 from feedback.actors import COMMAND_LINE, Actor
 from feedback.collect.connect import client_for
 from feedback.models import Pattern, Role
-from knowledgesite.accounts.forms import find_user
+from knowledgesite.accounts.models import find_user
 from knowledgesite.management import base
-from promotions.decide import service
+from promotions.decisions import service
 from promotions.models import CHANGES, Promotion, Via, Write
-from promotions.propose.choice import Choice
-from promotions.propose.service import Proposer, full_body
-from promotions.publish.delivery import send_due
+from promotions.outbox.delivery import send_due
+from promotions.proposals.choice import Choice
+from promotions.proposals.service import Proposer, full_body
 from promotions.rulefiles.service import refresh_files, request_file
 from promotions.rulefiles.targets import TARGETS
 from promotions.transitions import DecisionError

@@ -8,10 +8,10 @@ from filelock import Timeout
 
 from feedback.models import Repository
 from feedback.wording import count
-from knowledgesite.background import server_lock
-from knowledgesite.backup.archive import BackupError
-from knowledgesite.backup.service import is_in_use, restore
 from knowledgesite.management import base
+from knowledgesite.runtime.background import server_lock
+from knowledgesite.runtime.backup.archive import BackupError
+from knowledgesite.runtime.backup.service import is_in_use, restore
 
 
 class Command(base.Command):

@@ -11,11 +11,11 @@ from filelock import Timeout
 from waitress.server import create_server
 
 from feedback.models import Heartbeat, Schedule
-from knowledgesite import serving
 from knowledgesite.accounts.links import create_link, needs_administrator
-from knowledgesite.background import server_lock, supervised
-from knowledgesite.database import prepare_database
 from knowledgesite.management import base
+from knowledgesite.runtime import serving
+from knowledgesite.runtime.background import server_lock, supervised
+from knowledgesite.runtime.database import prepare_database
 
 
 class Command(base.Command):

@@ -10,7 +10,7 @@ from feedback.scheduling import lease
 from knowledgesite.management import base
 from knowledgesite.pipeline import Run
 from promotions.models import UNSENT
-from promotions.publish.delivery import send_due
+from promotions.outbox.delivery import send_due
 
 
 class Command(base.Command):

@@ -3,8 +3,8 @@ import pytest
 from feedback.detect import corrections, neighbours
 from feedback.detect.corrections import CorrectionError
 from feedback.models import DetectionState
-from promotions.decide.service import reject
-from promotions.decide.triage import merge_patterns
+from promotions.decisions.service import reject
+from promotions.decisions.triage import merge_patterns
 from promotions.transitions import DecisionError
 from tests.builders import LEAD, LOGGER, TRANSLATE, advance, asked, imported
 

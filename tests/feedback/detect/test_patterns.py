@@ -9,7 +9,7 @@ from feedback.collect import store
 from feedback.detect import rebuild, service
 from feedback.models import Repository, Twin
 from feedback.records import Author, CommentKind, DiscussionRecord, PullState
-from promotions.decide.service import reject
+from promotions.decisions.service import reject
 from promotions.listing import status_of
 from tests.builders import CONTRIBUTOR, LEAD, LOGGER, TRANSLATE, advance, asked, comment, day, imported, pull
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from feedback.outcomes.chart import REWARD_HEIGHT, REWARD_TOP, chart_of
 from feedback.outcomes.figures import Mix, periods_of
+from knowledgesite.web.outcomes.chart import REWARD_HEIGHT, REWARD_TOP, chart_of
 
 FIRST = date(2020, 11, 18)
 

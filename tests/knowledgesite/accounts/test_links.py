@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from knowledgesite.accounts.links import create_link
 from knowledgesite.accounts.models import SignInLink, User
-from knowledgesite.accounts.views.signing_in import CAME_BY_LINK_AT
+from knowledgesite.web.accounts.signing_in import CAME_BY_LINK_AT
 
 ACCOUNT = {"username": "first", "password1": "a long password", "password2": "a long password"}
 NEW_PASSWORD = {"new_password1": "another password", "new_password2": "another password"}

@@ -7,8 +7,8 @@ from feedback.actors import COMMAND_LINE
 from feedback.models import Membership, Pattern, Role
 from feedback.models.library import Entry
 from feedback.records import CommentKind, PullState
-from promotions.decide import rules, service
-from promotions.propose.choice import Choice
+from promotions.decisions import rules, service
+from promotions.proposals.choice import Choice
 from tests.builders import LOGGER, TRANSLATE, asked, comment, day, imported, pull
 
 LISTS = ("repositories", "patterns", "decisions", "rules", "library", "outcomes")

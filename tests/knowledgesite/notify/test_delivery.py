@@ -17,7 +17,7 @@ from knowledgesite.celery import app
 from knowledgesite.notify import delivery, sending
 from knowledgesite.notify.channels import next_digest_at
 from knowledgesite.notify.models import Channel, Notice
-from promotions.decide.service import reject
+from promotions.decisions.service import reject
 from promotions.models import Promotion
 from tests.builders import TRANSLATE, advance, ask_on_github, asked, imported
 

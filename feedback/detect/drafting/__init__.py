@@ -1,6 +1,0 @@
-"""Words a pattern's evidence as a rule, with no language model."""
-
-from feedback.detect.drafting.draft import Draft, draft_rule, imperative
-from feedback.detect.drafting.edits import Example
-
-__all__ = ["Draft", "Example", "draft_rule", "imperative"]

@@ -1,0 +1,63 @@
+"""What the frame around every page shows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
+
+from feedback.models import Repository
+from feedback.scheduling import is_stalled
+from knowledgesite.web.common.access import Scope, selected_repository, visible_repositories
+from promotions.inbox import open_count
+
+# The route's name, its label and icon, and the paths that belong to it besides its own.
+PAGES = (
+    ("home", "Overview", "overview", "/overview/"),
+    ("inbox", "Inbox", "inbox", "/patterns/"),
+    ("promotions", "Promotions", "promotions", ""),
+    ("rules", "Rules", "rules", ""),
+    ("library", "Library", "library", ""),
+    ("outcomes", "Outcomes", "outcomes", ""),
+    ("feedback", "Feedback", "feedback", ""),
+    ("repositories", "Repositories", "repositories", "/accounts/members/"),
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    label: str
+    icon: str
+    is_current: bool
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    # Lazy, so that a fragment pays for none of it.
+    return {"frame": SimpleLazyObject(lambda: _frame(request))}
+
+
+def _frame(request: HttpRequest) -> dict[str, Any]:
+    scope = Scope(visible_repositories(request), selected_repository(request))
+    links = [_link(request, *page) for page in PAGES]
+    is_list = any(request.path == reverse(link.name) for link in links if link.name != "repositories")
+    return {
+        "scope": scope,
+        "links": links,
+        "switch_path": request.path if is_list else reverse("inbox"),
+        # Not called on a page that has counted them itself, as `inbox_count`.
+        "inbox_count": lambda: open_count(scope.repositories),
+        "is_stalled": is_stalled(scope.visible),
+        "incomplete": [each for each in scope.repositories if each.is_connected and each.connection.is_incomplete],
+        "busy": [each for each in scope.repositories if is_busy(each)],
+    }
+
+
+def _link(request: HttpRequest, name: str, label: str, icon: str, other_path: str) -> Link:
+    sections = tuple(path for path in (reverse(name), other_path) if len(path) > 1)
+    return Link(name, label, icon, request.path == reverse(name) or request.path.startswith(sections))
+
+
+def is_busy(repository: Repository) -> bool:
+    return hasattr(repository, "schedule") and repository.schedule.is_busy

@@ -1,0 +1,76 @@
+"""The filters that the Outcomes page and its exports read from the URL."""
+
+from datetime import UTC, timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import F, QuerySet
+from django.db.models.lookups import GreaterThan
+from django.utils import timezone
+
+from feedback.categories import CATEGORIES, NONE
+from feedback.models.outcomes import CATEGORY_BITS, Outcome
+from feedback.outcomes.agents import AGENTS
+from feedback.outcomes.kinds import LABELS, OutcomeKind, RevertStatus
+from knowledgesite.web.common.fields import DayFilter
+
+UNKNOWN = "unknown"
+UNKNOWN_AREA = "//"  # No folder can be called this.
+ENDED = "ended"
+PERIODS = (30, 90, 365)
+
+
+class OutcomeFilters(forms.Form):
+    days = forms.IntegerField(label="Period", required=False, min_value=1, max_value=36_500, widget=forms.Select)
+    agent = forms.ChoiceField(
+        label="Coding agent",
+        required=False,
+        choices=[("", "Any agent"), *((agent.name, agent.name) for agent in AGENTS), (UNKNOWN, "Unknown agent")],
+    )
+    category = forms.ChoiceField(
+        label="Feedback category",
+        required=False,
+        choices=[("", "Any category"), *((name, name.capitalize()) for name in CATEGORIES), (NONE, "No feedback")],
+    )
+    area = forms.CharField(required=False, max_length=200, strip=False)
+    since = DayFilter("From")
+    until = DayFilter("To")
+    outcome = forms.ChoiceField(required=False, choices=[*LABELS.items(), (ENDED, "Ended")])
+    revert = forms.ChoiceField(required=False, choices=[(status.value, status.value) for status in RevertStatus])
+
+    def __init__(self, query: Any) -> None:
+        super().__init__(query)
+        self.is_valid()
+        self.wanted = {name: value for name, value in self.cleaned_data.items() if value}
+        periods = sorted({*PERIODS, self.wanted.get("days", PERIODS[0])})
+        self.fields["days"].widget.choices = [("", "All history"), *((days, f"Last {days:,} days") for days in periods)]
+
+    def narrow(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
+        """By everything but how the PRs ended, which is what the figures are about."""
+        wanted = self.wanted
+        if "days" in wanted:
+            start = timezone.now() - timedelta(days=wanted["days"])
+            outcomes = outcomes.filter(day__gte=start.astimezone(UTC).date(), dated_at__gte=start)
+        if "since" in wanted:
+            outcomes = outcomes.filter(day__gte=wanted["since"])
+        if "until" in wanted:
+            outcomes = outcomes.filter(day__lte=wanted["until"])
+        for name, unknown in (("agent", UNKNOWN), ("area", UNKNOWN_AREA)):
+            if name in wanted:
+                outcomes = outcomes.filter(**{name: "" if wanted[name] == unknown else wanted[name]})
+        if wanted.get("category") == NONE:
+            return outcomes.filter(category_bits=0)
+        if "category" in wanted:
+            return outcomes.filter(GreaterThan(F("category_bits").bitand(CATEGORY_BITS[wanted["category"]]), 0))
+        return outcomes
+
+    def select(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
+        """By every filter."""
+        outcomes = self.narrow(outcomes)
+        if self.wanted.get("outcome") == ENDED:
+            outcomes = outcomes.exclude(outcome=OutcomeKind.OPEN)
+        elif "outcome" in self.wanted:
+            outcomes = outcomes.filter(outcome=self.wanted["outcome"])
+        if "revert" in self.wanted:
+            outcomes = outcomes.filter(revert_status=self.wanted["revert"])
+        return outcomes

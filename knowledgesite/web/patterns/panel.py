@@ -1,0 +1,87 @@
+"""What the decision panel shows."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils import timezone
+
+from feedback.models import Pattern, Role
+from knowledgesite.web.inbox import filter_query
+from knowledgesite.web.patterns.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm, errors_of
+from knowledgesite.web.patterns.twins import decidable_twins
+from promotions.decisions.rules import retirement_edit
+from promotions.models import Promotion, Write
+from promotions.proposals.service import ALWAYS_OFFERED, Proposer, promotion_of
+from promotions.rulefiles.diff import unified_diff
+from promotions.rulefiles.records import RuleFileError
+from promotions.rulefiles.service import request_file
+from promotions.rulefiles.targets import TARGETS, targets_in_use
+from promotions.states import Move, State
+
+TWIN_COLUMNS = ("rule", "pr_count", "repository__full_name", "promotion__version")
+
+
+def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None) -> dict[str, Any]:
+    promotion = promotion_of(pattern) or Promotion(repository=pattern.repository)
+    proposer = Proposer(pattern)
+    writes = list(promotion.writes.select_related("promotion")) if promotion.pk else []
+    context: dict[str, Any] = {
+        "pattern": pattern,
+        "repository": pattern.repository,
+        "promotion": promotion,
+        "writes": writes,
+        "is_sending": pattern.repository.is_connected and any(_is_on_its_way(write) for write in writes),
+        "can_decide": pattern.repository.allows(request.user, Role.MAINTAINER),
+        "can": {step.name.lower(): step.is_legal_from(promotion.state) for step in Move},
+        "knows_files": proposer.snapshot.is_read,
+        "filter_query": filter_query(request),
+        "snooze_days": SNOOZE_DAYS,
+        "today": timezone.localdate(),
+    }
+    if Move.APPROVE.is_legal_from(promotion.state):
+        form = form or ChoiceForm(pattern, proposer.default_choice())
+        context["twins"] = decidable_twins(request, pattern, only=TWIN_COLUMNS)
+        context |= _target_context(proposer, form) | preview_context(request, proposer, form)
+    elif promotion.state in (State.LANDED, State.EDITED):
+        try:
+            context["retirement"] = unified_diff(retirement_edit(promotion))
+        except RuleFileError as error:
+            context["retirement_problem"] = str(error)
+    return context
+
+
+def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) -> dict[str, Any]:
+    kind = form["preview"].value() if form["preview"].value() in PREVIEWS else "diff"
+    context: dict[str, Any] = {"form": form, "previews": PREVIEWS, "kind": kind, "pattern": proposer.pattern}
+    context["knows_files"] = proposer.snapshot.is_read
+    if form.is_bound and not form.is_valid():
+        return context | {"problem": errors_of(form)}
+    choice = form.choice if form.is_bound else proposer.default_choice()
+    if form.is_bound and request_file(proposer.pattern.repository, choice.custom_path):
+        return context | {"is_fetching": True}
+    try:
+        if not (kind == Write.Kind.DISCUSSION and proposer.pattern.is_broad and not choice.rule):
+            context["edit"] = proposer.edit(choice)
+            context["patch"] = unified_diff(context["edit"], context=1)  # More would push the rule out of view.
+        if kind != "diff":
+            context["message"] = proposer.preview(kind, choice, request.user.get_username())
+    except RuleFileError as error:
+        context["problem"] = str(error)
+    return context
+
+
+def _is_on_its_way(write: Write) -> bool:
+    return write.status in (Write.Status.WAITING, Write.Status.SENDING)
+
+
+def _target_context(proposer: Proposer, form: ChoiceForm) -> dict[str, Any]:
+    suggested, why = proposer.suggestion
+    first = {"agents", suggested, *targets_in_use(proposer.snapshot.files)}
+    if proposer.uses_loreli:
+        first.update(ALWAYS_OFFERED)
+    groups = {
+        "For this repository": [target for key, target in TARGETS.items() if key in first],
+        "Other files": [target for key, target in TARGETS.items() if key not in first],
+    }
+    has_details = any(form[name].errors for name in ("reason", "scope", "assignee"))
+    return {"target_groups": groups, "suggested": TARGETS[suggested], "suggested_why": why, "open_details": has_details}

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from feedback.actors import audit
+from feedback.collect.connect import capabilities
+from feedback.models import DetectionState, PullRequest, Repository, Role
+from feedback.scheduling import poll_soon, run_soon
+from knowledgesite.web.common.access import acting, visible_repositories, visible_repository
+from knowledgesite.web.common.navigation import is_busy
+from knowledgesite.web.repositories.forms import SettingsForm
+from promotions.inbox import INBOX_VIEWS, patterns_in, view_counts
+from promotions.models import UNSENT
+from promotions.outbox import queue
+
+
+@require_GET
+def index(request: HttpRequest) -> HttpResponse:
+    repositories = visible_repositories(request)
+    waiting = patterns_in(repositories).filter(INBOX_VIEWS["open"].condition)
+    pulls, patterns = (
+        dict(rows.order_by().values_list("repository").annotate(total=Count("pk")))
+        for rows in (PullRequest.objects.filter(repository__in=repositories), waiting)
+    )
+    rows = [(each, pulls.get(each.pk, 0), patterns.get(each.pk, 0)) for each in repositories]
+    return render(request, "repositories/repositories.html", {"rows": rows})
+
+
+@require_GET
+def show(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = visible_repository(request, pk)
+    return _page(request, repository, SettingsForm(repository))
+
+
+@require_GET
+def status(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "repositories/parts/status.html", _status(request, visible_repository(request, pk)))
+
+
+@require_POST
+def save_settings(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = visible_repository(request, pk)
+    actor = acting(request, repository, Role.ADMINISTRATOR)
+    form = SettingsForm(repository, request.POST)
+    if not form.is_valid():
+        return _page(request, repository, form)
+    with transaction.atomic():
+        if changes := form.store():
+            audit(actor, "changed settings", "; ".join(changes), repository)
+            repository.mark_changed()
+            run_soon(repository)
+            queue.retry(repository.writes.all())  # One may have failed for the very setting that was changed.
+    messages.success(request, "The settings have been saved.")
+    return redirect(repository)
+
+
+@require_POST
+def sync_now(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = visible_repository(request, pk)
+    acting(request, repository)
+    poll_soon(repository)
+    return redirect(repository)
+
+
+@require_POST
+def remove(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = visible_repository(request, pk)
+    actor = acting(request, repository, Role.ADMINISTRATOR)
+    if request.POST.get("name", "").strip().lower() != repository.full_name.lower():
+        messages.error(request, f"Nothing was removed. To confirm, type {repository} exactly.")
+        return redirect(repository)
+    with transaction.atomic():
+        repository.audit_events.update(detail="")  # Details quote its rules and comments.
+        audit(actor, "removed a repository", repository.full_name)
+        repository.delete()
+    messages.success(request, f"{repository} and all that was stored about it have been removed.")
+    return redirect("repositories")
+
+
+def _page(request: HttpRequest, repository: Repository, form: SettingsForm) -> HttpResponse:
+    context = {"form": form, "can_manage": repository.allows(request.user, Role.ADMINISTRATOR)}
+    return render(request, "repositories/repository.html", _status(request, repository) | context)
+
+
+def _status(request: HttpRequest, repository: Repository) -> dict[str, Any]:
+    model_problems = DetectionState.objects.filter(repository=repository).values_list("model_problems", flat=True)
+    return {
+        "repository": repository,
+        "is_busy": is_busy(repository),
+        "can_decide": repository.allows(request.user, Role.MAINTAINER),
+        "capabilities": capabilities(repository.connection) if repository.is_connected else (),
+        "totals": {name: getattr(repository, name).count() for name in ("pulls", "comments", "markers")},
+        "counts": view_counts(patterns_in([repository])),
+        "uploads": repository.uploads.order_by("-pk")[:3],
+        "writes": repository.writes.filter(status__in=UNSENT).select_related("promotion__pattern")[:20],
+        "model_problems": model_problems.first() or (),
+    }

@@ -1,0 +1,175 @@
+"""Decisions on a pattern. The dashboard, the command line, the API and GitHub all come through here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from feedback.actors import PRECEDENT, Actor, audit
+from feedback.detect.corrections import CorrectionError, keep
+from feedback.models import Pattern
+from feedback.scheduling import poll_soon
+from promotions.models import CHANGES, UNSENT, Promotion, Via, Write
+from promotions.outbox import queue
+from promotions.proposals import bodies
+from promotions.proposals.ballot import read_ballot
+from promotions.proposals.choice import Choice
+from promotions.proposals.service import Proposer, write_key
+from promotions.rulefiles.records import Edit, RuleFileError
+from promotions.states import Move, State
+from promotions.transitions import DecisionError, conflict, move, record
+
+
+@contextmanager
+def deciding(pattern: Pattern, version: int | None, step: Move | None = None) -> Iterator[Promotion]:
+    """One transaction around a decision. `version` is the promotion's as the person saw it; None skips that check."""
+    try:
+        with transaction.atomic():
+            kept = keep(pattern)
+            Promotion.objects.get_or_create(pattern=kept, defaults={"repository": kept.repository})
+            promotion = kept.promotion = Promotion.objects.select_for_update().get(pattern=kept)
+            if version not in (None, promotion.version) or (step and not step.is_legal_from(promotion.state)):
+                raise conflict(promotion)
+            yield promotion
+    except (CorrectionError, RuleFileError) as error:
+        raise DecisionError(str(error)) from error
+
+
+def require_enabled(pattern: Pattern) -> None:
+    if not pattern.repository.configuration.enabled:
+        raise DecisionError(f"Precedent is switched off for {pattern.repository}. See the repository's settings.")
+
+
+def approve(
+    pattern: Pattern, choice: Choice, actor: Actor, via: str = Via.ISSUE, *, version: int | None = None
+) -> Promotion:
+    require_enabled(pattern)
+    with deciding(pattern, version, Move.APPROVE) as promotion:
+        proposer = Proposer(promotion.pattern)
+        edit, message = proposer.edit(choice), proposer.message(via, choice)
+        key = write_key(pattern, via, promotion.version)
+        changes = {"via": via, "path": edit.path, "item_number": None, "item_url": "", "ignores_blockers": False}
+        detail = f"For {edit.path}, by {Via(via).label}."
+        move(promotion, Move.APPROVE, actor, detail, **choice.as_columns(), **changes, **_decided(actor))
+        discussion = _settle_discussion(promotion)
+        if edit.changes_nothing:
+            poll_soon(promotion.repository)  # The rule is there already, and will be seen to have landed.
+        else:
+            fields = {"promotion": promotion, "title": message.title, "body": message.body, "after": discussion}
+            queue.enqueue(promotion.repository, via, key, **fields)
+        announce(promotion)
+    return promotion
+
+
+def discuss(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | None = None) -> Promotion:
+    """Only a broad pattern may go without a rule, which people then write in the discussion."""
+    require_enabled(pattern)
+    with deciding(pattern, version, Move.DISCUSS) as promotion:
+        proposer = Proposer(promotion.pattern)
+        path = "" if pattern.is_broad and not choice.rule else proposer.edit(choice).path
+        message = proposer.message(Write.Kind.DISCUSSION, choice)
+        key = write_key(pattern, Write.Kind.DISCUSSION, promotion.version)
+        discussed = {"discussed": read_ballot(message.body).proposal, "discussed_choice": choice.as_columns()}
+        move(promotion, Move.DISCUSS, actor, path=path, **discussed, **choice.as_columns(), **_decided(actor))
+        fields = {"promotion": promotion, "title": message.title, "body": message.body}
+        queue.enqueue(promotion.repository, Write.Kind.DISCUSSION, key, **fields)
+    return promotion
+
+
+def reject(pattern: Pattern, reason: str, actor: Actor, *, version: int | None = None) -> Promotion:
+    with deciding(pattern, version, Move.REJECT) as promotion:
+        rule = promotion.rule or promotion.pattern.rule
+        move(promotion, Move.REJECT, actor, reason, rejection_reason=reason, rule=rule, **_decided(actor))
+        _settle_discussion(promotion)
+        announce(promotion)
+    return promotion
+
+
+def snooze(pattern: Pattern, until: datetime, actor: Actor, *, version: int | None = None) -> Promotion:
+    with deciding(pattern, version, Move.SNOOZE) as promotion:
+        detail = f"Until {timezone.localtime(until):%d %b %Y}."
+        move(promotion, Move.SNOOZE, actor, detail, **(_decided(actor) | {"snoozed_until": until}))
+    return promotion
+
+
+def undo(pattern: Pattern, actor: Actor, *, version: int | None = None) -> Promotion:
+    """Takes back a rejection or a snooze, and an approval or a proposal for as long as nothing has been sent."""
+    with deciding(pattern, version, Move.UNDO) as promotion:
+        if promotion.state == State.DISCUSSING and promotion.discussion_number:
+            raise DecisionError("The discussion is open on GitHub. Approve or reject the promotion to close it.")
+        own = (Write.Kind.DISCUSSION,) if promotion.state == State.DISCUSSING else CHANGES
+        if not queue.cancel(promotion.writes.filter(kind__in=own), f"Withdrawn by {actor.name}."):
+            raise DecisionError("This may have reached GitHub already, so it cannot be withdrawn. Wait for its result.")
+        cleared = {"rejection_reason": "", "snoozed_until": None, "decided_by": "", "decided_at": None}
+        if not promotion.target:
+            cleared["rule"] = ""  # It was only the draft, which may improve.
+        if _has_discussion(promotion):
+            announcements = promotion.writes.filter(kind__in=(Write.Kind.DECISION, Write.Kind.CLOSE))
+            queue.cancel(announcements, "The decision was undone.")
+            key = write_key(pattern, Write.Kind.REOPEN, promotion.version)
+            move(promotion, Move.REOPEN, actor, **(cleared | promotion.discussed_choice))
+            queue.enqueue_for_discussion(promotion, Write.Kind.REOPEN, key)
+        else:
+            move(promotion, Move.UNDO, actor, **cleared)
+    return promotion
+
+
+def take_patch(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | None = None) -> Edit:
+    """Decides nothing, but remembers the wording, so that the rule is noticed if someone commits the patch."""
+    with deciding(pattern, version, Move.APPROVE) as promotion:
+        edit = Proposer(promotion.pattern).edit(choice)
+        if edit.changes_nothing:
+            raise DecisionError(" ".join(edit.notes))
+        # What is up for discussion stays as people see it there. The rule is still known by its id.
+        wording = {} if promotion.state == State.DISCUSSING else choice.as_columns()
+        Promotion.objects.filter(pk=promotion.pk).update(via=Via.PATCH, path=edit.path, **wording)
+        record(promotion, actor, "downloaded a patch", f"For {edit.path}.")
+    return edit
+
+
+def override_blockers(pattern: Pattern, actor: Actor) -> None:
+    with deciding(pattern, None) as promotion:
+        if promotion.state != State.APPROVED:
+            raise conflict(promotion)
+        Promotion.objects.filter(pk=promotion.pk).update(ignores_blockers=True)
+        record(promotion, actor, "overrode the blockers")
+        audit(actor, "overrode the blockers", f"“{promotion}”", promotion.repository)
+        queue.retry(promotion.writes.all())
+
+
+def wake_snoozed() -> None:
+    for promotion in Promotion.objects.filter(state=State.SNOOZED, snoozed_until__lte=timezone.now()):
+        with transaction.atomic():
+            if Promotion.objects.select_for_update().filter(pk=promotion.pk, version=promotion.version).exists():
+                cleared = {"snoozed_until": None, "decided_by": "", "decided_at": None}
+                move(promotion, Move.UNDO, PRECEDENT, "The snooze ended.", **cleared)
+
+
+def announce(promotion: Promotion) -> None:
+    """Posts the decision to the promotion's discussion, and then closes that."""
+    if not _has_discussion(promotion):
+        return
+    is_approved = promotion.state != State.REJECTED
+    body = bodies.decision_comment(
+        is_approved, promotion.decided_by, promotion.rule, promotion.path, promotion.rejection_reason
+    )
+    for kind, text in ((Write.Kind.DECISION, body), (Write.Kind.CLOSE, "")):
+        queue.enqueue_for_discussion(promotion, kind, write_key(promotion.pattern, kind, promotion.version), text)
+
+
+def _decided(actor: Actor) -> dict[str, object]:
+    return {"decided_by": actor.name, "decided_at": timezone.now(), "snoozed_until": None}
+
+
+def _has_discussion(promotion: Promotion) -> bool:
+    on_its_way = promotion.writes.filter(kind=Write.Kind.DISCUSSION, status__in=UNSENT)
+    return promotion.discussion_number is not None or on_its_way.exists()
+
+
+def _settle_discussion(promotion: Promotion) -> Write | None:
+    """A discussion that never went out is no longer wanted. One that may have gone out has to be waited for."""
+    writes = promotion.writes.filter(kind=Write.Kind.DISCUSSION)
+    queue.cancel(writes, "It was decided before the discussion was created.")
+    return writes.filter(status__in=UNSENT).first()

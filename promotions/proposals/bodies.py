@@ -1,0 +1,176 @@
+"""The titles and bodies that go to GitHub. Loreli reads their headings, fields and checkbox labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from feedback.text.markdown import fence_for
+from feedback.text.quoting import inert_line, inert_title
+from feedback.wording import count, paragraphs
+from promotions.proposals.choice import Choice
+from promotions.rulefiles.diff import unified_diff
+from promotions.rulefiles.records import Edit
+from promotions.rulefiles.targets import TARGETS
+
+MOST_QUOTES = 25
+EXCERPT_CHARACTERS = 240
+SUMMARY_CHARACTERS = 200
+RULE_CHARACTERS = 4000  # Room for the longest rule, escaped.
+MOST_CHANGE_CHARACTERS = 30_000
+RULE_PLACEHOLDER = "_Replace this line with the rule._"
+TARGET_PROMPT = "**Apply to** (tick one):"
+ISSUE_LABELS = ("loreli", "loreli:action")
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str
+    body: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    reference: str  # "PR #12" or "Discussion #7".
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """A pattern as it is put to people on GitHub."""
+
+    fingerprint: str
+    category: str
+    providers: Sequence[str]
+    quotes: Sequence[Quote]  # One for each PR or discussion, most telling first.
+
+
+def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
+    rule, boxes = choice.rule, []
+    for key in offered:
+        use = _code(choice.custom_path) if key == "custom" else TARGETS[key].use
+        boxes.append(f"- [{'x' if key == choice.target else ' '}] {TARGETS[key].label} -- {use}")
+    tag = f'<!-- loreli:promotion fingerprint="{case.fingerprint}" category="{case.category}" status="pending" -->'
+    body = paragraphs(
+        tag,
+        "## Pattern",
+        f"**Count**: {len(case.quotes)}\n**Category**: {case.category}\n"
+        f"**Providers**: {inert_line(', '.join(case.providers), 500) or 'none'}",
+        _evidence(case),
+        _accompaniments(choice),
+        "## Proposed Promotion",
+        inert_line(rule, RULE_CHARACTERS) or RULE_PLACEHOLDER,
+        TARGET_PROMPT,
+        "\n".join(boxes),
+        "## Decision",
+        "- [ ] Approve -- make this a standing rule\n- [ ] Reject -- do not propose it again",
+        "To decide, tick one box and close this discussion, or comment `/approve` or `/reject` with a reason. "
+        "Edit this post first to change the rule or its target. Only people with write access can decide.",
+    )
+    return Message(f"Promotion: {_summary(rule or f'Recurring {case.category} feedback')}", body)
+
+
+def action_issue(case: Case, rule: str, target: str, edit: Edit, *, is_addition: bool) -> Message:
+    if is_addition:
+        creating = ", creating the file if it does not exist" if edit.before is None else ""
+        change = f"Add these lines to {_code(edit.path)}{creating}:\n\n{_fenced(edit.added_text, 'markdown')}"
+    else:
+        change = f"Make this change to {_code(edit.path)}:\n\n{_fenced(unified_diff(edit), 'diff')}"
+    body = paragraphs(
+        _target_section(edit.path, target),
+        "## Change",
+        change,
+        "Change nothing else, and keep the hidden comment: it is how the rule is recognised later.",
+        "### Evidence",
+        _evidence(case),
+    )
+    return Message(f"Apply promotion: {_summary(rule)}", body)
+
+
+def pull_request(case: Case, rule: str, target: str, edit: Edit) -> Message:
+    body = paragraphs(
+        _target_section(edit.path, target),
+        "## Change",
+        inert_line(rule, RULE_CHARACTERS),
+        "### Evidence",
+        _evidence(case),
+    )
+    return Message(f"Apply promotion: {_summary(rule)}", body)
+
+
+def retirement(rule: str, target: str, edit: Edit, why: str) -> Message:
+    body = paragraphs(
+        _target_section(edit.path, target),
+        "## Change",
+        f"Take this rule out of {_code(edit.path)}, and change nothing else:",
+        _fenced(unified_diff(edit), "diff"),
+        why and f"**Why**: {inert_line(why, 2000)}",
+    )
+    return Message(f"Retire rule: {_summary(rule)}", body)
+
+
+def reference_section(decided_by: str, discussion_number: int | None, discussion_url: str, *, retires: bool) -> str:
+    # Loreli takes an issue with the "Promotion discussion" line to be the one that applies the promotion.
+    label = "First discussed in" if retires else "Promotion discussion:"
+    return paragraphs(
+        "## Reference",
+        f"{label} #{discussion_number}\n{discussion_url}".strip() if discussion_number else "",
+        f"{'Decided' if retires else 'Approved'} by {inert_line(decided_by, 250)}, through Precedent.",
+    )
+
+
+def decision_comment(is_approved: bool, decided_by: str, rule: str, path: str, reason: str) -> str:
+    who = inert_line(decided_by, 250)
+    if is_approved:
+        return f"**Approved** by {who}, for {_code(path)}:\n\n> {inert_line(rule, RULE_CHARACTERS)}"
+    because = f": {inert_line(reason, 2000)}" if reason else "."
+    return f"**Rejected** by {who}{because}\n\nReopen this discussion to reconsider."
+
+
+def write_tag(key: str) -> str:
+    return f'<!-- precedent:write id="{key}" -->'
+
+
+def _accompaniments(choice: Choice) -> str:
+    """Whatever is written with the rule has to be seen by those who approve it."""
+    example = choice.example and f"{choice.example['before']} → {choice.example['after']}"
+    fields = {
+        "Reason, written after the rule": choice.reason,
+        "Only for": ", ".join(map(_code, choice.scope)),
+        "Example, written under the rule": example,
+        "In place of": choice.replaced_line,
+    }
+    lines = [f"**{name}**: {inert_line(text, RULE_CHARACTERS)}" for name, text in fields.items() if text]
+    return "\n".join(["These were set in Precedent, and can be changed only there:", *lines]) if lines else ""
+
+
+def _summary(rule: str) -> str:
+    return inert_title(rule.strip().removesuffix("."), SUMMARY_CHARACTERS)
+
+
+def _target_section(path: str, target: str) -> str:
+    return f"## Target\n\n**Target file**: {_code(path)}\n**Selected by**: {TARGETS[target].label}"
+
+
+def _evidence(case: Case) -> str:
+    if not case.quotes:
+        return "No review comment has been linked to this rule yet."
+    lines = []
+    for quote in case.quotes[:MOST_QUOTES]:
+        link = f" ([comment]({quote.url}))" if re.fullmatch(r"https?://[\w.:/#?=&%~+-]{1,500}", quote.url) else ""
+        lines.append(f"- {quote.reference}: {inert_line(quote.text, EXCERPT_CHARACTERS)}{link}")
+    if len(case.quotes) > MOST_QUOTES:
+        lines.append(f"- and {len(case.quotes) - MOST_QUOTES} more")
+    return f"Reviewers asked for this {count(len(case.quotes), 'time')}:\n\n" + "\n".join(lines)
+
+
+def _code(text: str) -> str:
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"
+
+
+def _fenced(text: str, language: str) -> str:
+    if len(text) > MOST_CHANGE_CHARACTERS:
+        text = text[:MOST_CHANGE_CHARACTERS] + "\n(cut short)"
+    text = text.replace("\r", "").rstrip()
+    fence = fence_for(text)
+    return f"{fence}{language}\n{text}\n{fence}"

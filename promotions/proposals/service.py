@@ -1,0 +1,110 @@
+"""Turns a pattern and a choice into exactly what would be sent, for the preview and the decision alike."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from feedback.models import Pattern
+from feedback.text.credentials import mask_credentials
+from promotions.models import Promotion, Write, rule_id_of
+from promotions.proposals import bodies
+from promotions.proposals.bodies import Case, Message, Quote
+from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
+from promotions.rulefiles.editing import plan_addition, plan_rewording
+from promotions.rulefiles.records import Edit, RuleFileError
+from promotions.rulefiles.service import Snapshot, stored_snapshot
+from promotions.rulefiles.targets import TARGETS, suggest_target, targets_in_use
+
+ALWAYS_OFFERED = ("agents", "planner", "reviewer", "action", "risk")
+
+
+def promotion_of(pattern: Pattern) -> Promotion | None:
+    return getattr(pattern, "promotion", None)
+
+
+def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str) -> Edit:
+    """Raises `RuleFileError` for a choice that cannot be written."""
+    if len(choice.rule) > MAX_RULE_CHARACTERS:
+        raise RuleFileError(f"The rule has {len(choice.rule):,} characters. Keep it to {MAX_RULE_CHARACTERS:,}.")
+    words = f"{choice.rule} {choice.reason}"
+    if mask_credentials(words) != words:
+        raise RuleFileError("The rule or its reason seems to hold a credential. Take it out before it is published.")
+    rule = choice.as_rule(rule_id)
+    if choice.replaced_line:
+        return plan_rewording(snapshot.files, choice.custom_path, choice.replaced_line, rule)
+    return plan_addition(snapshot.files, choice.target, rule, choice.custom_path, tree_paths=snapshot.paths)
+
+
+def write_key(pattern: Pattern, kind: str, version: int) -> str:
+    """`version` is the promotion's before the decision, so the preview knows the key too."""
+    return f"{pattern.fingerprint}-{kind}-{version}"
+
+
+@dataclass
+class Proposer:
+    pattern: Pattern
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return stored_snapshot(self.pattern.repository)
+
+    @cached_property
+    def uses_loreli(self) -> bool:
+        return self.pattern.repository.markers.filter(is_tagged=True).exists() or any(
+            path == "loreli.yml" or path.startswith(".loreli/") for path in self.snapshot.paths
+        )
+
+    @cached_property
+    def suggestion(self) -> tuple[str, str]:
+        """The suggested target's key, and why."""
+        if not (self.snapshot.is_read or self.uses_loreli):
+            return "agents", "Most coding agents read it. This repository's own files have not been read."
+        from_discussions = self.pattern.discussion_count
+        from_pulls = self.pattern.pr_count - from_discussions
+        return suggest_target(self.snapshot.files, self.uses_loreli, from_pulls, from_discussions)
+
+    @cached_property
+    def case(self) -> Case:
+        quotes: dict[int, Quote] = {}
+        evidence = self.pattern.evidence.select_related("marker__comment").order_by("-closeness", "marker__key")
+        for piece in evidence.defer("marker__comment__body", "marker__comment__diff_hunk"):
+            marker = piece.marker
+            suggested = f"Suggested: {marker.suggestion}" if marker.suggestion else "Suggested deleting the lines."
+            text = piece.text or marker.text or (suggested if marker.suggestion is not None else "Tagged only.")
+            quotes.setdefault(marker.number, Quote(marker.reference, text, marker.comment.url))
+        return Case(self.pattern.fingerprint, self.pattern.category, self.pattern.providers, list(quotes.values()))
+
+    def default_choice(self) -> Choice:
+        """What was last chosen, or else the draft."""
+        pattern, promotion = self.pattern, promotion_of(self.pattern)
+        if promotion and promotion.target:
+            return replace(Choice.of(promotion), rule=promotion.rule or pattern.rule)
+        return Choice(pattern.rule, self.suggestion[0], reason=pattern.reason, scope=tuple(pattern.scope))
+
+    def edit(self, choice: Choice) -> Edit:
+        return plan_edit(self.snapshot, choice, rule_id_of(self.pattern))
+
+    def message(self, kind: str, choice: Choice) -> Message:
+        if kind == Write.Kind.DISCUSSION:
+            shown = {*ALWAYS_OFFERED, *targets_in_use(self.snapshot.files), choice.target}
+            offered = [key for key in TARGETS if key in shown]
+            return bodies.discussion(self.case, choice, offered)
+        if kind == Write.Kind.PULL_REQUEST:
+            return bodies.pull_request(self.case, choice.rule, choice.target, self.edit(choice))
+        is_addition = not choice.replaced_line
+        return bodies.action_issue(self.case, choice.rule, choice.target, self.edit(choice), is_addition=is_addition)
+
+    def preview(self, kind: str, choice: Choice, decided_by: str) -> Message:
+        promotion = promotion_of(self.pattern) or Promotion()
+        message = self.message(kind, choice)
+        write = Write(kind=kind, key=write_key(self.pattern, kind, promotion.version), body=message.body)
+        return Message(message.title, full_body(write, promotion, decided_by))
+
+
+def full_body(write: Write, promotion: Promotion | None, decided_by: str = "") -> str:
+    """The reference is added last, because the discussion may still have been on its way at the approval."""
+    parts = [write.body]
+    if promotion and write.kind in (Write.Kind.ISSUE, Write.Kind.PULL_REQUEST):
+        who = decided_by or promotion.decided_by
+        number, url = promotion.discussion_number, promotion.discussion_url
+        parts.append(bodies.reference_section(who, number, url, retires=write.retires))
+    return "\n\n".join([*parts, bodies.write_tag(write.key)])

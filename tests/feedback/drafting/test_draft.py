@@ -1,0 +1,271 @@
+import re
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from feedback.drafting import Example, draft_rule
+from feedback.remarks import Remark
+
+
+def evidence(*items, paths=("shop/cart.py",)):
+    """Each item is a text, or (text, code, suggestion), on a PR of its own."""
+    remarks = []
+    for number, item in enumerate(items):
+        text, code, suggestion = (item, "", None) if isinstance(item, str) else item
+        path, when = paths[number % len(paths)], datetime(2025, 1, 1, tzinfo=UTC)
+        remarks.append(Remark(f"inline:{number}:0", number, text, when, path=path, code=code, suggestion=suggestion))
+    return remarks
+
+
+PRICES = evidence(
+    "Same here, `Decimal`?",
+    "Can you change `net_total` to `Decimal`?",
+    "I think we should use `Decimal` instead of `float` for prices, because floats lose cents.",
+    ("prices need `Decimal`, not `float`", "    price = float(text)", "    price = Decimal(text)"),
+    "Please always store prices as `Decimal`.",
+    ("Rename the loop variable, since nobody can tell what it holds.", "for x in rows:", "for row in rows:"),
+)
+
+
+def test_the_wording_that_speaks_for_all_is_chosen_with_its_reason_and_example():
+    draft = draft_rule(PRICES)
+    assert draft.rule == "Use `Decimal` instead of `float` for prices."
+    assert draft.reason == "Floats lose cents."
+    assert draft.example == Example("price = float(text)", "price = Decimal(text)", "shop/cart.py")
+    assert (draft.scope, draft.tooling) == ((), "")
+
+
+def test_alternatives_differ_from_the_rule_and_leave_out_strays():
+    alternatives = draft_rule(PRICES).alternatives
+    assert "Always store prices as `Decimal`." in alternatives
+    assert not any("loop" in wording or "instead of" in wording for wording in alternatives)
+
+
+def test_a_strays_reason_and_example_are_not_borrowed():
+    draft = draft_rule([PRICES[0], PRICES[1], PRICES[4], PRICES[5]])
+    assert (draft.reason, draft.example) == ("", None)
+
+
+def test_names_from_one_pr_are_left_out():
+    draft = draft_rule(evidence(*[f"Please add a tracing span to `{name}`" for name in ("checkout", "refund", "ship")]))
+    assert draft.rule == "Add a tracing span."
+
+
+def test_a_stray_that_asks_for_the_opposite_neither_wins_nor_is_offered():
+    draft = draft_rule(
+        evidence("Always use mocks in tests.", "Don't use mocks in tests", "Avoid mocks", "No need for mocks")
+    )
+    assert draft.rule == "Do not use mocks in tests."
+    assert "Always use mocks in tests." not in draft.alternatives
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        ("{} = time.time()", "{} = time.monotonic()", "Use `time.monotonic()` instead of `time.time()`."),
+        ("console.log({})", "", "Remove `console.log()`."),
+        ("run({})", "run({}, check=True)", "Set `check=True`."),
+        ("if ({} == b)", "if ({} === b)", "Use `===` instead of `==`."),
+        ("x = '{}'", 'x = "{}"', "Use double quotes instead of single quotes."),
+        ('show("{}")', 'show(gettext("{}"))', "Wrap string literals in `gettext()`."),
+        ("{}()  ", "{}()", "Remove trailing whitespace."),
+        ("{}();", "{}()", "Leave out semicolons."),
+    ],
+)
+def test_bare_suggestions_are_worded_by_the_edit_that_they_share(before, after, rule):
+    draft = draft_rule(evidence(*[("", before.format(name), after.format(name)) for name in ("cart", "order", "tax")]))
+    assert draft.rule == rule
+    assert (draft.example.before, draft.example.after) == (before.format("tax"), after.format("tax"))
+
+
+def test_a_bare_name_gains_what_it_replaces():
+    remarks = evidence(
+        ("use `shutil.which`", "a = find_executable(x)", None),
+        ("use `shutil.which`", "b = find_executable(y)", None),
+        ("", "c = find_executable(z)", "c = shutil.which(z)"),
+    )
+    assert draft_rule(remarks).rule == "Use `shutil.which` instead of `find_executable`."
+
+
+@pytest.mark.parametrize(
+    ("texts", "rule"),
+    [
+        (["early return?", "use an early return"], "Return early instead of nesting the main path in a condition."),
+        (["avoid early returns", "please don't return early"], "Do not return early."),
+        (["Use tabs instead of spaces", "indent with tabs"], "Use tabs instead of spaces."),
+        (["Use British spelling", "we use British spelling"], "Use British spelling."),
+        (["line too long, wrap lines at 80 columns"] * 2, "Wrap lines at 80 columns."),
+        (["needs a null check", "null check?"], "Check for a missing value before using one that may be absent."),
+        (["Remove this null check", "null check is redundant"], "Leave out null checks on values that cannot be null."),
+        (["Don't remove unused imports", "do not remove unused imports"], "Do not remove unused imports."),
+    ],
+)
+def test_a_stock_wording_is_used_only_where_reviewers_agree_with_it(texts, rule):
+    assert draft_rule(evidence(*texts)).rule == rule
+
+
+@pytest.mark.parametrize(
+    ("texts", "rule"),
+    [
+        (
+            ["Add a caption to the banner image", "image without caption", "caption?", "image has no caption"],
+            "Add a caption to images.",
+        ),
+        (
+            ["Close every cursor and tidy the report footer", "cursor left open", "is the cursor closed?", "cursor!"],
+            "Close every cursor.",
+        ),
+        (
+            ['Call `audit("refund")` after saving', "no `audit` after saving?", "`audit` call?", "where is `audit`?"],
+            "Call `audit()` after saving.",
+        ),
+        (
+            ["Close every cursor, unless the caller owns it", "cursor left open", "cursor!", "cursor again"],
+            "Close every cursor, unless the caller owns it.",
+        ),
+        (
+            ["Fix the lock.", "Release the lock in `finally`", "lock?", "lock, in `finally`"],
+            "Release the lock in `finally`.",
+        ),
+    ],
+)
+def test_a_wording_keeps_what_other_prs_support_and_its_exceptions(texts, rule):
+    assert draft_rule(evidence(*texts)).rule == rule
+
+
+@pytest.mark.parametrize(
+    ("why", "reason"),
+    [
+        (", because it is easier to trace", "It is easier to trace."),
+        (", or it breaks the dashboards", "Otherwise it breaks the dashboards."),
+        (", because you are touching the module", ""),
+        (", because `load_cart` is slow", ""),
+        (" so that support can find the order quickly", "So that support can find the order quickly."),
+        (", because the ticket says so", ""),
+        (", since we are near a slow path", ""),
+    ],
+)
+def test_a_reason_must_hold_beyond_its_own_pr(why, reason):
+    assert draft_rule(evidence(f"Log the order id{why}", "Please log the order id")).reason == reason
+
+
+def test_an_example_for_a_layout_rule_changes_only_layout():
+    renaming = ("wrong indentation", "   total = 1", "    amount = 1")
+    indenting = ("fix the indentation", "if paid:\n      ship()", "if paid:\n    ship()")
+    assert draft_rule(evidence(renaming, "wrong indentation")).example is None
+    assert draft_rule(evidence(renaming, indenting)).example.after == indenting[2]
+
+
+def test_a_stock_wording_yields_to_a_name_that_reviewers_keep_using():
+    draft = draft_rule(
+        evidence(*["Add a null check with `requireValue`", "needs a null check, see `requireValue`"] * 2)
+    )
+    assert "`requireValue`" in draft.rule
+    assert draft.alternatives[0] == "Check for a missing value before using one that may be absent."
+
+
+def test_a_stock_wording_has_no_alternative_that_opposes_it():
+    draft = draft_rule(evidence("add braces", "please use braces", "missing braces", "Drop the outer braces"))
+    assert draft.rule == "Put braces around the body of every conditional and loop."
+    assert not any("Drop" in wording for wording in draft.alternatives)
+
+
+def test_a_long_suggestion_is_no_example():
+    assert draft_rule(evidence(*[("use `Decimal`", "float(a)\n" * 20, "Decimal(a)\n" * 20)] * 3)).example is None
+
+
+@pytest.mark.parametrize(
+    ("texts", "path", "rule", "tool"),
+    [
+        (["unused import", "this import is not used"], "a.py", "Remove unused imports.", "Ruff"),
+        (["unused import", "this import is not used"], "a.ts", "Remove unused imports.", "ESLint"),
+        (["trailing whitespace", "Trailing space here"], "a.go", "Remove trailing whitespace.", "gofmt"),
+        (["trailing whitespace", "Trailing space here"], "a.odd", "Remove trailing whitespace.", "a formatter"),
+        (["please sort the imports", "sort the imports"], "a.rs", "Sort the imports.", "rustfmt"),
+        (
+            ["no newline at end of file", "needs a final newline"],
+            "a.c",
+            "End every file with a newline.",
+            "end-of-file",
+        ),
+    ],
+)
+def test_a_tool_is_named_where_one_would_serve_better(texts, path, rule, tool):
+    draft = draft_rule(evidence(*texts, paths=[path]))
+    assert draft.rule == rule
+    assert tool in draft.tooling
+
+
+@pytest.mark.parametrize(
+    ("count", "paths", "scope"),
+    [
+        (6, ["docs/a.md", "docs/api/b.md", "docs/c.md"], ("docs/**",)),
+        (4, ["docs/a.md", "docs/api/b.md", "docs/c.md"], ()),
+        (6, ["docs/a.md", "docs/b.md", "shop/c.py"], ()),
+        (6, ["docs/a.md"], ()),
+        (6, ["docs/a.md", "docs/b.md", "docs/c.md", "", "", ""], ()),
+        (6, ["shop/migrations/a.py", "shop/migrations/b.py", "shop/migrations/c.py"], ("shop/migrations/**",)),
+        (6, ["a.sql", "shop/b.sql", "reports/c.sql"], ("**/*.sql",)),
+        (12, ["shop/a.py", "shop/api/b.py", "shop/web/c.py"], ()),
+        (6, ["shop/api/a.py", "shop/api/b.py", "shop/api/c.py"], ()),
+        (12, ["shop/api/a.py", "shop/api/b.py", "shop/api/c.py"], ()),
+        (6, ["frontend/a.ts", "frontend/b.ts", "frontend/cart/c.ts"], ("frontend/**",)),
+        (12, ["CHANGELOG.md"], ("CHANGELOG.md",)),
+        (12, ["pages/[id].tsx"], ()),
+    ],
+)
+def test_a_scope_needs_evidence_that_is_no_accident(count, paths, scope):
+    assert draft_rule(evidence(*["Use the present tense"] * count, paths=paths)).scope == scope
+
+
+def test_evidence_that_asks_for_nothing_still_gets_a_rule():
+    assert draft_rule(evidence("Why `eval`?", "why `eval` again?")).rule == "Check each use of `eval`."
+    assert (
+        draft_rule(evidence(("?", "eval(cart)", None), ("hm", "eval(tax)", None))).rule == "Check each use of `eval`."
+    )
+    assert draft_rule(evidence("", "?")).rule == draft_rule([]).rule != ""
+
+
+@pytest.mark.parametrize(
+    "piece", ["`", "(", "a_", "a/", "a.", "a-", "a: ", "this ", "use a, ", "we should ", "[", " ", "\n"]
+)
+def test_long_odd_comments_are_drafted(piece):
+    assert draft_rule(evidence(*[(piece * 20_000, piece * 100, piece * 101)] * 3)).rule.endswith(".")
+
+
+WORDS = "please use move this these that it here nit: @maintainer #12 https://example.test `a_b` be is missing the if"
+PHRASES = ["I think", "we should", "don't", "instead of", "could you", "no need to", "because", "value", "make"]
+PIECES = st.sampled_from([*WORDS.split(), *PHRASES, *"`,.?():\nİ", "<!--", "-->", "ǂ1", "{a}", "\\1", "->"])
+COMMENTS = st.lists(PIECES, max_size=12).map(" ".join) | st.text(max_size=40)
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.lists(st.tuples(COMMENTS, COMMENTS, st.none() | COMMENTS), min_size=1, max_size=4))
+def test_any_evidence_gives_one_clean_sentence(items):
+    draft = draft_rule(evidence(*items))
+    for wording in (draft.rule, *draft.alternatives):
+        prose = "".join(wording.split("`")[::2])
+        assert wording.endswith(".")
+        assert wording.isprintable()
+        assert len(wording) <= 160
+        assert not re.search(r"(?i)\b(?:i think|here|this|please|nit:)(?!\w)|@maintainer|#12|://|<!--|\?|ǂ", prose)
+
+
+def test_a_stock_wording_does_not_borrow_the_purpose_of_one_fix():
+    draft = draft_rule(evidence("Fix the indentation so that the invoice table renders", "wrong indentation"))
+    assert (draft.rule, draft.reason) == ("Match the indentation of the surrounding code.", "")
+
+
+@pytest.mark.parametrize("name", ["t()", "gettext()"])
+def test_the_teams_own_function_comes_before_a_stock_wording(name):
+    texts = (
+        f"Please wrap every user-facing string in `{name}`.",
+        f"This user-facing string should be translatable, so wrap it in `{name}`.",
+        f"Untranslated string: it needs `{name}`.",
+        "This label should be translated.",
+    )
+    draft = draft_rule(evidence(*texts))
+    assert draft.rule == f"Wrap every user-facing string in `{name}`."
+    assert "Mark every user-visible string for translation." in draft.alternatives
