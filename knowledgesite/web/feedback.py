@@ -21,7 +21,7 @@ from feedback.categories import CATEGORIES, NONE
 from feedback.detect import corrections
 from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
 from feedback.records import CommentKind
-from knowledgesite.web.common.access import acting, decidable_ids, scope_of, visible
+from knowledgesite.web.common.access import decidable_ids, require_role, scope_of, visible
 from knowledgesite.web.common.fields import DayFilter
 from knowledgesite.web.common.paging import searched_page_of
 
@@ -143,7 +143,7 @@ def _conditions(wanted: dict[str, Any], *text_columns: str) -> Q:
 @require_POST
 def set_category(request: HttpRequest, pk: int) -> HttpResponse:
     marker = get_object_or_404(visible(request, Marker.objects.all()), pk=pk)
-    actor = acting(request, marker.repository)
+    actor = require_role(request, marker.repository)
     try:
         corrections.set_marker_category(marker, request.POST.get("category", ""), actor)
         messages.success(request, "The category has been changed.")
@@ -156,7 +156,7 @@ def set_category(request: HttpRequest, pk: int) -> HttpResponse:
 def start_pattern(request: HttpRequest, pk: int) -> HttpResponse:
     """From a comment, or from the one of its markers that is named."""
     comment = get_object_or_404(visible(request, Comment.objects.all()), pk=pk)
-    actor = acting(request, comment.repository)
+    actor = require_role(request, comment.repository)
     try:
         with transaction.atomic():
             marker = comment.markers.filter(key=request.POST.get("marker", "")).first()

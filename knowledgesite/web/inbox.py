@@ -14,7 +14,7 @@ from feedback.categories import CATEGORIES
 from feedback.models import Pattern, Repository, Role
 from feedback.models.patterns import PatternQuerySet
 from feedback.wording import count
-from knowledgesite.web.common.access import acting, posted_ids, scope_of, visible
+from knowledgesite.web.common.access import posted_ids, require_role, scope_of, visible
 from knowledgesite.web.common.paging import page_of
 from knowledgesite.web.patterns.forms import SNOOZE_DAYS, RejectForm, SnoozeForm
 from knowledgesite.web.patterns.twins import reject_elsewhere, report, snooze_elsewhere
@@ -102,7 +102,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
 def bulk(request: HttpRequest) -> HttpResponse:
     """Each pattern comes with the version that the list showed, so a colleague's decision is never overwritten."""
     patterns = list(visible(request, Pattern.objects.filter(pk__in=posted_ids(request, "pattern"))))
-    actors = [acting(request, pattern.repository) for pattern in patterns]
+    actors = [require_role(request, pattern.repository) for pattern in patterns]
     back = redirect(reverse("inbox") + filter_query(request))
     action = _bulk_action(request)
     if action is None or not patterns:

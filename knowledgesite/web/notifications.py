@@ -14,7 +14,7 @@ from feedback.models import Repository, Role
 from knowledgesite.notify import channels
 from knowledgesite.notify.models import Channel, Notice
 from knowledgesite.notify.sending import SERVICES, ChannelError
-from knowledgesite.web.common.access import acting, visible, visible_repository
+from knowledgesite.web.common.access import require_role, visible, visible_repository
 from knowledgesite.web.patterns.forms import OneLineField
 
 SUBSCRIPTION_CHOICES = [(kind.value, kind.label) for kind in channels.SUBSCRIPTIONS]
@@ -56,7 +56,7 @@ class Row:
 @require_http_methods(["GET", "POST"])
 def page(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
-    actor = acting(request, repository, Role.ADMINISTRATOR)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
     form = ChannelForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
@@ -105,7 +105,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _managed(request: HttpRequest, pk: int) -> tuple[Channel, Actor]:
     channel = get_object_or_404(visible(request, Channel.objects.select_related("repository")), pk=pk)
-    return channel, acting(request, channel.repository, Role.ADMINISTRATOR)
+    return channel, require_role(request, channel.repository, Role.ADMINISTRATOR)
 
 
 def _row(channel: Channel) -> Row:

@@ -11,7 +11,7 @@ from feedback import models
 from feedback.actors import Actor
 from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, one_of, paged, repositories_for
 from knowledgesite.api.v1.patterns import Pattern, find_pattern, show_pattern
-from knowledgesite.web.common.access import acting
+from knowledgesite.web.common.access import require_role
 from knowledgesite.web.patterns.forms import ChoiceForm
 from promotions.decisions import rules, service
 from promotions.models import Event
@@ -174,7 +174,7 @@ def list_decisions(request: HttpRequest, filters: Query[DecisionFilters]) -> Pag
 def decide(request: HttpRequest, id: Id, body: Body[AnyDecision]) -> Pattern:
     """Does what the buttons do, and returns the pattern as it then stands. GitHub is written to in the background."""
     pattern = find_pattern(request, id)
-    body.apply(pattern, acting(request, pattern.repository))
+    body.apply(pattern, require_role(request, pattern.repository))
     return show_pattern(request, find_pattern(request, id))
 
 

@@ -8,14 +8,14 @@ from feedback.models import Role
 from knowledgesite.accounts import access
 from knowledgesite.accounts.models import User
 from knowledgesite.web.accounts.forms import NewMemberForm, RoleForm
-from knowledgesite.web.common.access import acting, visible_repository
+from knowledgesite.web.common.access import require_role, visible_repository
 from knowledgesite.web.common.paging import page_of
 
 
 @require_http_methods(["GET", "POST"])
 def index(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
-    actor = acting(request, repository, Role.ADMINISTRATOR)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
     form = NewMemberForm(repository, request.POST or None)
     if form.is_valid():
         access.set_role(actor, repository, form.cleaned_data["user"], form.cleaned_data["role"])
@@ -35,7 +35,7 @@ def index(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def change(request: HttpRequest, pk: int, user_id: int) -> HttpResponse:
     repository = visible_repository(request, pk)
-    actor = acting(request, repository, Role.ADMINISTRATOR)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
     member = User.objects.filter(pk=user_id, memberships__repository=repository).first()
     form = RoleForm(request.POST)
     if member is None:

@@ -78,7 +78,7 @@ def visible(request: HttpRequest, rows: QuerySet[M], through: str = "repository"
     return rows.filter(**{f"{through}__in": Repository.objects.visible_to(request.user)})
 
 
-def acting(request: HttpRequest, repository: Repository, role: Role = Role.MAINTAINER) -> Actor:
+def require_role(request: HttpRequest, repository: Repository, role: Role = Role.MAINTAINER) -> Actor:
     """The user as an actor, if they have this role in the repository."""
     if not repository.allows(request.user, role):
         raise PermissionDenied(f"This takes the role of {role.label.lower()} in {repository}.")

@@ -16,7 +16,7 @@ from feedback.library.service import forget_reading
 from feedback.library.terms import Verdict
 from feedback.models import Repository, Role
 from feedback.scheduling import Busy, lease, run_soon
-from knowledgesite.web.common.access import acting
+from knowledgesite.web.common.access import require_role
 from knowledgesite.web.common.paging import page_of
 from knowledgesite.web.library.choosing import ask_for_repository, one_repository
 from knowledgesite.web.library.forms import CaptureForm
@@ -31,7 +31,7 @@ def capture(request: HttpRequest) -> HttpResponse:
         return ask_for_repository(request, "Capture")
     form = CaptureForm(request.POST if request.method == "POST" else None)
     if form.is_bound:
-        acting(request, repository)
+        require_role(request, repository)
     if form.is_valid():
         try:
             return _capture(request, repository, form)
@@ -63,7 +63,7 @@ def capture(request: HttpRequest) -> HttpResponse:
 
 
 def _capture(request: HttpRequest, repository: Repository, form: CaptureForm) -> HttpResponse:
-    actor, typed = acting(request, repository), form.cleaned_data
+    actor, typed = require_role(request, repository), form.cleaned_data
     source = capturing.parse_source(typed["source"], repository)
     with lease(repository, wait_seconds=LEASE_WAIT_SECONDS):
         lines = capturing.capture(
@@ -79,7 +79,7 @@ def _capture(request: HttpRequest, repository: Repository, form: CaptureForm) ->
 def capture_history(request: HttpRequest) -> HttpResponse:
     if (repository := one_repository(request)) is None:
         raise Http404
-    actor = acting(request, repository)
+    actor = require_role(request, repository)
     try:
         capturing.require_enabled(repository)
     except LibraryError as error:

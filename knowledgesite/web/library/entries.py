@@ -15,7 +15,7 @@ from feedback.library.threads import discussions_of
 from feedback.models import Role
 from feedback.models.library import Entry, EntryLink
 from feedback.text.cleaning import excerpt
-from knowledgesite.web.common.access import acting, visible
+from knowledgesite.web.common.access import require_role, visible
 from knowledgesite.web.library.forms import EntryForm
 
 MOST_SHOWN = 20
@@ -60,7 +60,7 @@ def _links(entry: Entry) -> list[tuple[Entry, bool]]:
 @require_http_methods(["GET", "POST"])
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     entry = _visible_entry(request, pk)
-    actor = acting(request, entry.repository)
+    actor = require_role(request, entry.repository)
     initial = {name: getattr(entry, name) for name in ("title", "decision", "suggested_fix", "room")}
     initial |= {"tags": ", ".join(entry.tags), "seen": decisions.wording_of(entry)}
     form = EntryForm(request.POST if request.method == "POST" else None, initial=initial)
@@ -79,7 +79,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
     entry = _visible_entry(request, pk)
-    actor, action = acting(request, entry.repository), request.POST.get("action")
+    actor, action = require_role(request, entry.repository), request.POST.get("action")
     from_list = "from_list" in request.POST
     try:
         if action == "accept":
@@ -102,7 +102,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
 def promote(request: HttpRequest, pk: int) -> HttpResponse:
     entry = _visible_entry(request, pk)
     try:
-        return redirect(decisions.promote(entry, acting(request, entry.repository)))
+        return redirect(decisions.promote(entry, require_role(request, entry.repository)))
     except (LibraryError, CorrectionError) as error:
         messages.error(request, str(error))
         return redirect(entry)

@@ -14,7 +14,7 @@ from feedback.library.service import library_of
 from feedback.models import Role
 from feedback.models.library import Library
 from feedback.scheduling import run_soon
-from knowledgesite.web.common.access import acting
+from knowledgesite.web.common.access import require_role
 from knowledgesite.web.library.choosing import ask_for_repository, one_repository
 from knowledgesite.web.library.forms import OverridesForm, as_typed
 
@@ -34,7 +34,7 @@ def scoring(request: HttpRequest) -> HttpResponse:
     initial = {name: as_typed(names) for name, names in library.overrides.items()}
     form = OverridesForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_bound:
-        actor = acting(request, repository, Role.ADMINISTRATOR)
+        actor = require_role(request, repository, Role.ADMINISTRATOR)
         if form.is_valid():
             with transaction.atomic():
                 Library.objects.filter(pk=library_of(repository).pk).update(overrides=form.overrides())

@@ -11,7 +11,7 @@ from feedback.detect import corrections, neighbours
 from feedback.detect.corrections import CorrectionError
 from feedback.models import Pattern, Repository, Role
 from feedback.wording import count
-from knowledgesite.web.common.access import acting, posted_ids, selected_repository
+from knowledgesite.web.common.access import posted_ids, require_role, selected_repository
 from knowledgesite.web.inbox import filter_query
 from knowledgesite.web.patterns.forms import NewPatternForm
 from knowledgesite.web.patterns.views import visible_pattern
@@ -22,7 +22,7 @@ from promotions.transitions import DecisionError
 @require_POST
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
     pattern = visible_pattern(request, pk)
-    actor = acting(request, pattern.repository)
+    actor = require_role(request, pattern.repository)
     try:
         with transaction.atomic():
             pattern, message = _apply(request, pattern, actor)
@@ -78,5 +78,7 @@ def new_pattern(request: HttpRequest) -> HttpResponse:
     form = NewPatternForm(repositories, request.POST or None, initial={"repository": selected_repository(request)})
     if form.is_valid():
         repository = form.cleaned_data["repository"]
-        return redirect(corrections.start_from_rule(repository, form.cleaned_data["rule"], acting(request, repository)))
+        return redirect(
+            corrections.start_from_rule(repository, form.cleaned_data["rule"], require_role(request, repository))
+        )
     return render(request, "patterns/new.html", {"form": form, "can_decide": repositories.exists()})

@@ -16,7 +16,7 @@ from feedback.actors import Actor
 from feedback.models import Pattern
 from feedback.text.cleaning import excerpt
 from feedback.wording import count
-from knowledgesite.web.common.access import acting, posted_ids, visible
+from knowledgesite.web.common.access import posted_ids, require_role, visible
 from knowledgesite.web.inbox import filter_query, posted_version
 from knowledgesite.web.patterns.forms import (
     ChoiceForm,
@@ -174,7 +174,7 @@ def choice_form(request: HttpRequest, pattern: Pattern) -> ChoiceForm:
 @require_POST
 def decide(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     pattern = visible_pattern(request, pk)
-    decision = Decision(request, pattern, acting(request, pattern.repository))
+    decision = Decision(request, pattern, require_role(request, pattern.repository))
     try:
         return ACTIONS[action](decision)
     except DecisionError as error:
@@ -187,7 +187,7 @@ def decide(request: HttpRequest, pk: int, action: str) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     write = get_object_or_404(visible(request, Write.objects.all()), pk=pk)
-    acting(request, write.repository)
+    require_role(request, write.repository)
     queue.retry(Write.objects.filter(pk=pk))
     return redirect(write.promotion or write.repository)
 
@@ -196,6 +196,6 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 def give_up(request: HttpRequest, pk: int) -> HttpResponse:
     """For a comment or a closing that GitHub keeps refusing, and that would hold up those after it."""
     write = get_object_or_404(visible(request, Write.objects.all()), pk=pk)
-    actor = acting(request, write.repository)
+    actor = require_role(request, write.repository)
     queue.give_up(Write.objects.filter(pk=pk), f"{actor.name} gave up on it.")
     return redirect(write.promotion or write.repository)

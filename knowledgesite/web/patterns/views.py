@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from feedback.categories import CATEGORIES
 from feedback.detect.standing import required_count
 from feedback.models import Membership, Pattern, PullRequest, Role
-from knowledgesite.web.common.access import acting, visible
+from knowledgesite.web.common.access import require_role, visible
 from knowledgesite.web.common.paging import page_of
 from knowledgesite.web.inbox import current_view, filtered_patterns, is_filtered
 from knowledgesite.web.patterns.forms import ChoiceForm
@@ -83,7 +83,7 @@ def render_pattern(
 @require_POST
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
     pattern = visible_pattern(request, pk)
-    acting(request, pattern.repository)
+    require_role(request, pattern.repository)
     proposer = Proposer(pattern)
     form = ChoiceForm(pattern, proposer.default_choice(), request.POST)
     if not request.headers.get("HX-Request"):

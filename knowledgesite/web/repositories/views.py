@@ -11,7 +11,7 @@ from feedback.actors import audit
 from feedback.collect.connect import capabilities
 from feedback.models import DetectionState, PullRequest, Repository, Role
 from feedback.scheduling import poll_soon, run_soon
-from knowledgesite.web.common.access import acting, visible_repositories, visible_repository
+from knowledgesite.web.common.access import require_role, visible_repositories, visible_repository
 from knowledgesite.web.common.navigation import is_busy
 from knowledgesite.web.repositories.forms import SettingsForm
 from promotions.inbox import INBOX_VIEWS, patterns_in, view_counts
@@ -45,7 +45,7 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def save_settings(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
-    actor = acting(request, repository, Role.ADMINISTRATOR)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
     form = SettingsForm(repository, request.POST)
     if not form.is_valid():
         return _page(request, repository, form)
@@ -62,7 +62,7 @@ def save_settings(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def sync_now(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
-    acting(request, repository)
+    require_role(request, repository)
     poll_soon(repository)
     return redirect(repository)
 
@@ -70,7 +70,7 @@ def sync_now(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
-    actor = acting(request, repository, Role.ADMINISTRATOR)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
     if request.POST.get("name", "").strip().lower() != repository.full_name.lower():
         messages.error(request, f"Nothing was removed. To confirm, type {repository} exactly.")
         return redirect(repository)
