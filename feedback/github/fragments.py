@@ -17,14 +17,16 @@ FRAGMENTS = {
         replyTo { fullDatabaseId } pullRequestReview { fullDatabaseId }
     }""",
     "Thread": f"PullRequestReviewThread {{ id isResolved comments(first: 20) {{ {PAGING} nodes {{ ...Inline }} }} }}",
-    "Pull": f"""PullRequest {{
+    "PullWithoutDiff": f"""PullRequest {{
         ...Text number title url state isDraft closedAt mergedAt mergeCommit {{ oid }}
-        headRefOid headRefName baseRefName changedFiles commits {{ totalCount }}
+        headRefOid headRefName baseRefName
         labels(first: 20) {{ {PAGING} nodes {{ name }} }}
-        files(first: 100) {{ {PAGING} nodes {{ path }} }}
         reviews(first: 50) {{ {PAGING} nodes {{ ...Review }} }}
         comments(first: 50) {{ {PAGING} nodes {{ ...Remark }} }}
         reviewThreads(first: 30) {{ {PAGING} nodes {{ ...Thread }} }}
+    }}""",
+    "Pull": f"""PullRequest {{
+        ...PullWithoutDiff changedFiles commits {{ totalCount }} files(first: 100) {{ {PAGING} nodes {{ path }} }}
     }}""",
     "Reply": "DiscussionComment { ...Text databaseId url isMinimized deletedAt }",
     "Post": f"DiscussionComment {{ ...Reply replies(first: 20) {{ {PAGING} nodes {{ ...Reply }} }} }}",

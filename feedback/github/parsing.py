@@ -48,8 +48,8 @@ def pull(node: Json, labels: list[Json], files: list[Json]) -> PullRecord:
         head_ref=node["headRefName"] or "",
         base_ref=node["baseRefName"] or "",
         labels=tuple(label["name"] for label in labels),
-        commit_count=node["commits"]["totalCount"],
-        changed_files=node["changedFiles"],
+        commit_count=node["commits"]["totalCount"] if "commits" in node else None,
+        changed_files=node.get("changedFiles"),
         paths=tuple(file["path"] for file in files),
     )
 

@@ -40,14 +40,16 @@ class Pulls:
         return sorted(found, key=lambda pull: pull.number, reverse=True)
 
     @well_formed()
-    def conversations(self, numbers: Collection[int]) -> list[Conversation]:
+    def conversations(self, numbers: Collection[int], *, with_diff: bool = True) -> list[Conversation]:
+        """Reads PRs whole, leaving out those that GitHub does not find. Some can be read only without their diff."""
+        selection = "...Pull" if with_diff else "...PullWithoutDiff"
         # Credentials that may not read contents can still read a PR, without its merge commit.
-        nodes = by_number(self._transport, READ, "Pulls", numbers, may_be_denied="mergeCommit", pullRequest="...Pull")
+        nodes = by_number(self._transport, READ, "Pulls", numbers, may_be_denied="mergeCommit", pullRequest=selection)
         return [self._conversation(node) for node in nodes]
 
     def _conversation(self, node: Json) -> Conversation:
         labels = self._all(node, LABELS)[0] if node["labels"] else []
-        files = self._all(node, FILES)[0] if node["files"] else []  # Null for a diff too large for GitHub.
+        files = self._all(node, FILES)[0] if node.get("files") else []  # Null for a diff too large for GitHub.
         record = parsing.pull(node, labels, files)
 
         reviews, has_all_reviews = self._all(node, REVIEWS)

@@ -1,0 +1,61 @@
+import pytest
+
+from feedback.collect.connect import client_for
+from feedback.collect.sync import reread, sync
+from feedback.github import GitHubError
+
+
+@pytest.fixture
+def synced(origin, repository, add_pulls):
+    add_pulls(3)
+    origin.comment_on_discussion(origin.add_discussion(), "Post")
+    sync(repository)
+    return repository
+
+
+def bodies(repository):
+    return set(repository.comments.values_list("body", flat=True))
+
+
+def read_again(repository, *numbers):
+    with client_for(repository) as client:
+        return reread(repository, client, numbers)
+
+
+def test_edits_are_stored_and_what_is_deleted_is_removed(origin, synced):
+    origin.edit_comment(origin.item(1).comments[0], "Edited")
+    origin.delete_comment(origin.item(2).comments[0])
+    origin.delete(3)
+    origin.delete(4)
+    assert read_again(synced, 1, 2, 3, 4, 99) == set()
+    assert bodies(synced) == {"Edited"}
+    assert (synced.pulls.count(), synced.discussions.count()) == (2, 0)
+
+
+def test_discussions_that_are_switched_off_stay_and_are_reported(origin, synced):
+    origin.has_discussions = False
+    assert read_again(synced, 1, 4) == {4}
+    assert "Post" in bodies(synced)
+
+
+def test_pull_requests_that_all_vanish_at_once_stay_and_are_reported(origin, synced):
+    for number in (1, 2, 3):
+        origin.delete(number)
+    assert read_again(synced, 1, 2) == {1, 2}
+    assert synced.pulls.count() == 3
+
+
+@pytest.mark.parametrize("fault", ["partial", "empty", "truncate", "drop"])
+def test_a_broken_answer_removes_nothing(github, origin, synced, fault):
+    origin.delete(1)
+    getattr(github.faults, fault)(operation="Pulls", skip=1, times=None)
+    with pytest.raises(GitHubError):
+        read_again(synced, 1)
+    assert len(bodies(synced)) == 4
+
+
+def test_another_repository_under_the_same_name_is_not_read(github, origin, synced):
+    origin.rename("acme/old")
+    github.add_repository("acme/app").add_pull("Unrelated")
+    read_again(synced, 1, 2)
+    assert (synced.pulls.get(number=1).title, len(bodies(synced))) == ("Change 1", 4)
