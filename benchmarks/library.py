@@ -11,11 +11,10 @@ from feedback.library.findings import Finding
 from feedback.library.rooms import room_for
 from feedback.library.search import Filters, mark_edited, search
 from feedback.library.service import library_of
-from feedback.library.shelving import entry_columns
-from feedback.library.terms import Status, Trigger
+from feedback.library.store import entry_columns
 from feedback.library.vectors import vectors_of
 from feedback.models import Repository
-from feedback.models.library import Entry
+from feedback.models.library import Entry, Status, Trigger
 from feedback.storage import batched
 
 START = datetime(2020, 1, 1, tzinfo=UTC)

@@ -12,7 +12,6 @@ from django.utils import timezone
 from benchmarks.inserting import insert
 from feedback.categories import CATEGORIES
 from feedback.library.search import facets_of
-from feedback.library.terms import Room, Status, Trigger, Verdict
 from feedback.library.vectors import pack
 from feedback.models import (
     AuditEvent,
@@ -29,9 +28,8 @@ from feedback.models import (
     Tree,
     Twin,
 )
-from feedback.models.library import Appraisal, Entry, EntryLink, Library
-from feedback.models.outcomes import CATEGORY_BITS, Outcome, OutcomeState
-from feedback.outcomes.kinds import REWARDS, OutcomeKind, RevertStatus
+from feedback.models.library import Appraisal, Disposition, Entry, EntryLink, Library, Room, Status, Trigger
+from feedback.models.outcomes import CATEGORY_BITS, REWARDS, Outcome, OutcomeKind, OutcomeState, RevertStatus
 from feedback.records import CommentKind, PullState
 from feedback.text.embedding import DIMENSIONS
 from knowledgesite.runtime.table_statistics import refresh_statistics
@@ -199,7 +197,7 @@ class _History:
                 key=marker.key,
                 number=marker.number,
                 said_at=marker.created_at,
-                verdict=Verdict.CAPTURED if marker.key in entry_ids else Verdict.NEEDS_DIFF,
+                verdict=Disposition.CAPTURED if marker.key in entry_ids else Disposition.NEEDS_DIFF,
                 entry_id=entry_ids.get(marker.key),
                 path=marker.comment.path,
                 **self.own,

@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
+from django.urls import reverse
 
 from knowledgesite import environment
 
@@ -104,6 +105,12 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "knowledgesite.urls"
+ABSOLUTE_URL_OVERRIDES = {
+    "feedback.entry": lambda entry: reverse("entry", args=[entry.pk]),
+    "feedback.pattern": lambda pattern: reverse("pattern", args=[pattern.pk]),
+    "feedback.repository": lambda repository: reverse("repository", args=[repository.pk]),
+    "promotions.promotion": lambda promotion: reverse("pattern", args=[promotion.pattern_id]),
+}
 WSGI_APPLICATION = "knowledgesite.wsgi.application"
 
 TEMPLATES = [

@@ -38,7 +38,9 @@ def plant(word, owner):
     finding = repository.comments.get(number=1)
     (captured,) = capture(repository, Source(1, finding.github_id), actor, force=True)
     entry, title = captured.entry, f"Translate each string of {word}"
-    decisions.edit(entry, decisions.Edit(title, title, "", "standards", (word,)), actor, decisions.wording_of(entry))
+    decisions.edit(
+        entry, decisions.EntryChanges(title, title, "", "standards", (word,)), actor, decisions.wording_of(entry)
+    )
     return {
         "name": repository.full_name,
         "repository": repository.pk,

@@ -11,10 +11,9 @@ from feedback.actors import Actor
 from feedback.library import decisions
 from feedback.library.decisions import LibraryError
 from feedback.library.service import library_of, update_library
-from feedback.library.terms import Status, Trigger, Verdict
 from feedback.library.threads import comment_of
 from feedback.models import Comment, Repository
-from feedback.models.library import Appraisal, Entry
+from feedback.models.library import Appraisal, Disposition, Entry, Status, Trigger
 from feedback.records import CommentKind
 from feedback.remarks import remark_key
 from feedback.storage import batched
@@ -43,7 +42,7 @@ class Line:
 
     number: int
     github_id: int
-    verdict: Verdict
+    verdict: Disposition
     score: int | None
     text: str
     author: str
@@ -104,14 +103,14 @@ def appraisals_of(repository: Repository, source: Source) -> QuerySet[Appraisal]
     return appraisals.filter(key__contains=f"{source.kind}:{source.comment_id}:")
 
 
-def tally(appraisals: QuerySet[Appraisal]) -> dict[Verdict, int]:
+def tally(appraisals: QuerySet[Appraisal]) -> dict[Disposition, int]:
     totals = dict(appraisals.order_by().values_list("verdict").annotate(total=Count("*")))
-    return {verdict: totals.get(verdict.value, 0) for verdict in Verdict}
+    return {verdict: totals.get(verdict.value, 0) for verdict in Disposition}
 
 
-def summary_of(verdicts: Iterable[Verdict]) -> str:
+def summary_of(verdicts: Iterable[Disposition]) -> str:
     totals = Counter(verdicts)
-    kept = totals[Verdict.CAPTURED], totals[Verdict.OFFERED], totals[Verdict.DUPLICATE]
+    kept = totals[Disposition.CAPTURED], totals[Disposition.OFFERED], totals[Disposition.DUPLICATE]
     return (
         f"{count(totals.total(), 'finding')}: {kept[0]:,} captured, {kept[1]:,} offered, "
         f"{kept[2]:,} added as evidence and {totals.total() - sum(kept):,} skipped."
@@ -131,7 +130,7 @@ def report_lines(repository: Repository, appraisals: Iterable[Appraisal]) -> lis
             )
             kind, github_id = comment_of(each.key)
             source = _source_of(each.number, kind, github_id)
-            verdict = Verdict(each.verdict)
+            verdict = Disposition(each.verdict)
             lines.append(
                 Line(each.number, github_id, verdict, each.score, _shown(text), author, url, each.entry, source)
             )
@@ -141,7 +140,7 @@ def report_lines(repository: Repository, appraisals: Iterable[Appraisal]) -> lis
 def _passed_over(comment: Comment) -> Line:
     said = _shown(clean(comment.body)), comment.author.handle, comment.url
     source = _source_of(comment.number, comment.kind, comment.github_id)
-    return Line(comment.number, comment.github_id, Verdict.OUT_OF_SCOPE, None, *said, None, source)
+    return Line(comment.number, comment.github_id, Disposition.OUT_OF_SCOPE, None, *said, None, source)
 
 
 def _source_of(number: int, kind: str, github_id: int) -> str:

@@ -17,12 +17,11 @@ from feedback.library.findings import Finding
 from feedback.library.rooms import room_for
 from feedback.library.rubric import status_for
 from feedback.library.search import facets_of, mark_edited
-from feedback.library.shelving import entry_columns, reflect_decisions
-from feedback.library.terms import Status
+from feedback.library.store import entry_columns, reflect_decisions
 from feedback.library.threads import comment_of
 from feedback.library.vectors import pack, vectors_of
 from feedback.models import Marker, Pattern
-from feedback.models.library import Entry
+from feedback.models.library import Entry, Status
 
 
 class LibraryError(Exception):
@@ -30,7 +29,7 @@ class LibraryError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class EntryChanges:
     title: str
     decision: str
     suggested_fix: str
@@ -65,7 +64,7 @@ def dismiss(entry: Entry, actor: Actor) -> None:
     _change(entry, actor, "dismissed an entry", status=Status.DISMISSED, **_decided_by(actor))
 
 
-def edit(entry: Entry, changes: Edit, actor: Actor, seen: str) -> None:
+def edit(entry: Entry, changes: EntryChanges, actor: Actor, seen: str) -> None:
     """Editing an entry accepts it."""
     vector = pack(vectors_of([f"{changes.title} {changes.decision}"])[0])
     words = {name: getattr(changes, name) for name in ("title", "decision", "suggested_fix", "room")}

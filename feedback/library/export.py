@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from feedback.library.listing import Row
-from feedback.library.terms import Room
+from feedback.models.library import Room
 from feedback.text.cleaning import clean
 from feedback.text.markdown import fence_for
 from feedback.text.quoting import inert_line

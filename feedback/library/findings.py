@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from feedback.library.terms import Verdict
+from feedback.models.library import Disposition
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +12,7 @@ class Skipped:
     key: str
     number: int
     said_at: datetime
-    verdict: Verdict
+    verdict: Disposition
 
 
 @dataclass(frozen=True, slots=True)

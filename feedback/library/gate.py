@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from feedback.library.statements import lasting_statement
-from feedback.library.terms import Verdict
+from feedback.models.library import Disposition
 from feedback.text.cleaning import excerpt
 
 BLOCKING_SEVERITIES = ("major", "critical")
@@ -19,18 +19,18 @@ _OUT_OF_SCOPE = re.compile(
 @dataclass(frozen=True, slots=True)
 class Admission:
     title: str = ""
-    refusal: Verdict | None = None
+    refusal: Disposition | None = None
 
 
 def admit(text: str, severity: str = "", *, is_weighty: bool = False) -> Admission:
     """A weighty finding, one that blocked its PR or was made on one that was reverted, need not be in scope."""
     if severity == "nit" and not is_weighty:
-        return Admission(refusal=Verdict.NIT)
+        return Admission(refusal=Disposition.NIT)
     title = lasting_statement(text, is_weighty=is_weighty)
     if not title:
-        return Admission(refusal=Verdict.NEEDS_DIFF)
+        return Admission(refusal=Disposition.NEEDS_DIFF)
     if not is_weighty and _OUT_OF_SCOPE.search(text):
-        return Admission(refusal=Verdict.OUT_OF_SCOPE)
+        return Admission(refusal=Disposition.OUT_OF_SCOPE)
     return Admission(title)
 
 

@@ -7,7 +7,7 @@ from feedback.library.findings import Finding
 from feedback.library.profile import Profile
 from feedback.library.rubric import OFFERED_FROM, Score, score, status_for
 from feedback.library.shelf import Link, Shelf
-from feedback.library.terms import Verdict
+from feedback.models.library import Disposition
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +22,10 @@ class Placing:
         return self.entry_key == self.finding.key
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Disposition:
         if self.has_entry:
-            return Verdict(status_for(self.score.total))
-        return Verdict.DUPLICATE if self.entry_key else Verdict.LOW_SCORE
+            return Disposition(status_for(self.score.total))
+        return Disposition.DUPLICATE if self.entry_key else Disposition.LOW_SCORE
 
 
 def place(shelf: Shelf, findings: Mapping[str, Finding], held: Collection[str], profile: Profile) -> Iterator[Placing]:

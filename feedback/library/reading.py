@@ -14,9 +14,9 @@ from feedback.classify.trust import HUMAN, Policy, is_same_account
 from feedback.detect.summary import likeliest_category
 from feedback.library.findings import Finding, Skipped
 from feedback.library.gate import BLOCKING_SEVERITIES, admit, any_title
-from feedback.library.terms import Verdict
 from feedback.library.threads import comment_of, thread_of
 from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
+from feedback.models.library import Disposition
 from feedback.records import CHANGES_REQUESTED
 from feedback.remarks import remark_key
 from feedback.storage import batched, storable
@@ -62,7 +62,7 @@ def read_findings(
     admitted = []
     for said in (*_marked(pulls), *_unmarked(comments, reverted, policy, chosen_keys)):
         admission = admit(said.text, said.severity, is_weighty=said.is_blocking(blocking) or said.number in reverted)
-        refusal = Verdict.OUT_OF_SCOPE if said.category == NONE else admission.refusal
+        refusal = Disposition.OUT_OF_SCOPE if said.category == NONE else admission.refusal
         has_words = bool(said.text or said.suggestion)
         if refusal and not (has_words and said.key in chosen_keys):
             yield Skipped(said.key, said.number, said.said_at, refusal)

@@ -4,7 +4,7 @@ import re
 
 from feedback.library.findings import Finding
 from feedback.library.paths import folder_of
-from feedback.library.terms import Room
+from feedback.models.library import Room
 
 MOST_TAGS = 12
 LONGEST_TAG = 40

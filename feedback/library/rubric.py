@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from feedback.library.findings import Finding
 from feedback.library.profile import Profile
-from feedback.library.terms import Status
+from feedback.models.library import Status
 from feedback.wording import count, listing
 
 CAPTURED_FROM = 60

@@ -14,10 +14,9 @@ from django.db.models.lookups import Exact
 
 from feedback.library.matching import fold, relevance
 from feedback.library.paths import normal_path
-from feedback.library.terms import Status
 from feedback.library.vectors import unpack, vectors_of
 from feedback.models import Repository
-from feedback.models.library import Appraisal, Entry, Library
+from feedback.models.library import Appraisal, Entry, Library, Status
 from feedback.storage import batched, storable
 from feedback.text.embedding import Vectors
 

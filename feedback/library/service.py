@@ -19,11 +19,10 @@ from feedback.library.changes import fingerprints
 from feedback.library.findings import Finding, Skipped
 from feedback.library.profile import Profile
 from feedback.library.reading import read_findings
-from feedback.library.shelving import shelve
+from feedback.library.store import shelve
 from feedback.library.survey import update_profile
-from feedback.library.terms import Trigger
 from feedback.models import DetectionState, Repository
-from feedback.models.library import Appraisal, Library
+from feedback.models.library import Appraisal, Library, Trigger
 from feedback.storage import batched
 
 VERSION = 1  # Raise it with any change that could alter a stored entry, and all are derived again.

@@ -1,8 +1,57 @@
-from django.db import models
-from django.urls import reverse
+from enum import StrEnum
 
-from feedback.library.terms import Status, Verdict
+from django.db import models
+
+from feedback.models.base import Addressable
 from feedback.models.repository import Repository
+
+
+class Room(StrEnum):
+    DECISIONS = "decisions"
+    PATTERNS = "patterns"
+    STANDARDS = "standards"
+    LESSONS = "lessons"
+
+
+class Status(StrEnum):
+    CAPTURED = "captured"
+    OFFERED = "offered"
+    DISMISSED = "dismissed"
+
+
+class Trigger(StrEnum):
+    AUTOMATIC = "automatic"
+    MANUAL = "manual"
+    RETROACTIVE = "retroactive"
+
+
+class Disposition(StrEnum):
+    """What became of a finding."""
+
+    CAPTURED = "captured"
+    OFFERED = "offered"
+    DUPLICATE = "duplicate"
+    DISMISSED = "dismissed"
+    LOW_SCORE = "low_score"
+    NEEDS_DIFF = "needs_diff"
+    NIT = "nit"
+    OUT_OF_SCOPE = "out_of_scope"
+
+    @property
+    def label(self) -> str:
+        return _DISPOSITION_LABELS[self]
+
+
+_DISPOSITION_LABELS = {
+    Disposition.CAPTURED: "Captured",
+    Disposition.OFFERED: "Offered for a decision",
+    Disposition.DUPLICATE: "Added to an entry as evidence",
+    Disposition.DISMISSED: "Dismissed by a person",
+    Disposition.LOW_SCORE: "Skipped: scored below 40",
+    Disposition.NEEDS_DIFF: "Skipped: does not stand without its diff",
+    Disposition.NIT: "Skipped: a nit",
+    Disposition.OUT_OF_SCOPE: "Skipped: not a request about the PR's own change",
+}
 
 
 class Library(models.Model):
@@ -26,7 +75,7 @@ class Library(models.Model):
         return f"Library of {self.repository}"
 
 
-class Entry(models.Model):
+class Entry(Addressable):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="entries")
     key = models.CharField(max_length=60)  # Of the marker that it came from, so that it outlives a rebuild.
     status = models.CharField(max_length=10)
@@ -74,9 +123,6 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return self.title
-
-    def get_absolute_url(self) -> str:
-        return reverse("entry", args=[self.pk])
 
     @property
     def beyond_title(self) -> str:
@@ -131,4 +177,4 @@ class Appraisal(models.Model):
 
     @property
     def label(self) -> str:
-        return Verdict(self.verdict).label
+        return Disposition(self.verdict).label

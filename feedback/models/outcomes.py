@@ -1,11 +1,42 @@
+from enum import StrEnum
+
 from django.db import models
 
 from feedback.categories import CATEGORIES
 from feedback.models.history import PullRequest
 from feedback.models.repository import Repository
-from feedback.outcomes.kinds import LABELS
 
 CATEGORY_BITS = {category: 1 << position for position, category in enumerate(CATEGORIES)}
+
+
+class OutcomeKind(StrEnum):
+    MERGED_CLEAN = "merged_clean"
+    MERGED_WITH_CHANGES = "merged_with_changes"
+    CLOSED_UNMERGED = "closed_unmerged"
+    REVERTED = "reverted"
+    OPEN = "open"
+
+
+REWARDS: dict[str, float | None] = {
+    OutcomeKind.MERGED_CLEAN: 1.0,
+    OutcomeKind.MERGED_WITH_CHANGES: 0.7,
+    OutcomeKind.CLOSED_UNMERGED: 0.0,
+    OutcomeKind.REVERTED: -1.0,
+    OutcomeKind.OPEN: None,
+}
+LABELS: dict[str, str] = {
+    OutcomeKind.MERGED_CLEAN: "Merged clean",
+    OutcomeKind.MERGED_WITH_CHANGES: "Merged with changes",
+    OutcomeKind.CLOSED_UNMERGED: "Closed unmerged",
+    OutcomeKind.REVERTED: "Reverted",
+    OutcomeKind.OPEN: "Open",
+}
+
+
+class RevertStatus(StrEnum):
+    REVERTED = "reverted"
+    RESTORED = "restored"  # Reverted, and then landed again.
+    PARTIAL = "partial"
 
 
 def categories_in(bits: int) -> list[str]:

@@ -2,8 +2,8 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.urls import reverse
 
+from feedback.models.base import Addressable
 from feedback.models.history import Comment
 from feedback.models.repository import Repository
 from feedback.records import CommentKind
@@ -54,7 +54,7 @@ class PatternQuerySet(models.QuerySet["Pattern"]):
         return self.order_by("-strength", "-score", "-pr_count", "first_asked_at", "rule", "pk")
 
 
-class Pattern(models.Model):
+class Pattern(Addressable):
     class Strength(models.TextChoices):
         OPEN = "open"
         EMERGING = "emerging"
@@ -109,9 +109,6 @@ class Pattern(models.Model):
 
     def __str__(self) -> str:
         return self.rule or f"Recurring {self.category} feedback"
-
-    def get_absolute_url(self) -> str:
-        return reverse("pattern", args=[self.pk])
 
 
 class Twin(models.Model):

@@ -5,10 +5,10 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
-from django.urls import reverse
 
 from feedback.categories import CATEGORIES
 from feedback.configuration import Configuration, effective_configuration
+from feedback.models.base import Addressable
 
 if TYPE_CHECKING:
     from django.contrib.auth.base_user import AbstractBaseUser
@@ -57,7 +57,7 @@ def all_categories() -> list[str]:
     return list(CATEGORIES)
 
 
-class Repository(models.Model):
+class Repository(Addressable):
     full_name = models.CharField(max_length=201)
     former_names = models.JSONField(default=list)
     url = models.CharField(max_length=500, blank=True)
@@ -91,9 +91,6 @@ class Repository(models.Model):
 
     def __str__(self) -> str:
         return self.full_name
-
-    def get_absolute_url(self) -> str:
-        return reverse("repository", args=[self.pk])
 
     @property
     def configuration(self) -> Configuration:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from feedback.outcomes.kinds import LABELS, REWARDS, OutcomeKind
+from feedback.models.outcomes import LABELS, REWARDS, OutcomeKind
 
 FEW_PRS = 10  # Below this, one revert moves a mean by 0.2 or more.
 LONGEST_IN_WEEKS = timedelta(weeks=27)

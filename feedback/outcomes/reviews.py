@@ -6,8 +6,7 @@ from django.db.models import BigIntegerField, Case, F, Max, Q, QuerySet, Sum, Va
 from django.db.models.functions import Cast
 
 from feedback.models import Comment, Marker
-from feedback.models.outcomes import CATEGORY_BITS, OutcomeState
-from feedback.outcomes.kinds import OutcomeKind
+from feedback.models.outcomes import CATEGORY_BITS, OutcomeKind, OutcomeState
 from feedback.records import CHANGES_REQUESTED, CommentKind
 
 _BIT = Case(*(When(category=category, then=Value(bit)) for category, bit in CATEGORY_BITS.items()), default=0)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
 
+from feedback.models.outcomes import RevertStatus
 from feedback.outcomes.changes import Change, MergedPull, changes_in_order
-from feedback.outcomes.kinds import RevertStatus
 from feedback.outcomes.lookup import Lookup, Target
 from feedback.outcomes.messages import Reading, mentions_revert, read_commit, read_pull
 from feedback.outcomes.titles import Quote, last_number

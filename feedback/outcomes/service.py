@@ -12,11 +12,10 @@ from django.db.models.functions import Cast, Concat, Length
 from feedback.detect.service import refresh_patterns_on
 from feedback.digests import digest_of
 from feedback.models import Comment, Commit, Marker, PullRequest, Repository
-from feedback.models.outcomes import Outcome, OutcomeState
+from feedback.models.outcomes import REWARDS, Outcome, OutcomeKind, OutcomeState, RevertStatus
 from feedback.outcomes import rescan
 from feedback.outcomes.agents import agent_of
 from feedback.outcomes.areas import area_of
-from feedback.outcomes.kinds import REWARDS, RevertStatus, outcome_of
 from feedback.outcomes.reviews import Reviews, read_reviews, reviewed_anew
 from feedback.outcomes.scan import Revert
 from feedback.records import Author, CommentKind, PullState
@@ -114,6 +113,16 @@ def _columns(pull: dict[str, Any], revert: Revert, reviews: Reviews) -> dict[str
         "scan_digest": rescan.scan_digest(rescan.merged_pull(pull)) if state == PullState.MERGED else "",
         **{name: getattr(revert, name) for name in rescan.REVERT_COLUMNS},
     }
+
+
+def outcome_of(state: str, *, changes_requested: bool, is_reverted: bool) -> OutcomeKind:
+    if state == PullState.OPEN:
+        return OutcomeKind.OPEN
+    if state == PullState.CLOSED:
+        return OutcomeKind.CLOSED_UNMERGED
+    if is_reverted:
+        return OutcomeKind.REVERTED
+    return OutcomeKind.MERGED_WITH_CHANGES if changes_requested else OutcomeKind.MERGED_CLEAN
 
 
 def _mark_reverted(repository: Repository, reverted: set[int]) -> None:

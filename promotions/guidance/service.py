@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from feedback.library.listing import Row, entry_rows
 from feedback.library.paths import folder_of, normal_path, places_holding
 from feedback.library.search import BEST_FIRST, entries_with
-from feedback.library.terms import Status, Verdict
 from feedback.models import Repository, Tree
-from feedback.models.library import Entry
+from feedback.models.library import Disposition, Entry, Status
 from feedback.storage import storable
 from promotions.models import Promotion
 from promotions.rulefiles.stale_paths import missing_paths
@@ -92,7 +91,7 @@ def _paths_of_pull(repository: Repository, number: int) -> tuple[list[str], bool
 
 def _entry_ids(repository: Repository, paths: Sequence[str]) -> tuple[list[int], list[int]]:
     wanted, folders = set(paths), set(map(folder_of, paths))
-    evidence = repository.appraisals.filter(verdict=Verdict.DUPLICATE).exclude(path="").values_list("entry", "path")
+    evidence = repository.appraisals.filter(verdict=Disposition.DUPLICATE).exclude(path="").values_list("entry", "path")
     by_evidence = {entry for entry, path in evidence if not wanted.isdisjoint(places_holding(path))}
     captured = repository.entries.filter(status=Status.CAPTURED).order_by(*BEST_FIRST)
     direct, beside, general = [], [], []

@@ -1,8 +1,8 @@
 from django.conf import settings
 from django.db import models
-from django.urls import reverse
 
 from feedback.models import Pattern, Repository
+from feedback.models.base import Addressable
 from promotions.states import State
 
 
@@ -12,7 +12,7 @@ class Via(models.TextChoices):
     PATCH = "patch", "patch"
 
 
-class Promotion(models.Model):
+class Promotion(Addressable):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="promotions")
     pattern = models.OneToOneField(Pattern, models.CASCADE, related_name="promotion")
     state = models.CharField(max_length=20, choices=State.choices, default=State.UNDECIDED, db_index=True)
@@ -60,9 +60,6 @@ class Promotion(models.Model):
 
     def __str__(self) -> str:
         return self.rule or str(self.pattern)
-
-    def get_absolute_url(self) -> str:
-        return reverse("pattern", args=[self.pattern_id])
 
     @property
     def rule_id(self) -> str:

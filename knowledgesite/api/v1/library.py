@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 
 from feedback.library import search
 from feedback.library.listing import entry_rows, full_rows
-from feedback.library.terms import Room, Status
 from feedback.models import library as models
+from feedback.models.library import Room, Status
 from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, find, page_of, repositories_for
 
 router = Router(tags=["library"])

@@ -5,7 +5,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from feedback.models import outcomes as models
-from feedback.outcomes.kinds import OutcomeKind, RevertStatus
+from feedback.models.outcomes import OutcomeKind, RevertStatus
 from feedback.outcomes.listing import outcome_rows
 from knowledgesite.api.v1.common import LARGEST_INTEGER, Page, Scoped, page_of, repositories_for
 

@@ -10,8 +10,8 @@ from feedback.library import capture
 from feedback.library.decisions import LibraryError
 from feedback.library.rooms import parse_tags
 from feedback.library.service import forget_reading
-from feedback.library.terms import Room
 from feedback.models import Repository
+from feedback.models.library import Room
 from feedback.scheduling import lease
 from feedback.text.cleaning import excerpt
 from knowledgesite.management import base

@@ -8,9 +8,8 @@ from django.core.management.base import CommandError
 from feedback.library import search
 from feedback.library.export import as_markdown
 from feedback.library.listing import Row, entry_rows, full_rows
-from feedback.library.terms import Room, Status
 from feedback.models import Repository
-from feedback.models.library import Entry
+from feedback.models.library import Entry, Room, Status
 from knowledgesite.management import base
 from promotions.guidance import DEFAULT_BUDGET, Guidance, GuidanceError, as_prompt, guidance_for, guidance_rows
 

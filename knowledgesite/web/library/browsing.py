@@ -13,8 +13,8 @@ from feedback.library import search
 from feedback.library.decisions import wording_of
 from feedback.library.export import as_markdown
 from feedback.library.listing import full_rows
-from feedback.library.terms import Room, Status
 from feedback.models import Repository
+from feedback.models.library import Room, Status
 from knowledgesite.web.common.access import decidable_ids, scope_of
 from knowledgesite.web.common.paging import page_of
 from knowledgesite.web.library.forms import FilterForm

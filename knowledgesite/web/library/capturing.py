@@ -13,8 +13,8 @@ from feedback.library import capture as capturing
 from feedback.library.decisions import LibraryError
 from feedback.library.rooms import parse_tags
 from feedback.library.service import forget_reading
-from feedback.library.terms import Verdict
 from feedback.models import Repository, Role
+from feedback.models.library import Disposition
 from feedback.scheduling import Busy, lease, run_soon
 from knowledgesite.web.common.access import require_role
 from knowledgesite.web.common.paging import page_of
@@ -69,7 +69,7 @@ def _capture(request: HttpRequest, repository: Repository, form: CaptureForm) ->
         lines = capturing.capture(
             repository, source, actor, room=typed["room"], tags=parse_tags(typed["tags"]), force=typed["force"]
         )
-    if source.comment_id and [line.verdict for line in lines] == [Verdict.OUT_OF_SCOPE]:
+    if source.comment_id and [line.verdict for line in lines] == [Disposition.OUT_OF_SCOPE]:
         raise LibraryError("That comment asks for no change to its PR. Tick Force to capture it all the same.")
     messages.success(request, capturing.summary_of([line.verdict for line in lines]))
     return redirect(_report_url(repository, source=str(source.number)))

@@ -10,10 +10,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from feedback.detect.corrections import CorrectionError
 from feedback.library import decisions
 from feedback.library.decisions import LibraryError
-from feedback.library.terms import Status
 from feedback.library.threads import discussions_of
 from feedback.models import Role
-from feedback.models.library import Entry, EntryLink
+from feedback.models.library import Entry, EntryLink, Status
 from feedback.text.cleaning import excerpt
 from knowledgesite.web.common.access import require_role, visible
 from knowledgesite.web.library.forms import EntryForm

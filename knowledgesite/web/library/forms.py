@@ -3,11 +3,11 @@ from typing import Any
 
 from django import forms
 
-from feedback.library.decisions import Edit
+from feedback.library.decisions import EntryChanges
 from feedback.library.paths import ROOT, normal_path
 from feedback.library.rooms import parse_tags
 from feedback.library.search import MOST_QUERY_CHARACTERS
-from feedback.library.terms import Room
+from feedback.models.library import Room
 from knowledgesite.web.common.fields import DayFilter
 
 ROOMS = [(room.value, room.capitalize()) for room in Room]
@@ -44,10 +44,10 @@ class EntryForm(forms.Form):
     tags = forms.CharField(required=False, max_length=1000, help_text="Separated by commas.")
     seen = forms.CharField(widget=forms.HiddenInput)
 
-    def as_edit(self) -> Edit:
+    def as_edit(self) -> EntryChanges:
         typed = self.cleaned_data
         decision, fix = (typed[name].replace("\r\n", "\n") for name in ("decision", "suggested_fix"))
-        return Edit(" ".join(typed["title"].split()), decision, fix, typed["room"], parse_tags(typed["tags"]))
+        return EntryChanges(" ".join(typed["title"].split()), decision, fix, typed["room"], parse_tags(typed["tags"]))
 
 
 class CaptureForm(forms.Form):

@@ -9,9 +9,8 @@ from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from feedback.categories import CATEGORIES, NONE
-from feedback.models.outcomes import CATEGORY_BITS, Outcome
+from feedback.models.outcomes import CATEGORY_BITS, LABELS, Outcome, OutcomeKind, RevertStatus
 from feedback.outcomes.agents import AGENTS
-from feedback.outcomes.kinds import LABELS, OutcomeKind, RevertStatus
 from knowledgesite.web.common.fields import DayFilter
 
 UNKNOWN = "unknown"

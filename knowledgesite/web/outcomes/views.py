@@ -15,10 +15,9 @@ from django.views.decorators.http import require_GET
 
 from feedback.categories import CATEGORIES, NONE
 from feedback.models import Marker
-from feedback.models.outcomes import Outcome, OutcomeState, categories_in
+from feedback.models.outcomes import LABELS, Outcome, OutcomeKind, OutcomeState, RevertStatus, categories_in
 from feedback.outcomes.exports import as_csv, as_json_lines
 from feedback.outcomes.figures import Mix, Period, periods_of
-from feedback.outcomes.kinds import LABELS, OutcomeKind, RevertStatus
 from feedback.outcomes.listing import outcome_rows
 from feedback.storage import batched
 from knowledgesite.web.common.access import Scope, scope_of

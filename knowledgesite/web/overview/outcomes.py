@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F, Q
 
-from feedback.models.outcomes import Outcome
-from feedback.outcomes.kinds import LABELS, OutcomeKind
+from feedback.models.outcomes import LABELS, Outcome, OutcomeKind
 from knowledgesite.web.overview.selection import Figure, Selection, within
 
 MOST_REVERTS = 3

@@ -54,7 +54,7 @@ def test_search_sees_an_edit_at_once_and_stays_in_its_repository():
     repository, other = with_library(), with_library(name="acme/other")
     assert found(repository, "zeppelin") == []
     entry = entry_saying(MONEY, repository=repository)
-    edit = decisions.Edit("Moor the zeppelin", "Ropes.", "", "lessons", [])
+    edit = decisions.EntryChanges("Moor the zeppelin", "Ropes.", "", "lessons", [])
     decisions.edit(entry, edit, COMMAND_LINE, decisions.wording_of(entry))
     assert (found(repository, "zeppelin"), found(other, "zeppelin")) == (["Ropes."], [])
 

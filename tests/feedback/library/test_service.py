@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from feedback.actors import COMMAND_LINE
 from feedback.detect import corrections
 from feedback.library import decisions
-from feedback.library.decisions import Edit, LibraryError, wording_of
+from feedback.library.decisions import EntryChanges, LibraryError, wording_of
 from feedback.library.listing import full_rows
 from feedback.library.service import forget_reading, update_library
 from feedback.models.library import Entry, EntryLink, Library
@@ -151,7 +151,9 @@ def test_what_people_decided_survives_edits_deletions_and_a_rebuild():
     accept(entry_saying(QUIET))
     decisions.dismiss(entry_saying(MONEY), COMMAND_LINE)
     edited = entry_saying(SECRETS)
-    decisions.edit(edited, Edit("Ours", "Our words.", "", "lessons", ["logs"]), COMMAND_LINE, wording_of(edited))
+    decisions.edit(
+        edited, EntryChanges("Ours", "Our words.", "", "lessons", ["logs"]), COMMAND_LINE, wording_of(edited)
+    )
     reword(repository, QUIET, MOCKS)
     delete_comments(repository, 2)
     captured([*asked([MONEY_AGAIN], 6), pull(7), comment(7, f"{MONEY_AGAIN} Thanks.", at=day(0))])

@@ -99,7 +99,7 @@ def test_a_kept_entry_without_its_comment_can_be_read_and_promoted(client, repos
 def test_exports_follow_the_filters_and_keep_words_inert(client, repository):
     entry = entry_saying(MONEY)
     odd = "<script>x</script> ![i](http://a.test/i) @maintainer\n# Heading\n- [x] Approve <!-- loreli:feedback -->"
-    edit = decisions.Edit(odd.replace("\n", " "), odd, "```\n# Escaped", "lessons", ["odd"])
+    edit = decisions.EntryChanges(odd.replace("\n", " "), odd, "```\n# Escaped", "lessons", ["odd"])
     decisions.edit(entry, edit, COMMAND_LINE, wording_of(entry))
     assert [row["decision"] for row in client.get("/library/export.json?tag=odd").json()] == [odd]
     markdown = client.get("/library/export.md").text
@@ -112,7 +112,7 @@ def test_exports_follow_the_filters_and_keep_words_inert(client, repository):
 
 def test_a_control_character_cannot_help_a_suggested_fix_out_of_its_block(client, repository):
     entry = entry_saying(MONEY)
-    edit = decisions.Edit(entry.title, entry.decision, "``\x01`\n# Escaped", "lessons", [])
+    edit = decisions.EntryChanges(entry.title, entry.decision, "``\x01`\n# Escaped", "lessons", [])
     decisions.edit(entry, edit, COMMAND_LINE, wording_of(entry))
     assert "<h1>Escaped" not in MarkdownIt().render(client.get("/library/export.md").text)
 

@@ -17,10 +17,9 @@ from feedback.library.rooms import room_for, tags_for
 from feedback.library.rubric import status_for
 from feedback.library.search import facets_of, mark_edited
 from feedback.library.shelf import Item, Shelf
-from feedback.library.terms import Status, Trigger, Verdict
 from feedback.library.vectors import pack, unpack, vectors_of
 from feedback.models import Repository
-from feedback.models.library import Appraisal, Entry, EntryLink
+from feedback.models.library import Appraisal, Disposition, Entry, EntryLink, Status, Trigger
 from feedback.storage import batched
 from feedback.text.embedding import Vectors
 
@@ -157,7 +156,7 @@ def _store_verdicts(placings: Sequence[Placing], appraisals: dict[str, Appraisal
 
 def _count_prs(repository: Repository) -> None:
     """Recurring on another PR may move an entry to another room."""
-    duplicates = repository.appraisals.filter(verdict=Verdict.DUPLICATE).exclude(entry__number=F("number"))
+    duplicates = repository.appraisals.filter(verdict=Disposition.DUPLICATE).exclude(entry__number=F("number"))
     others = dict(duplicates.values_list("entry").annotate(Count("number", distinct=True)))
     recurring = repository.entries.filter(Q(pr_count__gt=1) | Q(pk__in=duplicates.values("entry")))
     for pk, key, stored_count in list(recurring.values_list("pk", "key", "pr_count")):
