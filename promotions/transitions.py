@@ -22,6 +22,8 @@ def move(promotion: Promotion, step: Move, actor: Actor, detail: str = "", /, **
     if not step.is_legal_from(promotion.state):
         raise conflict(promotion)
     changes = {"attention": "", **changes}
+    if step is Move.REOPEN:
+        changes.setdefault("reopened_at", timezone.now())
     changes |= {"state": step.value.result, "version": promotion.version + 1, "changed_at": timezone.now()}
     if not Promotion.objects.filter(pk=promotion.pk, version=promotion.version).update(**changes):
         promotion.refresh_from_db()

@@ -76,7 +76,7 @@ class Discussions:
     @well_formed()
     def read(self, numbers: Collection[int]) -> dict[int, WholeDiscussion]:
         """In one request, unless one of them has many comments or edits. Unknown numbers are absent."""
-        selection = f"...Talk userContentEdits(first: 20) {{ {PAGING} nodes {{ ...Revision }} }}"
+        selection = f"...Talk stateReason userContentEdits(first: 20) {{ {PAGING} nodes {{ ...Revision }} }}"
         nodes = by_number(self._transport, READ, "WholeDiscussions", numbers, discussion=selection)
         return {int(node["number"]): self._whole(node) for node in nodes}
 
@@ -127,7 +127,10 @@ class Discussions:
         # GitHub lists the newest first, which settles the order of edits made within one second.
         edits = sorted(map(_edit, reversed(revisions)), key=lambda edit: edit.edited_at)
         is_complete = has_all and len(edits) < KEPT_REVISIONS and (bool(edits) or not node["lastEditedAt"])
-        return WholeDiscussion(parsing.discussion(node), self._comments(node)[0], tuple(edits), is_complete)
+        is_reopened = node["stateReason"] == "REOPENED"
+        return WholeDiscussion(
+            parsing.discussion(node), self._comments(node)[0], tuple(edits), is_complete, is_reopened
+        )
 
 
 def categories_of(repository: Json) -> tuple[Category, ...]:

@@ -92,6 +92,7 @@ class WholeDiscussion:
     comments: tuple[CommentRecord, ...]  # With replies, oldest first.
     edits: tuple[Edit, ...]  # Of the body, oldest first. The first may be the original text.
     are_edits_complete: bool
+    is_reopened: bool = False  # It is open, and was closed before. GitHub does not say when.
 
 
 @dataclass(frozen=True, slots=True)

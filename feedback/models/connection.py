@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from feedback.models.repository import Repository
 
@@ -7,6 +8,7 @@ class Connection(models.Model):
     """How a repository is reached on GitHub, and how far it has been read. An imported repository has none."""
 
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="connection")
+    created_at = models.DateTimeField(default=timezone.now)
     encrypted_token = models.TextField(blank=True)  # Empty: the token comes from the environment.
     login = models.CharField(max_length=200, blank=True)  # The token's own account, as a handle.
     node_id = models.CharField(max_length=200, blank=True)

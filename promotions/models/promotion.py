@@ -45,6 +45,7 @@ class Promotion(Addressable):
     discussed = models.JSONField(default=dict)  # The rule and target in the discussion, as last accepted.
     discussed_choice = models.JSONField(default=dict)  # What an approval on GitHub approves.
     last_command_id = models.BigIntegerField(default=0)  # Commands up to this comment have been dealt with.
+    reopened_at = models.DateTimeField(null=True)  # Votes from before this no longer count.
 
     # The issue or PR that adds the rule or, once that is decided, retires it.
     item_number = models.PositiveIntegerField(null=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import zip_longest
 
 from feedback.github import WholeDiscussion
@@ -36,6 +37,10 @@ class Ballot:
     @property
     def target(self) -> str:
         return self.targets[0] if self.targets else DEFAULT_TARGET
+
+    @property
+    def ticks(self) -> tuple[bool, bool]:
+        return self.approves, self.rejects
 
     @property
     def proposal(self) -> dict[str, str]:
@@ -91,6 +96,16 @@ def last_editors(discussion: WholeDiscussion, part: Callable[[Ballot], object]) 
         if values[index - 1] != current:
             return [edits[index].editor]
     return []
+
+
+def ticked_at(discussion: WholeDiscussion) -> datetime:
+    """When the decision boxes got their present ticks. Where revisions are missing, the earliest that it can be."""
+    ballot = read_ballot(discussion.record.body)
+    for index in range(len(discussion.edits) - 2, -1, -1):
+        text = discussion.edits[index].text
+        if text is not None and read_ballot(text).ticks != ballot.ticks:
+            return discussion.edits[index + 1].edited_at
+    return discussion.record.created_at
 
 
 def _live_lines(body: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from tests.builders import CHOICE, LEAD, LOGGER, TRANSLATE, advance, ask_on_gith
 PLACEHOLDER = "_Describe the rule here._"
 
 
-def loreli_discussion(remote, pattern, *, numbers=range(1, 6), category=None, author="maintainer"):
+def loreli_discussion(remote, pattern, *, numbers=range(1, 6), category=None, author="maintainer", at=None):
     references = "\n".join(f"- PR #{number}: an excerpt" for number in numbers)
     category = category or pattern.category
     body = (
@@ -22,7 +22,7 @@ def loreli_discussion(remote, pattern, *, numbers=range(1, 6), category=None, au
         "- [ ] AGENTS.md -- all agents\n- [x] Action prompt -- coding\n\n"
         "## Decision\n\n- [ ] Approve -- yes\n- [ ] Reject -- no\n"
     )
-    return remote.add_discussion("Promotion: recurring feedback", body, category="Loreli", author=author)
+    return remote.add_discussion("Promotion: recurring feedback", body, category="Loreli", author=author, at=at)
 
 
 def configure(repository, **settings):

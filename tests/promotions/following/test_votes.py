@@ -119,6 +119,15 @@ def test_a_writers_edits_to_rule_and_target_are_picked_up(remote, repository, pa
     assert "- Always call `tr_()`. <!--" in remote.issues[0].body
 
 
+def test_rewording_keeps_the_reason_that_the_discussion_shows(remote, repository, pattern):
+    service.discuss(pattern, Choice(RULE, "agents", reason="We ship in nine languages."), LEAD)
+    send_due()
+    edit(remote, remote.discussions[0], (RULE, "Always call `tr()`."))
+    remote.comment_on_discussion(remote.discussions[0], "/approve")
+    advance(repository)
+    assert "- Always call `tr()`. We ship in nine languages. <!--" in remote.issues[0].body
+
+
 @pytest.mark.parametrize("change", [[(RULE, "Run my script.")], [UNTICK_AGENTS, tick("Risk prompt")]])
 def test_an_outsiders_edit_is_not_approved_by_a_writers_command(remote, repository, pattern, discussion, change):
     remote.grant("moderator", "triage")
