@@ -1,6 +1,6 @@
 """Whoever acts: a user of the dashboard, someone on GitHub, the command line or Precedent itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from feedback.models import AuditEvent, Repository
@@ -13,10 +13,15 @@ if TYPE_CHECKING:
 class Actor:
     name: str
     user_id: int | None = None
+    is_offered_undo: bool = False  # As in the dashboard. What they write to GitHub waits while the offer stands.
 
     @classmethod
     def of(cls, user: "Visitor") -> "Actor":
-        return cls(user.get_username(), user.pk)
+        return cls(user.get_username(), user.pk, is_offered_undo=True)
+
+    def without_undo(self) -> "Actor":
+        """The same person on the command line or through the API, where writes leave at once."""
+        return replace(self, is_offered_undo=False)
 
     @classmethod
     def on_github(cls, login: str) -> "Actor":

@@ -104,7 +104,7 @@ def promotion_of(pattern):
 
 def send_now(repository):
     """Sends as if every pause in the outbox were over."""
-    repository.writes.update(due_at=timezone.now())
+    repository.writes.update(due_at=timezone.now(), held_until=None)
     send_due(repository)
 
 

@@ -38,7 +38,7 @@ def retire(pattern: Pattern, why: str, actor: Actor, via: str = Via.ISSUE, *, ve
         changes = {"via": via, "item_number": None, "item_url": "", "assignee": ""}
         move(promotion, Move.RETIRE, actor, why, decided_by=actor.name, decided_at=timezone.now(), **changes)
         fields = {"promotion": promotion, "title": message.title, "body": message.body, "retires": True}
-        queue.enqueue(promotion.repository, via, key, **fields)
+        queue.enqueue(promotion.repository, via, key, actor, **fields)
     return promotion
 
 

@@ -58,8 +58,8 @@ def approve(
             poll_soon(promotion.repository)  # The rule is there already, and will be seen to have landed.
         else:
             fields = {"promotion": promotion, "title": message.title, "body": message.body, "after": discussion}
-            queue.enqueue(promotion.repository, via, key, **fields)
-        announce(promotion)
+            queue.enqueue(promotion.repository, via, key, actor, **fields)
+        announce(promotion, actor)
     return promotion
 
 
@@ -74,7 +74,7 @@ def discuss(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | No
         discussed = {"discussed": read_ballot(message.body).proposal, "discussed_choice": choice.as_columns()}
         move(promotion, Move.DISCUSS, actor, path=path, **discussed, **choice.as_columns(), **_decided(actor))
         fields = {"promotion": promotion, "title": message.title, "body": message.body}
-        queue.enqueue(promotion.repository, Write.Kind.DISCUSSION, key, **fields)
+        queue.enqueue(promotion.repository, Write.Kind.DISCUSSION, key, actor, **fields)
     return promotion
 
 
@@ -83,7 +83,7 @@ def reject(pattern: Pattern, reason: str, actor: Actor, *, version: int | None =
         rule = promotion.rule or promotion.pattern.rule
         move(promotion, Move.REJECT, actor, reason, rejection_reason=reason, rule=rule, **_decided(actor))
         _settle_discussion(promotion)
-        announce(promotion)
+        announce(promotion, actor)
     return promotion
 
 
@@ -147,7 +147,7 @@ def wake_snoozed() -> None:
                 move(promotion, Move.UNDO, PRECEDENT, "The snooze ended.", **cleared)
 
 
-def announce(promotion: Promotion) -> None:
+def announce(promotion: Promotion, actor: Actor = PRECEDENT) -> None:
     """Posts the decision to the promotion's discussion, and then closes that."""
     if not _has_discussion(promotion):
         return
@@ -156,7 +156,8 @@ def announce(promotion: Promotion) -> None:
         is_approved, promotion.decided_by, promotion.rule, promotion.path, promotion.rejection_reason
     )
     for kind, text in ((Write.Kind.DECISION, body), (Write.Kind.CLOSE, "")):
-        queue.enqueue_for_discussion(promotion, kind, write_key(promotion.pattern, kind, promotion.version), text)
+        key = write_key(promotion.pattern, kind, promotion.version)
+        queue.enqueue_for_discussion(promotion, kind, key, text, actor)
 
 
 def _decided(actor: Actor) -> dict[str, object]:

@@ -17,6 +17,8 @@ class Write(models.Model):
         CLOSE = "close", "Closing of the discussion"
         REOPEN = "reopen", "Reopening of the discussion"
         TAG = "tag", "Feedback tag"
+        DUPLICATE_NOTE = "duplicate-note", "Note about a duplicate"
+        DUPLICATE_CLOSE = "duplicate-close", "Closing of a duplicate"
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -31,13 +33,16 @@ class Write(models.Model):
     key = models.CharField(max_length=100)  # Hidden in the body, so that the write can be found on GitHub.
     title = models.TextField(blank=True)
     body = models.TextField(blank=True)
-    parent_number = models.PositiveIntegerField(null=True)  # The PR that a tag is posted on.
+    parent_number = models.PositiveIntegerField(null=True)  # The PR that a tag goes on, or the duplicate.
+    # For the rule, reason and example: the words that the draft took from a review comment.
+    borrowed_words = models.JSONField(default=dict)
     retires = models.BooleanField(default=False)
     after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.WAITING)
     due_at = models.DateTimeField(default=timezone.now)  # While it is being sent: when the sender counts as dead.
+    held_until = models.DateTimeField(null=True)  # The end of the time to undo it, which nothing shortens.
     claims = models.PositiveIntegerField(default=0)
     failures = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
@@ -45,6 +50,7 @@ class Write(models.Model):
     may_exist = models.BooleanField(default=False)  # It went out, and no clear answer came back.
     may_be_copied = models.BooleanField(default=False)  # With no connection, its text was offered for copying.
     last_sent_at = models.DateTimeField(null=True)
+    parent_updated_at = models.DateTimeField(null=True)  # Of what a comment goes on, just before it was last sent.
     sent_as = models.JSONField(default=list)  # Accounts that may have tried; the token can be replaced.
 
     finished_at = models.DateTimeField(null=True)
@@ -63,6 +69,15 @@ class Write(models.Model):
     @property
     def is_unsent(self) -> bool:
         return self.status in UNSENT
+
+    @property
+    def is_held(self) -> bool:
+        return self.held_until is not None and self.held_until > timezone.now()
+
+    @property
+    def was_tried(self) -> bool:
+        """Whether a sender, or a person who copied its text, may ever have put it on GitHub."""
+        return bool(self.sent_as) or self.may_be_copied
 
 
 UNSENT = (Write.Status.WAITING, Write.Status.SENDING, Write.Status.FAILED)

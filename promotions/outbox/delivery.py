@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from feedback.actors import PRECEDENT
@@ -39,8 +39,9 @@ SENDERS: dict[str, Callable[[Attempt], Receipt]] = {
 
 
 def due_writes(repository: Repository | None = None) -> QuerySet[Write]:
-    """A write that is still "sending" when it falls due has lost its sender."""
+    """The writes that may be sent now. One that is still "sending" when it falls due has lost its sender."""
     writes = Write.objects.filter(
+        Q(held_until=None) | Q(held_until__lte=timezone.now()),
         status__in=(Write.Status.WAITING, Write.Status.SENDING),
         due_at__lte=timezone.now(),
         repository__connection__isnull=False,

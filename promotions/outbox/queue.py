@@ -1,18 +1,25 @@
 """Queues, retries and cancels writes. Sending them is `delivery`'s job."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from feedback.actors import PRECEDENT, Actor
 from feedback.models import Repository
 from feedback.scheduling import wake
 from promotions.models import CHANGES, UNSENT, Promotion, Write
 
+UNDO_SECONDS = 12  # How long the dashboard offers to undo a decision.
+PAGE_LOAD_SECONDS = 3  # The offer starts when the next page shows, a little after the decision.
 
-def enqueue(repository: Repository, kind: str, key: str, **fields: Any) -> Write:
-    """Call it in the transaction of the decision. The same key twice is one write."""
+
+def enqueue(repository: Repository, kind: str, key: str, actor: Actor = PRECEDENT, **fields: Any) -> Write:
+    """Queues a write, once for each key. Call it in the transaction of the decision that `actor` made."""
+    if actor.is_offered_undo:
+        fields["held_until"] = timezone.now() + timedelta(seconds=UNDO_SECONDS + PAGE_LOAD_SECONDS)
     fields |= {"kind": kind, "may_be_copied": not repository.is_connected}
     write, is_new = Write.objects.get_or_create(repository=repository, key=key, defaults=fields)
     if is_new:
@@ -20,14 +27,16 @@ def enqueue(repository: Repository, kind: str, key: str, **fields: Any) -> Write
     return write
 
 
-def enqueue_for_discussion(promotion: Promotion, kind: str, key: str, body: str = "") -> Write:
-    """Whatever happens in a discussion happens in order, and only once the discussion exists."""
+def enqueue_for_discussion(
+    promotion: Promotion, kind: str, key: str, body: str = "", actor: Actor = PRECEDENT
+) -> Write:
+    """Queues a write behind the discussion's other writes, so that all happen in order."""
     others = promotion.writes.filter(status__in=UNSENT).exclude(kind__in=CHANGES)
-    return enqueue(promotion.repository, kind, key, promotion=promotion, body=body, after=others.last())
+    return enqueue(promotion.repository, kind, key, actor, promotion=promotion, body=body, after=others.last())
 
 
 def cancel(writes: QuerySet[Write], why: str) -> bool:
-    """Cancels those that cannot have reached GitHub. True if that leaves none unsent."""
+    """Cancels the writes that cannot have reached GitHub, and returns whether that leaves none unsent."""
     # Raising `claims` makes a sender that is still preparing give up before it sends.
     writes.filter(status__in=UNSENT, may_exist=False).update(
         status=Write.Status.CANCELLED,
@@ -42,7 +51,7 @@ def cancel(writes: QuerySet[Write], why: str) -> bool:
 
 @transaction.atomic
 def retry(writes: QuerySet[Write]) -> int:
-    """One whose answer was lost is still looked for before it is sent again."""
+    """Makes waiting and failed writes due now. A hold still stands, and a lost write is still looked for first."""
     retried = writes.filter(status__in=(Write.Status.WAITING, Write.Status.FAILED)).update(
         status=Write.Status.WAITING, due_at=timezone.now(), failures=0
     )
@@ -52,7 +61,7 @@ def retry(writes: QuerySet[Write]) -> int:
 
 
 def give_up(writes: QuerySet[Write], why: str) -> None:
-    """Only for what accompanies a decision. The decision's own write is withdrawn by undoing that."""
+    """Cancels failed comments and closings. A decision's own write is withdrawn by undoing the decision."""
     accompanying = writes.exclude(kind__in=(*CHANGES, Write.Kind.DISCUSSION))
     accompanying.filter(status=Write.Status.FAILED).update(
         status=Write.Status.CANCELLED, note=why, finished_at=timezone.now()

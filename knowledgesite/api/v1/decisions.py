@@ -174,7 +174,7 @@ def list_decisions(request: HttpRequest, filters: Query[DecisionFilters]) -> Pag
 def decide(request: HttpRequest, id: Id, body: Body[AnyDecision]) -> Pattern:
     """Does what the buttons do, and returns the pattern as it then stands. GitHub is written to in the background."""
     pattern = find_pattern(request, id)
-    body.apply(pattern, require_role(request, pattern.repository))
+    body.apply(pattern, require_role(request, pattern.repository).without_undo())
     return show_pattern(request, find_pattern(request, id))
 
 

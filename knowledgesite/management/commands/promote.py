@@ -93,7 +93,7 @@ def _actor(username: str | None, pattern: Pattern) -> Actor:
         raise CommandError(f"There is no user called {username!r}.")
     if not pattern.repository.allows(user, Role.MAINTAINER):
         raise CommandError(f"{username} is not a maintainer of {pattern.repository}.")
-    return Actor.of(user)
+    return Actor.of(user).without_undo()
 
 
 def _choice(pattern: Pattern, options: dict[str, Any]) -> Choice:

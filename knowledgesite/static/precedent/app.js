@@ -154,4 +154,8 @@ all("#decision").forEach(keepWording);
 document.documentElement.classList.add("js");
 pressPendingKey();
 document.getElementById("shortcuts-on").checked = !localStorage.getItem(SHORTCUTS_OFF);
-setTimeout(() => all(".toast.success:not(:hover, :focus-within)").forEach((each) => each.remove()), 12000);
+// A write waits only this long, so a toast that stays under the pointer stops offering to undo it.
+setTimeout(() => {
+  all(".toast.success:not(:hover, :focus-within)").forEach((each) => each.remove());
+  all(".toast [data-undo]").forEach((link) => (link.textContent = "View"));
+}, 1000 * document.getElementById("toasts")?.dataset.undoSeconds);

@@ -11,6 +11,7 @@ from feedback.models import Repository
 from feedback.scheduling import is_stalled
 from knowledgesite.web.common.access import Scope, selected_repository, visible_repositories
 from promotions.inbox import open_count
+from promotions.outbox.queue import UNDO_SECONDS
 
 # The route's name, its label and icon, and the paths that belong to it besides its own.
 PAGES = (
@@ -45,6 +46,7 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
     return {
         "scope": scope,
         "links": links,
+        "undo_seconds": UNDO_SECONDS,
         "switch_path": request.path if is_list else reverse("inbox"),
         # Not called on a page that has counted them itself, as `inbox_count`.
         "inbox_count": lambda: open_count(scope.repositories),
