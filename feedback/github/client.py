@@ -1,11 +1,12 @@
 from contextlib import closing
+from datetime import UTC, datetime
 from typing import Self
 
 from feedback.github import overview, parsing
 from feedback.github.contents import Contents
 from feedback.github.credentials import Credentials
 from feedback.github.discussions import Discussions
-from feedback.github.errors import Forbidden, NotFound, well_formed
+from feedback.github.errors import Forbidden, NotFound, RateLimited, well_formed
 from feedback.github.failures import Action
 from feedback.github.fragments import PAGING
 from feedback.github.graph import every_item, page_of
@@ -17,6 +18,7 @@ from feedback.github.wire import quoted_name
 
 READ_PERMISSION = Action("see who has write access", "Metadata")
 LIST_REPOSITORIES = Action("list the repositories", "Metadata")
+SHARE_KEPT_FOR_WRITES = 0.02  # Of the hourly budget, so that an approval never waits for a first sync's limit.
 
 CURRENT_NAME = "query CurrentName($id: ID!) { node(id: $id) { ... on Repository { nameWithOwner } } }"
 REPOSITORIES = f"""
@@ -59,6 +61,12 @@ class Client:
     def budget(self) -> Budget | None:
         """The scarcer of the REST and GraphQL budgets, as last seen. None if the server has named neither."""
         return min(self._transport.budgets.values(), key=lambda budget: budget.remaining, default=None)
+
+    def keep_budget_for_writes(self) -> None:
+        """Raises `RateLimited` when only the share of the budget that is kept for writes is left."""
+        budget = self.budget
+        if budget and budget.remaining < budget.limit * SHARE_KEPT_FOR_WRITES and budget.resets_at > datetime.now(UTC):
+            raise RateLimited(budget.resets_at)
 
     def overview(self, node_id: str = "") -> Overview:
         """With `node_id` it follows that repository through a rename, even when another has taken its name."""

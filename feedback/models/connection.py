@@ -75,8 +75,9 @@ class ListedItem(models.Model):
     listing = models.ForeignKey(Listing, models.CASCADE, related_name="items")
     number = models.PositiveIntegerField()
     updated_at = models.DateTimeField()
-    is_read = models.BooleanField(default=False)
+    is_read = models.BooleanField(default=False)  # Or skipped for now, if it has many failures.
     failures = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(null=True)  # When it is to be read again; null for as soon as its turn comes.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["listing", "number"], name="listed_number_is_unique")]

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.configuration import FILE_NAME, ConfigurationError, read_settings_file
-from feedback.github import Client, Forbidden, NotFound, Refused, TreeEntry
+from feedback.github import Client, Forbidden, NotFound, Refused, TreeEntry, Unavailable
 from feedback.models import Repository, RepositoryFile, Tree
 from feedback.scheduling import poll_soon
 from feedback.storage import storable
@@ -22,6 +22,7 @@ SYMLINK_MODE = "120000"
 MAX_FILE_BYTES = 1024**2
 MOST_FILES = 300
 MOST_REQUESTED_PATHS = 50
+MOST_FAILURES = 3  # In one refresh, since each can be a timeout.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,11 @@ def request_file(repository: Repository, typed_path: str) -> bool:
 
 
 def refresh_files(repository: Repository, client: Client, head_sha: str) -> None:
-    """Costs no request while the default branch stands still. An empty `head_sha` is an empty repository."""
+    """Brings the copies up to date with a commit, at no request while the default branch stands still.
+
+    A file that GitHub fails to serve keeps its old copy, and the failure is raised once the others are stored.
+    An empty `head_sha` is an empty repository.
+    """
     tree = Tree.objects.filter(repository=repository).first()
     stored = {row.path: row for row in repository.files.all()}
     requested = set(tree.requested_paths) if tree else set()
@@ -69,33 +74,42 @@ def refresh_files(repository: Repository, client: Client, head_sha: str) -> None
         return
     listing = client.contents.tree(head_sha) if head_sha else None
     entries = listing.entries if listing else ()
-    rows = fetch_files(repository, client, entries, requested)
-    for row in rows.values():
-        if row.pk is None and row.text and row.path != FILE_NAME:
-            row.line_dates = _line_dates(client, head_sha, row.path)
+    failures: list[Unavailable] = []
+    rows = fetch_files(repository, client, entries, requested, failures)
+    _date_lines(client, head_sha, rows.values())
     settings_file = rows.get(FILE_NAME)
     is_truncated = bool(listing and listing.is_truncated)
+    is_partial = is_truncated or bool(failures)
     with transaction.atomic():
-        # A cut-off listing proves nothing about the files that it lacks.
+        # A partial reading proves nothing about the files that it lacks.
         outdated = repository.files.exclude(pk__in=[row.pk for row in rows.values() if row.pk])
-        (outdated.filter(path__in=rows) if is_truncated else outdated).delete()
+        (outdated.filter(path__in=rows) if is_partial else outdated).delete()
         RepositoryFile.objects.bulk_create(row for row in rows.values() if row.pk is None)
         values = {
-            "commit_sha": head_sha,
+            "commit_sha": "" if failures else head_sha,  # So that the next poll asks again.
             "paths": [storable(entry.path) for entry in entries],
             "is_truncated": is_truncated,
             "read_at": timezone.now(),
         }
         Tree.objects.update_or_create(repository=repository, defaults=values)
-        if settings_file or not is_truncated:
+        if settings_file or not is_partial:
             _apply_settings(repository, settings_file)
         repository.mark_changed()
+    if failures:
+        raise failures[0]
 
 
 def fetch_files(
-    repository: Repository, client: Client, entries: Iterable[TreeEntry], requested: Collection[str] = ()
+    repository: Repository,
+    client: Client,
+    entries: Iterable[TreeEntry],
+    requested: Collection[str] = (),
+    failures: list[Unavailable] | None = None,
 ) -> dict[str, RepositoryFile]:
-    """The files that matter, and those that they link to. Changed ones are fetched, and come back unsaved."""
+    """The files that matter, and those that they link to. Changed ones are fetched, and come back unsaved.
+
+    Given a list of `failures`, it notes there the first few files that GitHub fails on, and goes on without them.
+    """
     by_path = {entry.path: entry for entry in entries}
     stored = {row.path: row for row in repository.files.all()}
     chosen = {FILE_NAME, *requested, *repository.promotions.values_list("path", flat=True)}
@@ -106,8 +120,14 @@ def fetch_files(
     while queue and len(rows) < 2 * MOST_FILES:
         path = queue.pop(0)
         if path in by_path and path not in rows:
-            rows[path] = _fetch(repository, client, by_path[path], stored)
-            queue += linked_paths(_as_file(rows[path]))
+            try:
+                rows[path] = _fetch(repository, client, by_path[path], stored)
+            except Unavailable as error:
+                if failures is None or len(failures) >= MOST_FAILURES:
+                    raise
+                failures.append(Unavailable(f"Precedent could not read {storable(path)}. {error}"))
+            else:
+                queue += linked_paths(_as_file(rows[path]))
     return rows
 
 
@@ -127,11 +147,19 @@ def _fetch(
     return row
 
 
-def _line_dates(client: Client, head_sha: str, path: str) -> list[tuple[int, str]]:
-    try:
-        return [(last, moment.isoformat()) for last, moment in client.contents.blame(head_sha, path)]
-    except (Forbidden, NotFound, Refused):
-        return []  # The page then leaves out how old a line is.
+def _date_lines(client: Client, head_sha: str, rows: Iterable[RepositoryFile]) -> None:
+    """Asks when each line was written. Where GitHub cannot say, pages leave that out, and a later commit asks again."""
+    undated = [row for row in rows if row.text and row.path != FILE_NAME and not row.line_dates]
+    failures = 0
+    for row in sorted(undated, key=lambda row: row.pk is not None):
+        try:
+            row.line_dates = [(last, at.isoformat()) for last, at in client.contents.blame(head_sha, row.path)]
+        except (Forbidden, NotFound, Refused, Unavailable):
+            failures += 1
+            if failures == MOST_FAILURES:
+                return
+        if row.pk and row.line_dates:
+            row.save(update_fields=["line_dates"])
 
 
 def _apply_settings(repository: Repository, file: RepositoryFile | None) -> None:

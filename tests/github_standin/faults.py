@@ -93,6 +93,18 @@ class Faults:
     def stored_then_hang(self, **match):
         return self._add("stored, then hang", _stored_then_hang, match)
 
+    def broken_item(self, number, *, field="number", **match):
+        """Every GraphQL request for that field of that PR or discussion fails."""
+
+        def effect(fault, request, respond):
+            is_asked = request.is_graphql and number in (request.json.get("variables") or {}).values()
+            if is_asked and field in request.json["query"]:
+                return Response(200, {"data": None, "errors": [{"message": GRAPHQL_TIMEOUT}]})
+            request.fault = ""
+            return respond()
+
+        return self._add("broken item", effect, {"times": None} | match)
+
     def lag(self, **match):
         fault = Fault("lag", None, **match)
         self._lags.append((fault, self._world.last_id))

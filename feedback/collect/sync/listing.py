@@ -13,10 +13,6 @@ from feedback.storage import batched
 # An update can appear in GitHub's lists later than its time says.
 LISTING_LAG = timedelta(minutes=10)
 
-# Editing or deleting a comment does not move its PR's update time, so recent ones are read again regardless.
-REREAD_EVERY, REREAD_COUNT = timedelta(hours=1), 25
-DEEP_REREAD_EVERY, DEEP_REREAD_COUNT = timedelta(days=1), 250
-
 
 def list_changes(listing: Listing, client: Client, latest: Page[Stamp]) -> None:
     """Lists from the top down to where the last poll began."""
@@ -58,21 +54,6 @@ def list_older(listing: Listing, client: Client) -> None:
     _save(listing, page.items)
 
 
-@transaction.atomic
-def schedule_rereading(listing: Listing) -> None:
-    now = timezone.now()
-    if _is_due(listing.deeply_reread_at, DEEP_REREAD_EVERY):
-        count, listing.deeply_reread_at = DEEP_REREAD_COUNT, now
-    elif _is_due(listing.reread_at, REREAD_EVERY):
-        count = REREAD_COUNT
-    else:
-        return
-    recent = list(listing.items.order_by("-updated_at").values_list("pk", flat=True)[:count])
-    listing.items.filter(pk__in=recent).update(is_read=False)
-    listing.reread_at = now
-    listing.save(update_fields=["reread_at", "deeply_reread_at"])
-
-
 class MissingPage(Unavailable):
     def __init__(self) -> None:
         super().__init__("GitHub sent an empty page where it had promised more. Precedent will ask for it again.")
@@ -89,10 +70,6 @@ def _next_page(listing: Listing, client: Client, cursor: str) -> Page[Stamp]:
 def _refuse_false_emptiness(page: Page[Stamp]) -> None:
     if page.total and not page.items:
         raise MissingPage
-
-
-def _is_due(last: datetime | None, interval: timedelta) -> bool:
-    return last is not None and last + interval <= timezone.now()
 
 
 def _move_past(listing: Listing, page: Page[Stamp]) -> None:

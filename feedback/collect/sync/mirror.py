@@ -1,20 +1,21 @@
 """Makes stored PRs and discussions match what GitHub shows now, edits and deletions included."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from feedback.collect import store
+from feedback.collect.sync.removed_words import forget_removed_words
 from feedback.github import Client, Conversation, Part, Refused, Unavailable
 from feedback.models import Discussion, PullRequest, Repository
-from feedback.records import PullRecord, Record
+from feedback.records import PullRecord
 from feedback.scheduling import run_soon
 from feedback.storage import batched
 
 PAGE_SIZE = 25
-CONVERSATION_PARTS = (Part.PULLS, Part.DISCUSSIONS)
+NOUNS = {Part.PULLS: "pull request", Part.DISCUSSIONS: "discussion"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class Fetched:
     part: Part
     conversations: list[Conversation]
     deleted: set[int]
+    lacks_diff: bool = False  # GitHub served its one PR only without the list of files.
 
 
 def reread(repository: Repository, client: Client, numbers: Collection[int]) -> set[int]:
@@ -33,7 +35,7 @@ def reread(repository: Repository, client: Client, numbers: Collection[int]) -> 
     off, so that their stored words may be out of date. Raises `GitHubError` when GitHub fails. It needs no lease:
     markers and patterns follow in the pipeline run that it asks for.
     """
-    stored = {part: stored_numbers(repository, part).intersection(numbers) for part in CONVERSATION_PARTS}
+    stored = {part: set(stored_numbers(repository, part)).intersection(numbers) for part in NOUNS}
     unconfirmed = {number for found in stored.values() for number in found}
     if not unconfirmed:
         return unconfirmed
@@ -51,15 +53,15 @@ def reread(repository: Repository, client: Client, numbers: Collection[int]) -> 
 
 def fetch(repository: Repository, client: Client, part: Part, numbers: Collection[int]) -> Fetched:
     """Reads PRs or discussions whole. One counts as deleted only when two answers and GitHub's list all lack it."""
-    conversations = _read(repository, client, part, numbers)
-    missing = set(numbers) - {each.record.number for each in conversations}
+    fetched = _read(repository, client, part, numbers)
+    missing = set(numbers) - {each.record.number for each in fetched.conversations}
     if not missing:
-        return Fetched(part, conversations, set())
+        return fetched
     latest = client.overview(repository.connection.node_id).latest.get(part)
     # Only GitHub's staff can delete a PR, so a repository that shows none at all is hiding them.
     if latest is None or (part is Part.PULLS and not latest.total):
-        return Fetched(part, conversations, set())
-    conversations += _read(repository, client, part, missing)
+        return fetched
+    conversations = fetched.conversations + _read(repository, client, part, missing).conversations
     existing = {each.record.number for each in conversations} | {stamp.number for stamp in latest.items}
     return Fetched(part, conversations, missing - existing)
 
@@ -70,10 +72,10 @@ def save(repository: Repository, fetched: Fetched) -> bool:
     # The lock makes a sync, a re-read and classification take turns.
     Repository.objects.select_for_update(no_key=True).get(pk=repository.pk)
     conversations = fetched.conversations
-    records: list[Record] = [each.record for each in conversations]
-    records += [comment for each in conversations for comment in each.comments]
-    changed = store.save(repository, records, is_current=True)
     listings = {each.record.number: each.comments for each in conversations if each.is_complete}
+    shown = [comment for each in conversations for comment in each.comments]
+    forget_removed_words(repository, shown, listings.keys() | fetched.deleted)
+    changed = store.save(repository, [*(each.record for each in conversations), *shown], is_current=True)
     changed += store.remove_comments_not_in(repository, listings | dict.fromkeys(fetched.deleted, ()))
     removed, _ = stored_conversations(repository, fetched.part).filter(number__in=fetched.deleted).delete()
     if removed:
@@ -85,8 +87,9 @@ def stored_conversations(repository: Repository, part: Part) -> QuerySet[PullReq
     return repository.pulls.all() if part is Part.PULLS else repository.discussions.all()
 
 
-def stored_numbers(repository: Repository, part: Part) -> set[int]:
-    return set(stored_conversations(repository, part).values_list("number", flat=True))
+def stored_numbers(repository: Repository, part: Part) -> Iterable[int]:
+    """Lazily, so that it can serve as a subquery."""
+    return stored_conversations(repository, part).values_list("number", flat=True)
 
 
 def _fetch_in_halves(repository: Repository, client: Client, part: Part, numbers: list[int]) -> list[Fetched]:
@@ -99,16 +102,17 @@ def _fetch_in_halves(repository: Repository, client: Client, part: Part, numbers
     return [fetched for half in halves for fetched in _fetch_in_halves(repository, client, part, half)]
 
 
-def _read(repository: Repository, client: Client, part: Part, numbers: Collection[int]) -> list[Conversation]:
+def _read(repository: Repository, client: Client, part: Part, numbers: Collection[int]) -> Fetched:
     if part is Part.DISCUSSIONS:
-        return client.discussions.conversations(numbers)
+        return Fetched(part, client.discussions.conversations(numbers), set())
     try:
-        return client.pulls.conversations(numbers)
+        return Fetched(part, client.pulls.conversations(numbers), set())
     except (Unavailable, Refused):
         if len(numbers) > 1:
             raise
     # GitHub can never work out the diff of some PRs.
-    return [_with_stored_diff(repository, each) for each in client.pulls.conversations(numbers, with_diff=False)]
+    found = client.pulls.conversations(numbers, with_diff=False)
+    return Fetched(part, [_with_stored_diff(repository, each) for each in found], set(), lacks_diff=True)
 
 
 def _with_stored_diff(repository: Repository, conversation: Conversation) -> Conversation:

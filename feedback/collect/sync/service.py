@@ -1,3 +1,5 @@
+"""One poll of a repository: each part is read in turn, and the result is recorded on the connection."""
+
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,15 +13,14 @@ from feedback.collect.capabilities import denial_advice
 from feedback.collect.connect import client_for
 from feedback.collect.details import record_budget, record_overview
 from feedback.collect.sync.commits import CommitReader
-from feedback.collect.sync.conversations import ConversationReader
-from feedback.collect.sync.steps import Progress, Reader
+from feedback.collect.sync.conversations import ConversationReader, skipped_notices
+from feedback.collect.sync.steps import Progress, Reader, doubled
 from feedback.github import BadCredentials, Client, GitHubError, Overview, Part, RateLimited, switched_off_advice
 from feedback.models import Connection, Repository
 
 FIRST_BACK_OFF = timedelta(minutes=1)
 LONGEST_BACK_OFF = timedelta(minutes=30)
 RENAME_NOTICE_LASTS = timedelta(days=7)
-SHARE_KEPT_FOR_WRITES = 0.02  # Of the hourly budget, so that an approval never waits for a first sync's limit.
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ def sync(
     budget_seconds: float | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> SyncResult:
-    """Reads what is unread, for the holder of the repository's lease. Failures are recorded on the connection.
+    """Reads what is unread, and records any failure on the connection. The caller must hold the lease.
 
     It takes at least one step whatever the budget, and may overrun it by one step.
     """
@@ -108,7 +109,7 @@ class _Run:
             if self._has_stepped and time.monotonic() >= self._deadline:
                 self._is_out_of_time = True
                 return
-            _keep_budget_for_writes(client)
+            client.keep_budget_for_writes()
             self._has_advanced |= reader.step()
             self._has_stepped = True
 
@@ -134,7 +135,7 @@ class _Run:
 
     def _notices(self) -> list[str]:
         connection, repository = self.connection, self.connection.repository
-        notices = []
+        notices = skipped_notices(connection)
         if connection.renamed_at and timezone.now() < connection.renamed_at + RENAME_NOTICE_LASTS:
             notices.append(
                 f"{repository.former_names[-1]} has been renamed to {repository}, and Precedent has followed it. "
@@ -155,11 +156,4 @@ class _Run:
         last = self.failures[-1]
         if isinstance(last, RateLimited) and not last.is_guess:
             return last.retry_at
-        doublings = min(failures - 1, 10)
-        return now + min(FIRST_BACK_OFF * (1 << doublings), LONGEST_BACK_OFF)
-
-
-def _keep_budget_for_writes(client: Client) -> None:
-    budget = client.budget
-    if budget and budget.remaining < budget.limit * SHARE_KEPT_FOR_WRITES and budget.resets_at > timezone.now():
-        raise RateLimited(budget.resets_at)
+        return now + doubled(FIRST_BACK_OFF, failures - 1, LONGEST_BACK_OFF)

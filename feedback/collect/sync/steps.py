@@ -1,5 +1,11 @@
+"""What the readers of a sync share: how they report progress, and how they back off."""
+
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Protocol
+
+MOST_DOUBLINGS = 10
+STEPS_TO_REGROW = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,10 +22,14 @@ class Reader(Protocol):
         """Works out what is new since the last sync."""
 
     def progress(self) -> Progress | None:
-        """None when nothing is left to read."""
+        """How far it has come, or None when nothing is left to read."""
 
     def step(self) -> bool:
-        """Whether it got further. False means that it will ask again in another way."""
+        """Reads one page and says whether it got further. If not, the next step asks in another way."""
+
+
+def doubled(first: timedelta, times: int, longest: timedelta) -> timedelta:
+    return min(first * (1 << min(times, MOST_DOUBLINGS)), longest)
 
 
 def halved(size: int) -> int:
@@ -27,8 +37,8 @@ def halved(size: int) -> int:
 
 
 def regrown(size: int | None, full_size: int) -> int | None:
-    """Slowly, since each timeout costs time and API budget. None stands for the full size."""
+    """A page size a little larger, since each timeout costs time and API budget. None stands for the full size."""
     if size is None:
         return None
-    larger = size + max(1, full_size // 25)
+    larger = size + max(1, full_size // STEPS_TO_REGROW)
     return larger if larger < full_size else None

@@ -1,8 +1,10 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db.models import F
 
 from feedback.collect.connect import connect
+from feedback.models import ListedItem, Listing
 
 
 @pytest.fixture
@@ -30,6 +32,16 @@ def add_pulls(origin, day):
             origin.add_comment(pull, f"Remark {number}", at=day(number), association="NONE")
 
     return add
+
+
+@pytest.fixture
+def let_pass():
+    def move_back(**time):
+        ago = timedelta(**time)
+        Listing.objects.update(reread_at=F("reread_at") - ago, deeply_reread_at=F("deeply_reread_at") - ago)
+        ListedItem.objects.update(due_at=F("due_at") - ago)
+
+    return move_back
 
 
 @pytest.fixture

@@ -1,11 +1,8 @@
-from datetime import timedelta
-
 import pytest
-from django.db.models import F
 
 from feedback.collect.connect import connect
 from feedback.collect.sync import sync
-from feedback.models import Listing, Repository
+from feedback.models import Repository
 from feedback.records import Author
 
 
@@ -15,11 +12,6 @@ def bodies(repository):
 
 def numbers(repository):
     return sorted(repository.pulls.values_list("number", flat=True))
-
-
-def let_pass(**time):
-    ago = timedelta(**time)
-    Listing.objects.update(reread_at=F("reread_at") - ago, deeply_reread_at=F("deeply_reread_at") - ago)
 
 
 def test_a_pull_request_is_stored_whole(origin, repository):
@@ -142,7 +134,7 @@ def test_the_depth_is_kept_and_can_be_deepened(origin, add_pulls, day, operation
     assert operations().count("Pulls") == 4
 
 
-def test_edits_and_deletions_are_found_by_reading_again(origin, repository, add_pulls):
+def test_edits_and_deletions_are_found_by_reading_again(origin, repository, add_pulls, let_pass):
     add_pulls(26)
     discussion = origin.add_discussion()
     post = origin.comment_on_discussion(discussion, "Post")
@@ -162,26 +154,29 @@ def test_edits_and_deletions_are_found_by_reading_again(origin, repository, add_
     assert bodies(repository) & watched == {"Edited", "Reply"}
 
 
-def test_a_failed_nested_page_deletes_nothing(github, origin, repository):
+def test_a_failed_nested_page_deletes_nothing(github, origin, repository, let_pass):
     pull = origin.add_pull("A change")
     for n in range(51):
         origin.add_comment(pull, f"Remark {n}")
     sync(repository)
     origin.add_comment(pull, "One more")
-    github.faults.partial(operation="MorePullRequestComments")
-    assert sync(repository).error
+    fault = github.faults.partial(operation="MorePullRequestComments", times=None)
+    sync(repository)
+    assert "pull request #1" in repository.connection.notices[0]
     assert len(bodies(repository)) == 51
+    fault.release()
+    let_pass(minutes=5)
     sync(repository)
     assert len(bodies(repository)) == 52
 
 
-def test_a_discussion_that_vanishes_holds_nothing_up(origin, repository):
+def test_a_discussion_that_vanishes_is_removed(origin, repository, let_pass):
     origin.comment_on_discussion(origin.add_discussion(), "Post")
     sync(repository)
     origin.delete(1)
     let_pass(hours=1)
     assert sync(repository).is_finished
-    assert bodies(repository) == {"Post"}
+    assert (bodies(repository), repository.discussions.count()) == (set(), 0)
 
 
 def test_a_page_that_fails_is_halved(github, repository, add_pulls):
@@ -192,15 +187,52 @@ def test_a_page_that_fails_is_halved(github, repository, add_pulls):
     assert (sizes, len(numbers(repository))) == ([25, 12, 6, 7, 8, 4], 25)
 
 
-def test_a_pull_request_that_fails_alone_is_named_and_read_last(github, repository, add_pulls):
-    add_pulls(3)
-    github.faults.status(502, operation="Pulls", times=2)
-    assert "could not read pull request #3" in sync(repository).error
-    assert repository.commits.exists()
-    sync(repository, budget_seconds=0)
-    assert numbers(repository) == [2]
+def test_a_pull_request_whose_diff_fails_is_read_without_it(github, origin, repository, operations, let_pass):
+    origin.add_comment(origin.add_pull("Huge", files={"a.py": ""}), "Remark")
+    fault = github.faults.broken_item(1, field="changedFiles")
+    assert sync(repository).is_finished
+    assert (bodies(repository), repository.pulls.get().paths, repository.connection.notices) == ({"Remark"}, [], [])
+    operations()
     sync(repository)
-    assert numbers(repository) == [1, 2, 3]
+    assert operations() == ["Overview"]
+
+    fault.release()
+    let_pass(days=1)
+    sync(repository)
+    assert repository.pulls.get().paths == ["a.py"]
+
+    github.faults.broken_item(1, field="changedFiles")
+    origin.add_comment(1, "Later")
+    sync(repository)
+    assert (bodies(repository), repository.pulls.get().paths) == ({"Remark", "Later"}, ["a.py"])
+
+
+def test_what_always_fails_is_skipped_named_and_tried_later(
+    github, origin, repository, add_pulls, operations, let_pass
+):
+    add_pulls(3)
+    fault = github.faults.broken_item(2)
+    result = sync(repository)
+    assert (result.is_finished, result.error, numbers(repository)) == (True, "", [1, 3])
+    assert "keeps failing to serve pull request #2" in repository.connection.notices[0]
+    operations()
+    sync(repository)
+    assert operations() == ["Overview"]
+
+    fault.release()
+    let_pass(minutes=5)
+    sync(repository)
+    assert (numbers(repository), repository.connection.notices) == ([1, 2, 3], [])
+
+
+def test_an_outage_is_an_error_and_skips_nothing(github, repository, add_pulls):
+    add_pulls(6)
+    fault = github.faults.status(502, operation="Pulls", times=None)
+    assert "could not read pull requests" in sync(repository).error
+    assert (repository.commits.exists(), repository.connection.notices) == (True, [])
+    fault.release()
+    assert sync(repository).is_finished
+    assert len(numbers(repository)) == 6
 
 
 def test_settings_changed_during_a_sync_are_kept(origin, repository):

@@ -40,8 +40,6 @@ def test_a_listing_shorter_than_its_count_deletes_nothing(origin, repository, ad
     [
         ("Overview", lambda content: content["data"]["pull_requests"]["listed"].update(nodes=[], pageInfo=END)),
         ("Overview", lambda content: content["data"]["pull_requests"]["listed"].update(nodes=[None])),
-        ("Pulls", lambda content: content["data"]["repository"].update(pullRequest_n0=None)),
-        ("Pulls", lambda content: first_pull(content).pop("reviews")),
         ("Commits", lambda content: content["data"]["repository"].update(object=None)),
         ("Commits", lambda content: content["data"]["repository"]["object"]["history"].update(nodes=[])),
     ],
@@ -52,6 +50,23 @@ def test_what_an_answer_left_out_is_read_next_time(repository, add_pulls, alter_
     assert sync(repository).error
     assert sync(repository).is_finished
     assert (repository.comments.count(), repository.commits.count()) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda content: content["data"]["repository"].update(pullRequest_n0=None),
+        lambda content: first_pull(content).pop("reviews"),
+        lambda content: content.update(errors=[{"type": "NOT_FOUND", "path": ["repository", "pullRequest_n0"]}]),
+    ],
+)
+def test_a_pull_request_that_one_answer_left_out_is_asked_for_again(origin, repository, add_pulls, alter_next, change):
+    add_pulls(1)
+    sync(repository)
+    origin.add_comment(1, "Later")
+    alter_next("Pulls", change)
+    assert sync(repository).is_finished
+    assert repository.comments.count() == 2
 
 
 def test_an_empty_last_page_is_not_taken_for_the_end(repository, add_pulls, alter_next):

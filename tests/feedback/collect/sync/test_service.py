@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from feedback.collect.connect import connect
 from feedback.collect.sync import sync
+from feedback.models import ListedItem
 
 SYNC_IN_ANOTHER_PROCESS = """
 import sys, django
@@ -168,6 +169,12 @@ def test_random_faults_end_in_the_same_data(github, origin, add_pulls, seed):
 
     repository = connect("acme/app", "standin")
     github.faults.at_random(seed, rate=0.4, seconds=0)
-    assert any(sync(repository, budget_seconds=0).is_finished for _ in range(200))
+
+    def is_all_read():
+        if not sync(repository, budget_seconds=0).is_finished:
+            return False
+        return not ListedItem.objects.filter(failures__gt=0).update(due_at=timezone.now())
+
+    assert any(is_all_read() for _ in range(200))
     assert any(request.fault for request in github.requests)
     assert history(repository) == expected

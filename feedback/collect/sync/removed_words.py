@@ -1,0 +1,78 @@
+"""Takes words that were edited out or deleted on GitHub out of what outlives a comment.
+
+Markers, evidence and undecided entries are derived again from the comments. Pins, accepted entries and the draft of a
+pattern that someone acted on are not, so they are dealt with here, while the old words are still known.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+
+from django.db.models import Q
+
+from feedback.models import Evidence, Pattern, Pin, Repository
+from feedback.records import CommentRecord
+from feedback.storage import batched, storable
+
+# Each comment adds a term to a query, and SQLite limits how deep those nest.
+COMMENTS_PER_QUERY = 100
+DRAFT_FIELDS = ("rule", "alternatives", "reason", "example")
+
+
+def forget_removed_words(repository: Repository, shown: Collection[CommentRecord], whole: Collection[int]) -> None:
+    """Call it in the transaction that stores `shown`, and before that.
+
+    `whole` are the numbers of the PRs or discussions whose comments are all in `shown`, so that any other is deleted.
+    """
+    bodies = {(comment.kind.value, comment.github_id): storable(comment.body) for comment in shown}
+    stored = repository.comments.filter(number__in={*whole, *(comment.number for comment in shown)})
+    removed: dict[str, set[str]] = {}
+    new_bodies: dict[int, str] = {}
+    for pk, number, kind, github_id, old in stored.values_list("pk", "number", "kind", "github_id", "body"):
+        new = bodies.get((kind, github_id), "" if number in whole else old)
+        if new != old and (words := _words(old) - _words(new)):
+            removed[f"{kind}:{github_id}:"] = words
+            new_bodies[pk] = new
+    all_removed = set().union(*removed.values())
+    for prefixes in batched(removed, COMMENTS_PER_QUERY):
+        evidence = Evidence.objects.filter(_starts_with("marker__key", prefixes), pattern__repository=repository)
+        for pattern in repository.patterns.filter(pk__in=evidence.values("pattern")):
+            _clear_draft(pattern, all_removed, new_bodies)
+        # Detection drafts a pattern again when one of its markers waits to be placed.
+        repository.markers.filter(pk__in=evidence.values("marker")).update(is_placed=False)
+        evidence.update(text="")
+        Pin.objects.filter(_starts_with("marker_key", prefixes), pattern__repository=repository).update(text="")
+        _release_entries(repository, {prefix: removed[prefix] for prefix in prefixes})
+
+
+def _clear_draft(pattern: Pattern, removed: set[str], new_bodies: Mapping[int, str]) -> None:
+    """Empties each part of the draft that holds a removed word which none of the evidence still has."""
+    comments = pattern.evidence.values_list("marker__comment", "marker__comment__body")
+    unsupported = removed - _words([new_bodies.get(pk, body) for pk, body in comments])
+    blank = Pattern(rule=pattern.typed_rule)
+    cleared = {name: getattr(blank, name) for name in DRAFT_FIELDS if _words(getattr(pattern, name)) & unsupported}
+    if "rule" in cleared:
+        cleared["worded_by_model"] = ""
+    Pattern.objects.filter(pk=pattern.pk).update(**cleared)
+
+
+def _release_entries(repository: Repository, removed: Mapping[str, set[str]]) -> None:
+    """Makes an accepted entry that quotes removed words follow its comment again. A person's own wording stays."""
+    for entry in repository.entries.filter(_starts_with("key", removed), is_kept=True):
+        finding = repository.appraisals.filter(key=entry.key).values_list("finding", flat=True).first() or {}
+        is_quotation = entry.edited_at is None or entry.decision == finding.get("text")
+        words = removed[entry.key.rstrip("0123456789")]
+        if is_quotation and words & _words([entry.title, entry.decision, entry.suggested_fix]):
+            repository.entries.filter(pk=entry.pk).update(is_kept=False, is_vouched=False, edited_by="", edited_at=None)
+
+
+def _starts_with(field: str, prefixes: Collection[str]) -> Q:
+    return Q(*((f"{field}__startswith", prefix) for prefix in prefixes), _connector=Q.OR)
+
+
+def _words(value: object) -> set[str]:
+    """The words of a text, or of the texts in a list or dictionary, in lower case."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return set().union(*map(_words, value))
+    return set(re.findall(r"\w+", value.lower())) if isinstance(value, str) else set()
