@@ -6,6 +6,9 @@ from enum import StrEnum
 from feedback.github import Part, missing_category_advice, switched_off_advice
 from feedback.models import Connection
 
+CREATE_ISSUES = "Create issues"
+CREATE_DISCUSSIONS = "Create discussions"
+OPEN_PULL_REQUESTS = "Open pull requests"
 WRITER_ROLES = ("ADMIN", "MAINTAIN", "WRITE")
 PERMISSION_NAMES = {
     "pull_requests": "Pull requests",
@@ -28,12 +31,13 @@ class Capability:
     advice: str = ""
 
 
-def capabilities(connection: Connection) -> list[Capability]:
+def capabilities(connection: Connection, category: str = "") -> list[Capability]:
+    """Lists what the credentials may do. `category` stands in for the repository's discussion category."""
     discussions_off = "" if connection.has_discussions else switched_off_advice(connection.repository.full_name)
     issues_off = (
         "" if connection.has_issues else "Issues are switched off. Tick Issues under Settings → General → Features."
     )
-    no_discussion = discussions_off or _denial(connection, Part.DISCUSSIONS) or _missing_category(connection)
+    no_discussion = discussions_off or _denial(connection, Part.DISCUSSIONS) or _missing_category(connection, category)
     no_labels = issues_off or _lacks_push(connection, "GitHub drops the labels and assignees of its issues")
     no_pull = (
         _denial(connection, Part.CONTENTS)
@@ -45,10 +49,10 @@ def capabilities(connection: Connection) -> list[Capability]:
         _reading("Read pull requests", _denial(connection, Part.PULLS)),
         _reading("Read discussions", discussions_off or _denial(connection, Part.DISCUSSIONS)),
         _reading("Read contents", _denial(connection, Part.CONTENTS)),
-        _writing("Create issues", connection, issues_off, "issues"),
+        _writing(CREATE_ISSUES, connection, issues_off, "issues"),
         _writing("Set labels", connection, no_labels, "issues"),
-        _writing("Create discussions", connection, no_discussion, "discussions"),
-        _writing("Open pull requests", connection, no_pull, "contents", "pull_requests"),
+        _writing(CREATE_DISCUSSIONS, connection, no_discussion, "discussions"),
+        _writing(OPEN_PULL_REQUESTS, connection, no_pull, "contents", "pull_requests"),
     ]
 
 
@@ -61,8 +65,8 @@ def _denial(connection: Connection, part: Part) -> str:
     return denial_advice(part) if part in connection.denied_parts else ""
 
 
-def _missing_category(connection: Connection) -> str:
-    wanted = connection.repository.discussion_category
+def _missing_category(connection: Connection, category: str) -> str:
+    wanted = category or connection.repository.discussion_category
     if wanted.casefold() in (name.casefold() for name in connection.discussion_categories):
         return ""
     return missing_category_advice(wanted, connection.discussion_categories)

@@ -17,7 +17,7 @@ from promotions.outbox.attempt import Receipt
 from promotions.outbox.delivery import record_sent
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import Proposer
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 from promotions.states import Move, State
 from promotions.transitions import move
 
@@ -97,7 +97,7 @@ class _Play:
         elif fate == State.EDITED:
             text = promotion.repository.files.get(path=promotion.path).text
             reworded = f"{promotion.landed_text} Ask in review if an exception is needed."
-            self._commit(Edit(promotion.path, text, text.replace(promotion.landed_text, reworded)))
+            self._commit(FileEdit(promotion.path, text, text.replace(promotion.landed_text, reworded)))
             self._date(days_ago)
 
     def _promotion(self) -> Promotion:
@@ -112,7 +112,7 @@ class _Play:
             number = FIRST_NUMBER + repository.writes.exclude(number=None).count()
             record_sent(write, Receipt(number=number, note="Made up: nothing went to GitHub."))
 
-    def _commit(self, edit: Edit) -> None:
+    def _commit(self, edit: FileEdit) -> None:
         self.pattern.repository.files.filter(path=edit.path).update(text=edit.after or "")
         follow_files(self.pattern.repository)
 

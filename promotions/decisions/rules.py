@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from feedback.actors import Actor
 from feedback.models import Pattern
+from promotions.decisions.obstacles import require_possible
 from promotions.decisions.service import deciding, require_enabled
 from promotions.impact.service import measure_rules
 from promotions.models import CHANGES, Promotion, Via
@@ -14,22 +15,23 @@ from promotions.proposals import bodies
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import write_key
 from promotions.rulefiles.editing import plan_retirement
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 from promotions.rulefiles.service import stored_snapshot
 from promotions.states import Move
 from promotions.transitions import DecisionError, move
 
 
-def retirement_edit(promotion: Promotion) -> Edit:
+def retirement_edit(promotion: Promotion) -> FileEdit:
     snapshot = stored_snapshot(promotion.repository)
     if not snapshot.is_read:
-        return Edit(promotion.path, f"- {promotion.landed_text}\n", "")
+        return FileEdit(promotion.path, f"- {promotion.landed_text}\n", "")
     return plan_retirement(snapshot.files, promotion.path, Choice.of(promotion).as_rule(promotion.rule_id))
 
 
 def retire(pattern: Pattern, why: str, actor: Actor, via: str = Via.ISSUE, *, version: int | None = None) -> Promotion:
     require_enabled(pattern)
     with deciding(pattern, version, Move.RETIRE) as promotion:
+        require_possible(promotion.repository, via)
         edit = retirement_edit(promotion)
         if edit.changes_nothing:
             raise DecisionError(" ".join(edit.notes))

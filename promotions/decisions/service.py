@@ -11,13 +11,14 @@ from feedback.actors import PRECEDENT, Actor, audit
 from feedback.detect.corrections import CorrectionError, keep
 from feedback.models import Pattern
 from feedback.scheduling import poll_soon
+from promotions.decisions.obstacles import require_possible
 from promotions.models import CHANGES, UNSENT, Promotion, Via, Write
 from promotions.outbox import queue
 from promotions.proposals import bodies
 from promotions.proposals.ballot import read_ballot
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import Proposer, write_key
-from promotions.rulefiles.records import Edit, RuleFileError
+from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.states import Move, State
 from promotions.transitions import DecisionError, conflict, move, record
 
@@ -57,22 +58,27 @@ def approve(
         if edit.changes_nothing:
             poll_soon(promotion.repository)  # The rule is there already, and will be seen to have landed.
         else:
+            require_possible(promotion.repository, via)
             fields = {"promotion": promotion, "title": message.title, "body": message.body, "after": discussion}
             queue.enqueue(promotion.repository, via, key, actor, **fields)
         announce(promotion, actor)
     return promotion
 
 
-def discuss(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | None = None) -> Promotion:
+def discuss(
+    pattern: Pattern, choice: Choice, actor: Actor, *, category: str = "", version: int | None = None
+) -> Promotion:
     """Only a broad pattern may go without a rule, which people then write in the discussion."""
     require_enabled(pattern)
     with deciding(pattern, version, Move.DISCUSS) as promotion:
+        require_possible(promotion.repository, Write.Kind.DISCUSSION, category)
         proposer = Proposer(promotion.pattern)
         path = "" if pattern.is_broad and not choice.rule else proposer.edit(choice).path
         message = proposer.message(Write.Kind.DISCUSSION, choice)
         key = write_key(pattern, Write.Kind.DISCUSSION, promotion.version)
         discussed = {"discussed": read_ballot(message.body).proposal, "discussed_choice": choice.as_columns()}
-        move(promotion, Move.DISCUSS, actor, path=path, **discussed, **choice.as_columns(), **_decided(actor))
+        place = {"path": path, "discussion_category": category}
+        move(promotion, Move.DISCUSS, actor, **place, **discussed, **choice.as_columns(), **_decided(actor))
         fields = {"promotion": promotion, "title": message.title, "body": message.body}
         queue.enqueue(promotion.repository, Write.Kind.DISCUSSION, key, actor, **fields)
     return promotion
@@ -116,7 +122,7 @@ def undo(pattern: Pattern, actor: Actor, *, version: int | None = None) -> Promo
     return promotion
 
 
-def take_patch(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | None = None) -> Edit:
+def take_patch(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | None = None) -> FileEdit:
     """Decides nothing, but remembers the wording, so that the rule is noticed if someone commits the patch."""
     with deciding(pattern, version, Move.APPROVE) as promotion:
         edit = Proposer(promotion.pattern).edit(choice)

@@ -39,6 +39,7 @@ class Promotion(Addressable):
     attention = models.TextField(blank=True)  # Why something done on GitHub was not applied.
     ignores_blockers = models.BooleanField(default=False)
 
+    discussion_category = models.CharField(max_length=100, blank=True)  # Empty for the repository's own.
     discussion_number = models.PositiveIntegerField(null=True)
     discussion_url = models.TextField(blank=True)
     discussion_seen_at = models.DateTimeField(null=True)  # Its own update time, when it was last read.

@@ -37,7 +37,8 @@ def send_discussion(attempt: Attempt) -> Receipt:
             _propose_in_adopted(attempt.promotion)
             return Receipt(found.url, found.number, "This discussion was already open, and was adopted.")
     body = full_body(write, attempt.promotion)
-    created = attempt.send(lambda: discussions.create(repository.discussion_category, write.title, body))
+    category = attempt.promotion.discussion_category or repository.discussion_category
+    created = attempt.send(lambda: discussions.create(category, write.title, body))
     return Receipt(created.url, created.number)
 
 

@@ -7,7 +7,7 @@ from promotions.outbox.blockers import wait_for_blockers
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import full_body, plan_edit
 from promotions.rulefiles.editing import plan_retirement
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 from promotions.rulefiles.service import Snapshot, fetch_files
 
 STALE_FILE = 409
@@ -38,7 +38,7 @@ def send_pull_request(attempt: Attempt) -> Receipt:
     return Receipt(created.url, created.number)
 
 
-def _plan(attempt: Attempt, commit_sha: str) -> tuple[Edit, dict[str, RepositoryFile]]:
+def _plan(attempt: Attempt, commit_sha: str) -> tuple[FileEdit, dict[str, RepositoryFile]]:
     promotion = attempt.promotion
     entries = attempt.client.contents.tree(commit_sha).entries
     files = fetch_files(promotion.repository, attempt.client, entries, [promotion.custom_path])
@@ -49,7 +49,7 @@ def _plan(attempt: Attempt, commit_sha: str) -> tuple[Edit, dict[str, Repository
     return plan_edit(snapshot, choice, promotion.rule_id), files
 
 
-def _commit(attempt: Attempt, branch: str, edit: Edit, blob_sha: str) -> None:
+def _commit(attempt: Attempt, branch: str, edit: FileEdit, blob_sha: str) -> None:
     contents, message, after = attempt.client.contents, attempt.write.title, edit.after
     try:
         if after is None:

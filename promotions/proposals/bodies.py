@@ -9,7 +9,7 @@ from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count, paragraphs
 from promotions.proposals.choice import Choice
 from promotions.rulefiles.diff import unified_diff
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 from promotions.rulefiles.targets import TARGETS
 
 MOST_QUOTES = 25
@@ -70,7 +70,7 @@ def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
     return Message(f"Promotion: {_summary(rule or f'Recurring {case.category} feedback')}", body)
 
 
-def action_issue(case: Case, rule: str, target: str, edit: Edit, *, is_addition: bool) -> Message:
+def action_issue(case: Case, rule: str, target: str, edit: FileEdit, *, is_addition: bool) -> Message:
     if is_addition:
         creating = ", creating the file if it does not exist" if edit.before is None else ""
         change = f"Add these lines to {_code(edit.path)}{creating}:\n\n{_fenced(edit.added_text, 'markdown')}"
@@ -87,7 +87,7 @@ def action_issue(case: Case, rule: str, target: str, edit: Edit, *, is_addition:
     return Message(f"Apply promotion: {_summary(rule)}", body)
 
 
-def pull_request(case: Case, rule: str, target: str, edit: Edit) -> Message:
+def pull_request(case: Case, rule: str, target: str, edit: FileEdit) -> Message:
     body = paragraphs(
         _target_section(edit.path, target),
         "## Change",
@@ -98,7 +98,7 @@ def pull_request(case: Case, rule: str, target: str, edit: Edit) -> Message:
     return Message(f"Apply promotion: {_summary(rule)}", body)
 
 
-def retirement(rule: str, target: str, edit: Edit, why: str) -> Message:
+def retirement(rule: str, target: str, edit: FileEdit, why: str) -> Message:
     body = paragraphs(
         _target_section(edit.path, target),
         "## Change",

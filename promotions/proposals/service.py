@@ -10,7 +10,7 @@ from promotions.proposals import bodies
 from promotions.proposals.bodies import Case, Message, Quote
 from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
 from promotions.rulefiles.editing import plan_addition, plan_rewording
-from promotions.rulefiles.records import Edit, RuleFileError
+from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.rulefiles.service import Snapshot, stored_snapshot
 from promotions.rulefiles.targets import TARGETS, suggest_target, targets_in_use
 
@@ -21,7 +21,7 @@ def promotion_of(pattern: Pattern) -> Promotion | None:
     return getattr(pattern, "promotion", None)
 
 
-def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str) -> Edit:
+def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str) -> FileEdit:
     """Raises `RuleFileError` for a choice that cannot be written."""
     if len(choice.rule) > MAX_RULE_CHARACTERS:
         raise RuleFileError(f"The rule has {len(choice.rule):,} characters. Keep it to {MAX_RULE_CHARACTERS:,}.")
@@ -80,7 +80,7 @@ class Proposer:
             return replace(Choice.of(promotion), rule=promotion.rule or pattern.rule)
         return Choice(pattern.rule, self.suggestion[0], reason=pattern.reason, scope=tuple(pattern.scope))
 
-    def edit(self, choice: Choice) -> Edit:
+    def edit(self, choice: Choice) -> FileEdit:
         return plan_edit(self.snapshot, choice, rule_id_of(self.pattern))
 
     def message(self, kind: str, choice: Choice) -> Message:

@@ -3,10 +3,10 @@
 import re
 from difflib import unified_diff as diff_lines
 
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 
 
-def unified_diff(edit: Edit, context: int = 3) -> str:
+def unified_diff(edit: FileEdit, context: int = 3) -> str:
     """Save or serve it as UTF-8 without translating line endings: a CRLF file's patch holds its CRs."""
     if edit.changes_nothing:
         return ""

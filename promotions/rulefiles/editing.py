@@ -7,7 +7,7 @@ from promotions.rulefiles import section
 from promotions.rulefiles.document import Document
 from promotions.rulefiles.locate import Excerpt, find_words, locate_in
 from promotions.rulefiles.placement import place_rule, writable_path
-from promotions.rulefiles.records import Edit, Files, RepoFile, Rule, RuleFileError
+from promotions.rulefiles.records import FileEdit, Files, RepoFile, Rule, RuleFileError
 from promotions.rulefiles.scoped import front_matter
 from promotions.rulefiles.sizes import size_warnings
 from promotions.rulefiles.targets import target_of
@@ -16,7 +16,7 @@ from promotions.rulefiles.wording import continuation_of, rule_lines
 
 def plan_addition(
     files: Files, target_key: str, rule: Rule, custom_path: str = "", *, tree_paths: Collection[str] = ()
-) -> Edit:
+) -> FileEdit:
     """`tree_paths` keeps a file that exists, but is not among `files`, from being taken for a new one."""
     place = place_rule(files, target_key, rule, custom_path, tree_paths)
     for file in files.values():
@@ -39,10 +39,10 @@ def plan_addition(
     if scoped_key:
         warnings += _scope_warnings(rule)
     warnings += size_warnings(files, place.path, after)
-    return _verified(Edit(place.path, before, after, tuple(notes), tuple(warnings)), rule)
+    return _verified(FileEdit(place.path, before, after, tuple(notes), tuple(warnings)), rule)
 
 
-def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> Edit:
+def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> FileEdit:
     """Puts the rule in place of `old_line`, which is found by its words and so may have moved."""
     file = files.get(writable_path(files, path))
     if file is None:
@@ -73,10 +73,10 @@ def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> Edit:
         warnings.append("The example is left out, because the line is not a list item.")
     after = document.with_lines(passage.start, end, lines)
     warnings += size_warnings(files, file.path, after)
-    return _verified(Edit(file.path, file.text, after, warnings=tuple(warnings)), rule)
+    return _verified(FileEdit(file.path, file.text, after, warnings=tuple(warnings)), rule)
 
 
-def plan_retirement(files: Files, path: str, rule: Rule) -> Edit:
+def plan_retirement(files: Files, path: str, rule: Rule) -> FileEdit:
     """Takes the rule out of `path`, or out of the file that its id has moved to."""
     path = writable_path(files, path)
     file = files.get(path)
@@ -87,24 +87,24 @@ def plan_retirement(files: Files, path: str, rule: Rule) -> Edit:
                 file, excerpt = files[writable_path(files, other.path)], moved
                 break
     if file is None:
-        return Edit(path, None, None, notes=(f"{path} no longer exists.",))
+        return FileEdit(path, None, None, notes=(f"{path} no longer exists.",))
     if excerpt is None:
         return _unchanged(file, f"{path} no longer has this rule.")
 
     document, passage = Document(file.text), excerpt.passage
     if not excerpt.is_whole:
         remaining = _lines_without(document, excerpt)
-        return Edit(file.path, file.text, document.with_lines(passage.start, passage.end, remaining))
+        return FileEdit(file.path, file.text, document.with_lines(passage.start, passage.end, remaining))
     end = passage.end + passage.example_lines
     after = section.without_lines(document, passage.start, end)
     notes = (f"{file.path} holds nothing else and will be deleted.",) if after is None else ()
     has_lines_under = not document.is_blank(end) and document.lines[end].startswith(continuation_of(passage.prefix))
     warnings = ("The lines indented under the rule are kept.",) if passage.prefix and has_lines_under else ()
-    return Edit(file.path, file.text, after, notes, warnings)
+    return FileEdit(file.path, file.text, after, notes, warnings)
 
 
-def _unchanged(file: RepoFile, note: str) -> Edit:
-    return Edit(file.path, file.text, file.text, notes=(note,))
+def _unchanged(file: RepoFile, note: str) -> FileEdit:
+    return FileEdit(file.path, file.text, file.text, notes=(note,))
 
 
 def _lines_without(document: Document, excerpt: Excerpt) -> list[str]:
@@ -133,7 +133,7 @@ def _scope_warnings(rule: Rule) -> list[str]:
     ]
 
 
-def _verified(edit: Edit, rule: Rule) -> Edit:
+def _verified(edit: FileEdit, rule: Rule) -> FileEdit:
     """A rule that could not be found again would never be seen to land."""
     excerpt = locate_in(RepoFile(edit.path, edit.after or ""), rule)
     if excerpt is None or not excerpt.passage.rule_id:

@@ -42,7 +42,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     path: str
     before: str | None  # None: the file does not exist yet.
     after: str | None  # None: the file is deleted.

@@ -10,10 +10,10 @@ from promotions.proposals import bodies
 from promotions.proposals.bodies import Case, Quote
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import Proposer
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 from tests.builders import CHOICE, LEAD, RULE
 
-EDIT = Edit("AGENTS.md", None, "- A rule.\n")
+EDIT = FileEdit("AGENTS.md", None, "- A rule.\n")
 
 
 def messages(quotes, rule=RULE):

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from promotions.rulefiles.diff import unified_diff
-from promotions.rulefiles.records import Edit
+from promotions.rulefiles.records import FileEdit
 from tests.requirements import missing
 
 LONG = "".join(f"line {number}\n" for number in range(30))
@@ -38,10 +38,10 @@ def test_git_applies_the_patch(tmp_path, path, before, after):
     if before is not None:
         file.write_bytes(before.encode())
     subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
-    patch = unified_diff(Edit(path, before, after)).encode()
+    patch = unified_diff(FileEdit(path, before, after)).encode()
     subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=patch, cwd=tmp_path, check=True)
     assert (file.read_bytes().decode() if file.exists() else None) == after
 
 
 def test_no_change_is_no_patch():
-    assert unified_diff(Edit("AGENTS.md", "a\n", "a\n")) == ""
+    assert unified_diff(FileEdit("AGENTS.md", "a\n", "a\n")) == ""
