@@ -11,8 +11,8 @@ from tokenizers import Tokenizer
 
 from benchmarks.figures import Figure, Skipped, corpus, seconds
 from feedback.detect import engine
+from feedback.detect.context import ContextLoader
 from feedback.detect.service import detect_patterns, request_detection
-from feedback.detect.sightings import SightingReader
 from feedback.models import Repository
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -34,14 +34,14 @@ def compare() -> list[Figure]:
 
     call_command("import_history", "cython/cython", folder, stdout=io.StringIO(), stderr=io.StringIO())
     repository = Repository.objects.get()
-    remarks = [sighting.remark for sighting in SightingReader(repository).read(repository.markers.all()).values()]
-    texts = sorted((f"{remark.text} {remark.suggestion or ''}" for remark in remarks), key=len)  # Wastes no padding.
+    markers = [context.record for context in ContextLoader(repository).load(repository.markers.all()).values()]
+    texts = sorted((f"{marker.text} {marker.suggestion or ''}" for marker in markers), key=len)  # Wastes no padding.
 
     theirs = seconds(lambda: _cluster(texts, tokenizer, session))
-    ours = seconds(lambda: engine.detect(remarks))
+    ours = seconds(lambda: engine.detect(markers))
     request_detection(repository)
     return [
-        Figure(f"cython, {len(remarks):,} markers: MiniLM and average linkage", theirs, "s"),
+        Figure(f"cython, {len(markers):,} markers: MiniLM and average linkage", theirs, "s"),
         Figure("Our grouping and ranking", ours, "s"),
         Figure("Times faster", theirs / ours),
         Figure("Ours with drafting, identities and storage too", seconds(lambda: detect_patterns(repository)), "s"),

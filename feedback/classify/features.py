@@ -37,7 +37,7 @@ _PATH_ROLES = ("test", "spec", "doc", "bench", "change", ".github")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Tokens:
     words: list[str]  # Of the prose, in lower case. Code spans, commit ids and numbers are placeholders.
     code_words: list[str]  # From the identifiers in code spans and fences.
     suggestion: str | None
@@ -47,7 +47,7 @@ class Reading:
         return not self.words and not self.code_words and self.suggestion is None
 
 
-def read(text: str) -> Reading:
+def tokenise(text: str) -> Tokens:
     """Quotes are left out: they are what someone else said."""
     blocks = split_blocks(text[:MAX_CHARACTERS])
     fences = [block for block in blocks if block.kind is BlockKind.FENCE]
@@ -59,19 +59,19 @@ def read(text: str) -> Reading:
     prose = _CODE_SPAN.sub(" ` ", prose).lower().replace("’", "'")
     prose = _LIKING.sub("i love", _WISH.sub(" should", prose))
     words = [_generalised(word) for word in _WORD.findall(prose)[:MAX_WORDS]]
-    return Reading(words, _identifier_words(code)[:MAX_WORDS], suggestion)
+    return Tokens(words, _identifier_words(code)[:MAX_WORDS], suggestion)
 
 
-def features(reading: Reading, path: str) -> dict[str, float]:
-    stems = [word[:STEM_LENGTH] for word in reading.words]
+def features(tokens: Tokens, path: str) -> dict[str, float]:
+    stems = [word[:STEM_LENGTH] for word in tokens.words]
     return {
-        **_shared_strength(WORD, reading.words),
+        **_shared_strength(WORD, tokens.words),
         **_shared_strength(PAIR, map(" ".join, pairwise(["^", *stems, "$"]))),
-        **_shared_strength(CODE, reading.code_words, damping=3),
-        **{SHAPE + shape: 1.0 for shape in _suggestion_shapes(reading)},
+        **_shared_strength(CODE, tokens.code_words, damping=3),
+        **{SHAPE + shape: 1.0 for shape in _suggestion_shapes(tokens)},
         **_path_features(path),
-        **_topic_features(reading),
-        SHAPE + "length": math.log1p(len(reading.words)) / 2,
+        **_topic_features(tokens),
+        SHAPE + "length": math.log1p(len(tokens.words)) / 2,
     }
 
 
@@ -95,17 +95,17 @@ def _shared_strength(kind: str, terms: Iterable[str], damping: int = 1) -> dict[
     return {kind + term: strength for term in distinct}
 
 
-def _suggestion_shapes(reading: Reading) -> list[str]:
-    if reading.suggestion is None:
+def _suggestion_shapes(tokens: Tokens) -> list[str]:
+    if tokens.suggestion is None:
         return []
     shapes = ["suggestion"]
-    if not reading.suggestion.strip():
+    if not tokens.suggestion.strip():
         shapes.append("deletion")
-    if _CODE_COMMENT.match(reading.suggestion):
+    if _CODE_COMMENT.match(tokens.suggestion):
         shapes.append("code comment")
-    if len(_WORD_GAP.findall(reading.suggestion)) >= 4:
+    if len(_WORD_GAP.findall(tokens.suggestion)) >= 4:
         shapes.append("sentence")
-    if len(reading.words) < 2:
+    if len(tokens.words) < 2:
         shapes += [f"bare {shape}" for shape in shapes]
     return shapes
 
@@ -118,17 +118,17 @@ def _path_features(path: str) -> Mapping[str, float]:
     return _shared_strength(PATH, _identifier_words(path)) | {SHAPE + shape: 1.0 for shape in shapes}
 
 
-def _topic_features(reading: Reading) -> dict[str, float]:
-    in_prose = Counter(chain.from_iterable(map(topics_of, reading.words)))
-    in_code = Counter(chain.from_iterable(map(topics_of, reading.code_words)))
+def _topic_features(tokens: Tokens) -> dict[str, float]:
+    in_prose = Counter(chain.from_iterable(map(topics_of, tokens.words)))
+    in_code = Counter(chain.from_iterable(map(topics_of, tokens.code_words)))
     found = {f"{TOPIC}{topic} in code": math.log1p(count) / 2 for topic, count in in_code.items()}
     for topic, count in in_prose.items():
         found[TOPIC + topic] = math.log1p(count)
-        found[f"{TOPIC}{topic} density"] = 2 * count / math.sqrt(len(reading.words) + 1)
+        found[f"{TOPIC}{topic} density"] = 2 * count / math.sqrt(len(tokens.words) + 1)
 
     # "Nice tests" asks for nothing and "Nice, but add tests" does, which no sum over single words can tell.
     is_friendly = "praise" in in_prose or "acknowledging" in in_prose
-    asks = "asking" in in_prose or "objecting" in in_prose or reading.suggestion is not None
+    asks = "asking" in in_prose or "objecting" in in_prose or tokens.suggestion is not None
     if is_friendly or asks:
         found[f"{TOPIC}friendly={is_friendly} asks={asks}"] = 2.0
     return found

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from feedback.classify import Classification
 from feedback.classify.candidates import Candidate, read_candidates, read_person, without_repeats
+from feedback.classify.context import classify_candidates
 from feedback.classify.trust import Policy, is_same_account
-from feedback.classify.verdicts import judge
+from feedback.markers import MarkerRecord, marker_key
 from feedback.records import CHANGES_REQUESTED, WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
-from feedback.remarks import Remark, remark_key
 from feedback.text.cleaning import clean
 from feedback.text.findings import Finding
 from feedback.text.suggestions import commented_code, read_suggestion
@@ -33,7 +33,7 @@ class Conversation:
 
 @dataclass(frozen=True, slots=True)
 class FoundMarker:
-    remark: Remark
+    record: MarkerRecord
     kind: CommentKind
     github_id: int
     position: int  # Of the finding or tag in its comment.
@@ -60,14 +60,14 @@ def find_markers_in(conversations: Iterable[Conversation], policy: Policy) -> li
         markers += tagged
         candidates += found
         sources += [conversation.source] * len(found)
-    for candidate, source, verdict in zip(candidates, sources, judge(candidates), strict=True):
+    for candidate, source, classification in zip(candidates, sources, classify_candidates(candidates), strict=True):
         comment, position = candidate.comment, candidate.position
-        remark = _remark(comment, position, candidate.finding, verdict)
+        record = _record(comment, position, candidate.finding, classification)
         markers.append(
-            FoundMarker(remark, comment.kind, comment.github_id, position, candidate.provider, source, False)
+            FoundMarker(record, comment.kind, comment.github_id, position, candidate.provider, source, False)
         )
-    allowed = (marker for marker in markers if marker.remark.category in policy.categories)
-    return sorted(allowed, key=lambda each: (each.remark.created_at, each.kind, each.github_id, each.position))
+    allowed = (marker for marker in markers if marker.record.category in policy.categories)
+    return sorted(allowed, key=lambda each: (each.record.created_at, each.kind, each.github_id, each.position))
 
 
 def _is_readable(comment: CommentRecord) -> bool:
@@ -123,8 +123,8 @@ def _tagged_markers(
         if (tag.category, tag.provider) in seen:
             continue
         seen.add((tag.category, tag.provider))
-        remark = _remark(comment, position, finding, Classification(tag.category, tag.confidence))
-        yield FoundMarker(remark, comment.kind, comment.github_id, position, tag.provider, tag.source or source, True)
+        record = _record(comment, position, finding, Classification(tag.category, tag.confidence))
+        yield FoundMarker(record, comment.kind, comment.github_id, position, tag.provider, tag.source or source, True)
 
 
 def _candidates(comments: Sequence[CommentRecord], conversation: Conversation, policy: Policy) -> list[Candidate]:
@@ -145,17 +145,17 @@ def _by_reviewers(comments: Sequence[CommentRecord], conversation: Conversation)
     return [comment for comment in comments if comment.reply_to_id is None or comment.author.handle in openers]
 
 
-def _remark(comment: CommentRecord, position: int, finding: Finding, verdict: Classification) -> Remark:
+def _record(comment: CommentRecord, position: int, finding: Finding, classification: Classification) -> MarkerRecord:
     code = commented_code(comment.diff_hunk, comment.line, comment.start_line) if finding.code is None else finding.code
-    return Remark(
-        key=remark_key(comment.kind, comment.github_id, position),
+    return MarkerRecord(
+        key=marker_key(comment.kind, comment.github_id, position),
         number=comment.number,
         text=finding.text,
         created_at=comment.created_at,
         kind=comment.kind,
         author=comment.author.handle,
-        category=verdict.category,
-        confidence=verdict.confidence,
+        category=classification.category,
+        confidence=classification.confidence,
         severity=finding.severity,
         path=finding.path or comment.path,
         code=code,

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedback.categories import CATEGORIES, NONE
-from feedback.classify.features import Reading, features, read
+from feedback.classify.features import Tokens, features, tokenise
 
 if TYPE_CHECKING:
     from feedback.classify.weights import Weights
@@ -40,18 +40,18 @@ def classify_with(
 ) -> list[Classification]:
     answers = []
     for start in range(0, len(texts), BATCH):
-        readings = [read(text) for text in texts[start : start + BATCH]]
-        scored = weights.probabilities(list(map(features, readings, paths[start : start + BATCH])))
-        for reading, probabilities in zip(readings, scored, strict=True):
-            answers.append(_choose(reading, probabilities, categories))
+        tokenised = [tokenise(text) for text in texts[start : start + BATCH]]
+        scored = weights.probabilities(list(map(features, tokenised, paths[start : start + BATCH])))
+        for tokens, probabilities in zip(tokenised, scored, strict=True):
+            answers.append(_choose(tokens, probabilities, categories))
     return answers
 
 
-def _choose(reading: Reading, probabilities: dict[str, float], categories: Collection[str]) -> Classification:
-    if reading.is_blank:
+def _choose(tokens: Tokens, probabilities: dict[str, float], categories: Collection[str]) -> Classification:
+    if tokens.is_blank:
         return Classification(NONE, 1.0)
     asks_nothing = probabilities.pop(NONE)
-    if asks_nothing >= MIN_NONE_PROBABILITY and reading.suggestion is None:
+    if asks_nothing >= MIN_NONE_PROBABILITY and tokens.suggestion is None:
         return Classification(NONE, round(asks_nothing, 2))
     best = max(probabilities, key=probabilities.__getitem__)
     if best in categories:

@@ -10,9 +10,9 @@ from feedback.classify.markers import Conversation, FoundMarker, Policy, find_ma
 from feedback.classify.trust import is_same_account
 from feedback.collect.access import tag_writers
 from feedback.digests import digest_of
+from feedback.markers import marker_key
 from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Repository
 from feedback.records import CommentKind
-from feedback.remarks import remark_key
 from feedback.storage import batched, storable
 from feedback.text.cleaning import clean
 from feedback.text.suggestions import commented_code, read_suggestion
@@ -94,11 +94,11 @@ def _classify_batch(
     ]
     by_id = {(comment.kind, comment.github_id): comment for thread in comments.values() for comment in thread}
     wanted = {
-        found.remark.key: _columns(found, by_id[found.kind, found.github_id].pk, corrections)
+        found.record.key: _columns(found, by_id[found.kind, found.github_id].pk, corrections)
         for found in find_markers_in(conversations, policy)
     }
     for comment in by_id.values():
-        key = remark_key(comment.kind, comment.github_id, 0)
+        key = marker_key(comment.kind, comment.github_id, 0)
         if key in corrections and key not in wanted and not comment.is_minimized:
             wanted[key] = marker_by_hand(comment, corrections[key], policy)
     with transaction.atomic():
@@ -121,7 +121,7 @@ def _was_reviewed(conversation: Conversation, policy: Policy) -> bool:
 
 
 def _columns(found: FoundMarker, comment_id: int, corrections: dict[str, str]) -> dict[str, Any]:
-    remark = found.remark
+    remark = found.record
     return {
         "comment_id": comment_id,
         "number": remark.number,

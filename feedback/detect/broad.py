@@ -4,10 +4,11 @@ from collections import defaultdict
 
 from django.db import transaction
 
+from feedback.detect.context import ContextLoader
 from feedback.detect.engine import Member
-from feedback.detect.sightings import SightingReader
-from feedback.detect.standing import EMERGING_FROM, Sighting, standing_of
+from feedback.detect.standing import EMERGING_FROM, standing_of
 from feedback.detect.summary import new_fingerprint, store_evidence, summarise
+from feedback.markers import MarkerContext
 from feedback.models import Evidence, Pattern, Pin, Repository
 
 SCORE = 0.05  # Below any specific request.
@@ -15,12 +16,12 @@ REASON = "Trusted tags share this category, but their texts make no single reque
 
 
 @transaction.atomic
-def update_broad_patterns(repository: Repository, reader: SightingReader) -> None:
+def update_broad_patterns(repository: Repository, loader: ContextLoader) -> None:
     in_specific = Evidence.objects.filter(pattern__repository=repository, pattern__is_broad=False).values("marker")
-    sightings = reader.read(repository.markers.filter(is_tagged=True).exclude(pk__in=in_specific))
-    loose: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sightings.values():
-        loose[sighting.remark.category].append(sighting)
+    contexts = loader.load(repository.markers.filter(is_tagged=True).exclude(pk__in=in_specific))
+    loose: dict[str, list[MarkerContext]] = defaultdict(list)
+    for context in contexts.values():
+        loose[context.record.category].append(context)
     locked = repository.patterns.filter(is_broad=True).select_for_update(no_key=True)
     stored = {pattern.category: pattern for pattern in locked}
     threshold = repository.configuration.threshold
@@ -30,10 +31,10 @@ def update_broad_patterns(repository: Repository, reader: SightingReader) -> Non
         if standing.is_open or standing.pr_count >= EMERGING_FROM or (pattern and pattern.is_kept):
             pattern = pattern or _create(repository, category)
             removed = set(pattern.pins.filter(kind=Pin.Kind.REMOVED).values_list("marker_key", flat=True))
-            members = [Member(s.remark.key, 1, s.remark.text) for s in loose[category] if s.remark.key not in removed]
-            summarise(pattern, members, sightings, threshold)
+            members = [Member(s.record.key, 1, s.record.text) for s in loose[category] if s.record.key not in removed]
+            summarise(pattern, members, contexts, threshold)
             pattern.save()
-            store_evidence(pattern, members, sightings)
+            store_evidence(pattern, members, contexts)
         elif pattern:
             pattern.delete()
 

@@ -16,8 +16,8 @@ from feedback.detect.summary import (
     stored_members,
     update_dormancy,
 )
+from feedback.markers import marker_key
 from feedback.models import CategoryCorrection, Comment, Evidence, Marker, Pattern, Pin, Repository
-from feedback.remarks import remark_key
 from feedback.scheduling import run_soon
 from feedback.wording import count
 
@@ -119,7 +119,7 @@ def set_pattern_category(pattern: Pattern, category: str, actor: Actor) -> None:
 
 @transaction.atomic
 def set_marker_category(marker: Marker, category: str, actor: Actor) -> None:
-    """`none` says that it asks for nothing, which takes it out of every pattern."""
+    """Corrects a marker's category. `none` says that it asks for nothing, which takes it out of every pattern."""
     if category not in (*CATEGORIES, NONE):
         raise CorrectionError(f"Choose one of these categories: {', '.join((*CATEGORIES, NONE))}.")
     repository = marker.repository
@@ -141,7 +141,7 @@ def count_as_feedback(comment: Comment, actor: Actor) -> Marker:
     repository = comment.repository
     category = likeliest_category(comment.body)
     columns = marker_by_hand(comment, category, policy_for(repository))
-    marker = repository.markers.create(key=remark_key(comment.kind, comment.github_id, 0), **columns)
+    marker = repository.markers.create(key=marker_key(comment.kind, comment.github_id, 0), **columns)
     set_marker_category(marker, category, actor)
     return marker
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from feedback.detect.engine import Group, Member
-from feedback.drafting.commonplaces import Commonplace, shared_commonplace
+from feedback.text.stock import StockRequest, shared_stock_request
 
 SAME_SHARE = 0.5  # Of the smaller of two sets of evidence, for them to be one pattern.
 
@@ -38,14 +38,15 @@ def assign(
     fewest: int,
     open_ids: Collection[int] = (),
 ) -> list[Assignment]:
-    """Kept patterns come first and swallow the groups that repeat them, which is why a rejected one cannot return.
+    """Matches each group to a stored pattern or a new one.
 
+    Kept patterns come first and take in the groups that repeat them, which is why a rejected one cannot return.
     `numbers` gives each marker's PR or discussion; what is left of a group must still span `fewest` of them.
     Those of `undecided` that are in `open_ids` lose nothing to what a kept pattern merely resembles.
     """
-    spoken_for = _keys_continuing(groups, {pk: undecided[pk] for pk in open_ids if pk in undecided})
+    reserved = _keys_continuing(groups, {pk: undecided[pk] for pk in open_ids if pk in undecided})
     stock = _stock_requests(groups, {member.key for each in kept for member in each.gathered})
-    kept = [each if each.is_new else _without_others(each, spoken_for, stock) for each in kept]
+    kept = [each if each.is_new else _without_others(each, reserved, stock) for each in kept]
     keeper = _Keeper(kept, first_position=len(groups))
     free = [(position, group) for position, group in enumerate(groups) if not keeper.absorb(position, group)]
     keeper = keeper.without_needless_finds()
@@ -135,22 +136,22 @@ def _overlap(one: Member, other: Member) -> bool:
     return one.text in other.text or other.text in one.text
 
 
-def _without_others(pattern: Kept, spoken_for: set[str], stock: Mapping[str, Commonplace]) -> Kept:
+def _without_others(pattern: Kept, reserved: set[str], stock: Mapping[str, StockRequest]) -> Kept:
     """Leaves out what it gathered from open patterns, and from groups that make another stock request than its own."""
     own = _stock_request(pattern.pinned)
-    free = (member for member in pattern.gathered if member.key not in spoken_for)
+    free = (member for member in pattern.gathered if member.key not in reserved)
     return replace(pattern, gathered=[member for member in free if own is None or stock.get(member.key, own) is own])
 
 
-def _stock_requests(groups: Sequence[Group], keys: set[str]) -> dict[str, Commonplace]:
+def _stock_requests(groups: Sequence[Group], keys: set[str]) -> dict[str, StockRequest]:
     """The one that each marker's group makes, for the groups that hold any of these keys."""
     wanted = (group for group in groups if any(member.key in keys for member in group.members))
     found = ((group, _stock_request(group.members)) for group in wanted)
     return {member.key: request for group, request in found if request for member in group.members}
 
 
-def _stock_request(members: Sequence[Member]) -> Commonplace | None:
-    return shared_commonplace([member.text for member in members])[0] if members else None
+def _stock_request(members: Sequence[Member]) -> StockRequest | None:
+    return shared_stock_request([member.text for member in members])[0] if members else None
 
 
 def _keys_continuing(groups: Sequence[Group], patterns: Mapping[int, Iterable[str]]) -> set[str]:

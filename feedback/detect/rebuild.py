@@ -9,14 +9,14 @@ from django.utils import timezone
 
 from feedback.detect import engine
 from feedback.detect.assist.service import Assistance, assist
+from feedback.detect.context import ContextLoader
 from feedback.detect.engine import Member
 from feedback.detect.identity import Assignment, Kept, assign
-from feedback.detect.sightings import SightingReader
-from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD, Sighting
-from feedback.detect.summary import central_first, new_fingerprint, remarks_of, store_evidence, summarise
+from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
+from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
 from feedback.detect.supersession import Request, find_superseded
+from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
-from feedback.remarks import Remark
 from feedback.scheduling import run_soon
 from feedback.storage import batched
 
@@ -25,17 +25,17 @@ OWN_WORDINGS = 3
 
 
 def detect_all(repository: Repository) -> None:
-    sightings = SightingReader(repository).read(repository.markers.all())
+    contexts = ContextLoader(repository).load(repository.markers.all())
     patterns = {pattern.pk: pattern for pattern in repository.patterns.current().filter(is_broad=False)}
-    kept = _kept(repository, patterns, sightings)
+    kept = _kept(repository, patterns, contexts)
     threshold = repository.configuration.threshold
     fewest = max(LOWEST_THRESHOLD, min(EMERGING_FROM, threshold - 1))
 
-    seeds = [_seed(patterns[pattern.id], pattern.pinned, sightings) for pattern in kept]
-    detection = engine.detect([sighting.remark for sighting in sightings.values()], seeds, fewest=fewest)
+    seeds = [_seed(patterns[pattern.id], pattern.pinned, contexts) for pattern in kept]
+    detection = engine.detect([context.record for context in contexts.values()], seeds, fewest=fewest)
     kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=True)]
-    assistance = assist(repository, detection.groups, sightings)
-    numbers = {key: sighting.remark.number for key, sighting in sightings.items()}
+    assistance = assist(repository, detection.groups, contexts)
+    numbers = {key: context.record.number for key, context in contexts.items()}
     open_ids = [pk for pk, pattern in patterns.items() if pattern.strength == Pattern.Strength.OPEN]
     assignments = assign(assistance.groups, kept, _undecided(repository), numbers, fewest, open_ids)
 
@@ -43,30 +43,30 @@ def detect_all(repository: Repository) -> None:
     results = []
     for assignment in assignments:
         if assignment.pattern_id is None:
-            origin = min((sightings[key].remark.created_at, key) for key in assignment.members)[1]
+            origin = min((contexts[key].record.created_at, key) for key in assignment.members)[1]
             pattern = Pattern(repository=repository, fingerprint=new_fingerprint(repository, origin, fingerprints))
         else:
             pattern = patterns[assignment.pattern_id]
         _describe(pattern, assignment, assistance)
-        summarise(pattern, assignment.members.values(), sightings, threshold)
+        summarise(pattern, assignment.members.values(), contexts, threshold)
         if pattern.is_kept or pattern.strength == Pattern.Strength.OPEN or pattern.pr_count >= EMERGING_FROM:
             results.append((pattern, assignment))
 
     for batch in batched(results, PATTERNS_PER_TRANSACTION):
-        _store(batch, sightings)
+        _store(batch, contexts)
     with transaction.atomic():
         for gone in batched(patterns.keys() - {pattern.pk for pattern, _ in results}):
             # Locked first, since `delete` would not notice an approval made between its own two queries.
             untouched = repository.patterns.filter(pk__in=gone, is_kept=False).select_for_update()
             repository.patterns.filter(pk__in=list(untouched.values_list("pk", flat=True))).delete()
         _store_index(repository, detection, results, assistance)
-    _mark_superseded(repository, results, sightings)
+    _mark_superseded(repository, results, contexts)
 
 
-def _kept(repository: Repository, patterns: Mapping[int, Pattern], sightings: Mapping[str, Sighting]) -> list[Kept]:
+def _kept(repository: Repository, patterns: Mapping[int, Pattern], contexts: Mapping[str, MarkerContext]) -> list[Kept]:
     pins: dict[int, list[Pin]] = defaultdict(list)
     for pin in Pin.objects.filter(pattern__repository=repository).order_by("marker_key"):
-        if pin.marker_key in sightings:
+        if pin.marker_key in contexts:
             pins[pin.pattern_id].append(pin)
     return [
         Kept(
@@ -81,13 +81,13 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], sightings: Ma
     ]
 
 
-def typed_remark(pattern: Pattern) -> Remark:
-    return Remark(f"typed:{pattern.pk}:0", 0, pattern.typed_rule or pattern.rule, pattern.created_at)
+def typed_record(pattern: Pattern) -> MarkerRecord:
+    return MarkerRecord(f"typed:{pattern.pk}:0", 0, pattern.typed_rule or pattern.rule, pattern.created_at)
 
 
-def _seed(pattern: Pattern, pinned: Sequence[Member], sightings: Mapping[str, Sighting]) -> list[Remark]:
-    typed = [typed_remark(pattern)] if pattern.typed_rule or not pinned else []
-    return typed + remarks_of(pinned, sightings)
+def _seed(pattern: Pattern, pinned: Sequence[Member], contexts: Mapping[str, MarkerContext]) -> list[MarkerRecord]:
+    typed = [typed_record(pattern)] if pattern.typed_rule or not pinned else []
+    return typed + records_of(pinned, contexts)
 
 
 def _undecided(repository: Repository) -> dict[int, list[str]]:
@@ -112,7 +112,7 @@ def _describe(pattern: Pattern, assignment: Assignment, assistance: Assistance) 
 
 
 @transaction.atomic
-def _store(results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str, Sighting]) -> None:
+def _store(results: Sequence[tuple[Pattern, Assignment]], contexts: Mapping[str, MarkerContext]) -> None:
     known = Pattern.objects.filter(pk__in=[pattern.pk for pattern, _ in results if pattern.pk])
     versions = dict(known.select_for_update(no_key=True).values_list("pk", "version"))
     for pattern, assignment in results:
@@ -123,7 +123,7 @@ def _store(results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str
             continue
         pattern.superseded_by = None
         pattern.save()
-        store_evidence(pattern, assignment.members.values(), sightings)
+        store_evidence(pattern, assignment.members.values(), contexts)
 
 
 def _store_index(
@@ -149,13 +149,13 @@ def _store_index(
 
 
 def _mark_superseded(
-    repository: Repository, results: Sequence[tuple[Pattern, Assignment]], sightings: Mapping[str, Sighting]
+    repository: Repository, results: Sequence[tuple[Pattern, Assignment]], contexts: Mapping[str, MarkerContext]
 ) -> None:
     asked = [(pattern, assignment) for pattern, assignment in results if assignment.members]
     requests = []
     for pattern, assignment in asked:
-        remarks = sorted((sightings[key].remark for key in assignment.members), key=lambda remark: remark.created_at)
-        last_on_each = {remark.number: remark.created_at for remark in remarks}
+        records = sorted((contexts[key].record for key in assignment.members), key=lambda record: record.created_at)
+        last_on_each = {record.number: record.created_at for record in records}
         # A stock wording says more than the reviewers did, and so may not read as the opposite of theirs.
         own_words = [member.text for member in central_first(assignment.members.values())[:OWN_WORDINGS]]
         requests.append(Request([pattern.rule, *pattern.alternatives, *own_words], list(last_on_each.values())))

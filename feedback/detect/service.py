@@ -10,14 +10,14 @@ from django.utils import timezone
 
 from feedback.detect import engine
 from feedback.detect.broad import update_broad_patterns
+from feedback.detect.context import ContextLoader
 from feedback.detect.rebuild import detect_all
-from feedback.detect.sightings import SightingReader
 from feedback.detect.summary import refresh, update_dormancy
 from feedback.digests import digest_of
 from feedback.models import DetectionState, Evidence, Pin, Repository
 from feedback.storage import batched
 
-VERSION = 1  # Raise it with any change that could alter a stored pattern, and all are derived again.
+VERSION = 2  # Raise it with any change that could alter a stored pattern or index, and all are derived again.
 # Up to this many markers, detecting everything takes seconds, so it is done on every change.
 ALWAYS_DETECT_UP_TO = 8000
 # A larger repository places new markers into the patterns that it has, and looks for new patterns this often.
@@ -30,18 +30,18 @@ def detect_patterns(repository: Repository) -> None:
     digest = digest_of(VERSION, repository.configuration.threshold, settings.MODEL_URL, settings.MODEL_NAME)
     shrunk = _patterns_that_lost_evidence(repository)
     changes = repository.markers.filter(is_placed=False).count() + len(shrunk)
-    reader = SightingReader(repository)
+    loader = ContextLoader(repository)
     if state.detected_with != digest or _is_time_to_detect(repository, state, changes):
         _detect(repository, digest)
     elif changes:
         try:
-            _place(repository, state, reader, also_refresh=shrunk)
+            _place(repository, state, loader, also_refresh=shrunk)
         except engine.StaleIndex:
             _detect(repository, digest)
     # An outsider becomes an insider with their first merged PR, which changes no marker.
     asked_by = repository.patterns.filter(only_outsiders=True).values_list("pk", "reviewers")
-    _refresh(repository, [pk for pk, names in asked_by if reader.insiders & set(map(str.lower, names))], reader)
-    update_broad_patterns(repository, reader)
+    _refresh(repository, [pk for pk, names in asked_by if loader.insiders & set(map(str.lower, names))], loader)
+    update_broad_patterns(repository, loader)
     update_dormancy(repository)
 
 
@@ -59,10 +59,10 @@ def next_detection_at(repository: Repository) -> datetime | None:
 
 
 def refresh_patterns_on(repository: Repository, numbers: Collection[int]) -> None:
-    """For when something about these PRs changed that their markers do not show, such as a revert."""
+    """Summarises the patterns on these PRs anew, after a change that their markers do not show, such as a revert."""
     for batch in batched(numbers):
         evidence = Evidence.objects.filter(pattern__repository=repository, marker__number__in=batch)
-        _refresh(repository, set(evidence.values_list("pattern_id", flat=True)), SightingReader(repository))
+        _refresh(repository, set(evidence.values_list("pattern_id", flat=True)), ContextLoader(repository))
 
 
 def _is_time_to_detect(repository: Repository, state: DetectionState, changes: int) -> bool:
@@ -88,10 +88,10 @@ def _patterns_that_lost_evidence(repository: Repository) -> list[int]:
     return [row["pk"] for row in counted.exclude(found=F("evidence_count"))]
 
 
-def _place(repository: Repository, state: DetectionState, reader: SightingReader, also_refresh: list[int]) -> None:
+def _place(repository: Repository, state: DetectionState, loader: ContextLoader, also_refresh: list[int]) -> None:
     unplaced = repository.markers.filter(is_placed=False)
-    sightings = reader.read(unplaced)
-    placements = engine.place(bytes(state.index), [sighting.remark for sighting in sightings.values()])
+    contexts = loader.load(unplaced)
+    placements = engine.place(bytes(state.index), [context.record for context in contexts.values()])
     with transaction.atomic():
         pins = Pin.objects.filter(pattern__repository=repository, marker_key__in=unplaced.values("key"))
         settled = set(pins.values_list("pattern_id", "marker_key"))
@@ -107,17 +107,17 @@ def _place(repository: Repository, state: DetectionState, reader: SightingReader
             if indexed in successors and (pattern_id, member.key) not in settled:
                 Evidence.objects.get_or_create(
                     pattern_id=pattern_id,
-                    marker_id=sightings[member.key].marker_id,
+                    marker_id=contexts[member.key].marker_id,
                     defaults={"closeness": round(member.closeness, 3), "text": member.text},
                 )
                 touched.add(pattern_id)
         placed = unplaced.update(is_placed=True)
         DetectionState.objects.filter(pk=state.pk).update(changes_since=F("changes_since") + max(placed, 1))
-    _refresh(repository, touched, reader)
+    _refresh(repository, touched, loader)
 
 
-def _refresh(repository: Repository, pattern_ids: Collection[int], reader: SightingReader) -> None:
+def _refresh(repository: Repository, pattern_ids: Collection[int], loader: ContextLoader) -> None:
     for pattern_id in sorted(pattern_ids):
         with transaction.atomic():
             for pattern in repository.patterns.filter(pk=pattern_id, is_broad=False).select_for_update(no_key=True):
-                refresh(pattern, reader)
+                refresh(pattern, loader)

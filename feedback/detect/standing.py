@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from feedback.markers import MarkerContext
 from feedback.records import CommentKind
-from feedback.remarks import Remark
 
 EMERGING_FROM = 3
 LOWEST_THRESHOLD = 2
@@ -14,18 +14,6 @@ SILENCE_UNTIL_DORMANT = timedelta(days=365)
 UNKNOWN_PROVIDERS = frozenset({"", "unknown"})
 RAISE_PER_REVERT = 0.1
 MOST_REVERTS_COUNTED = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Sighting:
-    """A remark with what the repository knows about it."""
-
-    remark: Remark
-    marker_id: int
-    provider: str
-    is_tagged: bool
-    is_from_insider: bool
-    is_on_reverted_pull: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,34 +32,34 @@ class Standing:
 
 
 def required_count(threshold: int, providers: Sequence[str]) -> int:
-    """Two providers that agree are a second opinion, which is worth one occurrence."""
+    """The PRs that a pattern needs to be open: one fewer when two providers agree, which is a second opinion."""
     has_second_opinion = len({provider.lower() for provider in providers} - UNKNOWN_PROVIDERS) >= 2
     return max(LOWEST_THRESHOLD, threshold - has_second_opinion)
 
 
-def standing_of(sightings: Sequence[Sighting], threshold: int) -> Standing:
-    in_order = sorted(sightings, key=lambda sighting: (sighting.remark.created_at, sighting.remark.key))
-    first_on: dict[int, Sighting] = {}
+def standing_of(contexts: Sequence[MarkerContext], threshold: int) -> Standing:
+    in_order = sorted(contexts, key=lambda context: (context.record.created_at, context.record.key))
+    first_on: dict[int, MarkerContext] = {}
     votes: dict[str, float] = {}
-    for sighting in in_order:
-        first_on.setdefault(sighting.remark.number, sighting)
-        votes[sighting.remark.category] = votes.get(sighting.remark.category, 0) + sighting.remark.confidence
-    occurrences = [sighting.remark for sighting in first_on.values()]
-    providers = sorted({sighting.provider for sighting in in_order})
-    only_outsiders = bool(in_order) and not any(sighting.is_from_insider for sighting in in_order)
-    reviewers = Counter(sighting.remark.author for sighting in in_order if sighting.remark.author)
+    for context in in_order:
+        first_on.setdefault(context.record.number, context)
+        votes[context.record.category] = votes.get(context.record.category, 0) + context.record.confidence
+    occurrences = [context.record for context in first_on.values()]
+    providers = sorted({context.provider for context in in_order})
+    only_outsiders = bool(in_order) and not any(context.is_from_insider for context in in_order)
+    reviewers = Counter(context.record.author for context in in_order if context.record.author)
     return Standing(
         is_open=len(occurrences) >= required_count(threshold, providers) and not only_outsiders,
         only_outsiders=only_outsiders,
         pr_count=len(occurrences),
-        discussion_count=sum(remark.kind == CommentKind.DISCUSSION for remark in occurrences),
-        reverted_count=sum(sighting.is_on_reverted_pull for sighting in first_on.values()),
+        discussion_count=sum(record.kind == CommentKind.DISCUSSION for record in occurrences),
+        reverted_count=sum(context.is_on_reverted_pull for context in first_on.values()),
         reviewers=[reviewer for reviewer, _ in reviewers.most_common()],
         providers=providers,
         category=max(votes, key=votes.__getitem__, default=""),
-        asked_by_month=dict(Counter(f"{remark.created_at:%Y-%m}" for remark in occurrences)),
-        first_asked_at=in_order[0].remark.created_at if in_order else None,
-        last_asked_at=in_order[-1].remark.created_at if in_order else None,
+        asked_by_month=dict(Counter(f"{record.created_at:%Y-%m}" for record in occurrences)),
+        first_asked_at=in_order[0].record.created_at if in_order else None,
+        last_asked_at=in_order[-1].record.created_at if in_order else None,
     )
 
 

@@ -9,22 +9,22 @@ from django.utils import timezone
 
 from feedback.categories import NONE
 from feedback.classify import classify
+from feedback.detect.context import ContextLoader
 from feedback.detect.engine import Member
-from feedback.detect.sightings import SightingReader
-from feedback.detect.standing import SILENCE_UNTIL_DORMANT, Sighting, raised_by_reverts, standing_of
+from feedback.detect.standing import SILENCE_UNTIL_DORMANT, raised_by_reverts, standing_of
 from feedback.detect.twins import meaning_of
 from feedback.digests import digest_of
 from feedback.drafting import draft_rule
+from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import Evidence, Pattern, Repository
-from feedback.remarks import Remark
 from feedback.text.credentials import mask_credentials
 
-MOST_REMARKS_DRAFTED_FROM = 60
-MOST_REMARKS_AVERAGED = 10
+MOST_MARKERS_DRAFTED_FROM = 60
+MOST_MARKERS_AVERAGED = 10
 
 
 def new_fingerprint(repository: Repository, origin: str, taken: set[str]) -> str:
-    """Made once, from what the pattern began with, and never again."""
+    """Makes a fingerprint from what the pattern began with, and adds it to `taken`. A pattern never gets another."""
     fingerprint = digest_of(repository.full_name.lower(), origin)[:12]
     while fingerprint in taken:
         fingerprint = digest_of(fingerprint)[:12]
@@ -36,14 +36,16 @@ def central_first(members: Iterable[Member]) -> list[Member]:
     return sorted(members, key=lambda member: (-member.closeness, member.key))
 
 
-def remarks_of(members: Iterable[Member], sightings: Mapping[str, Sighting]) -> list[Remark]:
-    return [sightings[member.key].remark for member in central_first(members)]
+def records_of(members: Iterable[Member], contexts: Mapping[str, MarkerContext]) -> list[MarkerRecord]:
+    return [contexts[member.key].record for member in central_first(members)]
 
 
-def summarise(pattern: Pattern, members: Iterable[Member], sightings: Mapping[str, Sighting], threshold: int) -> None:
+def summarise(
+    pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext], threshold: int
+) -> None:
     """Sets the pattern's derived fields, without saving."""
     ordered = central_first(members)
-    standing = standing_of([sightings[member.key] for member in ordered], threshold)
+    standing = standing_of([contexts[member.key] for member in ordered], threshold)
     for name, value in asdict(standing).items():
         if name not in ("is_open", "category"):
             setattr(pattern, name, value)
@@ -57,19 +59,19 @@ def summarise(pattern: Pattern, members: Iterable[Member], sightings: Mapping[st
     pattern.category = pattern.chosen_category or standing.category or pattern.category
     pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
     if ordered:
-        _draft(pattern, ordered[:MOST_REMARKS_DRAFTED_FROM], sightings)
+        _draft(pattern, ordered[:MOST_MARKERS_DRAFTED_FROM], contexts)
     pattern.rule = pattern.typed_rule or pattern.rule
 
 
 def likeliest_category(text: str) -> str:
-    """For text that a person says is a request, so never `none`."""
+    """Classifies text that a person says is a request, so the answer is never `none`."""
     category = classify(text).category
     return "style" if category == NONE else category
 
 
-def _draft(pattern: Pattern, members: list[Member], sightings: Mapping[str, Sighting]) -> None:
-    draft = draft_rule([_narrowed(sightings[member.key].remark, member) for member in members])
-    pattern.meaning = meaning_of([member.text or draft.rule for member in members[:MOST_REMARKS_AVERAGED]])
+def _draft(pattern: Pattern, members: list[Member], contexts: Mapping[str, MarkerContext]) -> None:
+    draft = draft_rule([_narrowed(contexts[member.key].record, member) for member in members])
+    pattern.meaning = meaning_of([member.text or draft.rule for member in members[:MOST_MARKERS_AVERAGED]])
     wordings = [draft.rule, *draft.alternatives]
     if not pattern.worded_by_model:
         pattern.rule = draft.rule
@@ -78,22 +80,22 @@ def _draft(pattern: Pattern, members: list[Member], sightings: Mapping[str, Sigh
     pattern.example = asdict(draft.example) if draft.example else None
 
 
-def _narrowed(remark: Remark, member: Member) -> Remark:
+def _narrowed(record: MarkerRecord, member: Member) -> MarkerRecord:
     """From the sentence that makes the request onwards, since its reason tends to follow it.
 
     Credentials are masked here because a draft is made to be published.
     """
-    start = max(remark.text.find(member.text[:60]), 0)
+    start = max(record.text.find(member.text[:60]), 0)
     return replace(
-        remark,
-        text=mask_credentials(remark.text[start:]),
-        code=mask_credentials(remark.code),
-        suggestion=remark.suggestion and mask_credentials(remark.suggestion),
+        record,
+        text=mask_credentials(record.text[start:]),
+        code=mask_credentials(record.code),
+        suggestion=record.suggestion and mask_credentials(record.suggestion),
     )
 
 
-def store_evidence(pattern: Pattern, members: Iterable[Member], sightings: Mapping[str, Sighting]) -> None:
-    wanted = {(sightings[member.key].marker_id, round(member.closeness, 3), member.text) for member in members}
+def store_evidence(pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext]) -> None:
+    wanted = {(contexts[member.key].marker_id, round(member.closeness, 3), member.text) for member in members}
     if wanted != set(pattern.evidence.values_list("marker_id", "closeness", "text")):
         pattern.evidence.all().delete()
         Evidence.objects.bulk_create(
@@ -106,17 +108,17 @@ def stored_members(pattern: Pattern) -> list[Member]:
     return [Member(*row) for row in pattern.evidence.values_list("marker__key", "closeness", "text")]
 
 
-def refresh(pattern: Pattern, reader: SightingReader | None = None) -> None:
+def refresh(pattern: Pattern, loader: ContextLoader | None = None) -> None:
     """Summarises a pattern anew from the evidence that it has now. Call it in a transaction, on a fresh row."""
     repository = pattern.repository
-    sightings = (reader or SightingReader(repository)).read(repository.markers.filter(evidence__pattern=pattern))
-    members = [member for member in stored_members(pattern) if member.key in sightings]
+    contexts = (loader or ContextLoader(repository)).load(repository.markers.filter(evidence__pattern=pattern))
+    members = [member for member in stored_members(pattern) if member.key in contexts]
     asked_before = pattern.last_asked_at
-    summarise(pattern, members, sightings, repository.configuration.threshold)
+    summarise(pattern, members, contexts, repository.configuration.threshold)
     if asked_before and pattern.last_asked_at and pattern.last_asked_at > asked_before:
         pattern.superseded_by = None
     pattern.save()
-    store_evidence(pattern, members, sightings)
+    store_evidence(pattern, members, contexts)
 
 
 def latest_activity(repository: Repository) -> datetime | None:
@@ -125,7 +127,10 @@ def latest_activity(repository: Repository) -> datetime | None:
 
 
 def update_dormancy(repository: Repository) -> None:
-    """Silence is measured up to the repository's last activity, so an old export does not go dormant by itself."""
+    """Marks the patterns that are silent or superseded.
+
+    Silence is measured up to the repository's last activity, so an old export does not go dormant by itself.
+    """
     latest = latest_activity(repository) or timezone.now()
     dormant = Q(superseded_by__isnull=False) | Q(last_asked_at__lt=latest - SILENCE_UNTIL_DORMANT)
     repository.patterns.filter(dormant, is_dormant=False).update(is_dormant=True)

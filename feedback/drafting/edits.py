@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import dedent
 
-from feedback.drafting.rewording import MAX_LENGTH, Wording
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 from feedback.text.credentials import mask_credentials
+from feedback.text.requests.rewording import MAX_LENGTH, Wording
 
 MAX_CODE = 1500
 MAX_EXAMPLE_LINES = 8
@@ -33,8 +33,8 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
-    remark: Remark
+class Suggestion:
+    marker: MarkerRecord
     before: str
     after: str
     removed: tuple[str, ...]
@@ -47,21 +47,21 @@ def code_tokens(code: str) -> list[str]:
     return [token for token in dict.fromkeys(found) if token not in _GLUE and 1 < len(token) <= 60]
 
 
-def edit_of(remark: Remark) -> Edit | None:
-    if remark.suggestion is None or max(len(remark.code), len(remark.suggestion)) > MAX_CODE:
+def edit_of(marker: MarkerRecord) -> Suggestion | None:
+    if marker.suggestion is None or max(len(marker.code), len(marker.suggestion)) > MAX_CODE:
         return None
-    if remark.code == remark.suggestion:
+    if marker.code == marker.suggestion:
         return None
-    before, after = mask_credentials(remark.code), mask_credentials(remark.suggestion)
+    before, after = mask_credentials(marker.code), mask_credentials(marker.suggestion)
     old, new = code_tokens(before), code_tokens(after)
     removed = tuple(token for token in old if token not in new)
     added = tuple(token for token in new if token not in old)
-    return Edit(remark, before, after, removed, added)
+    return Suggestion(marker, before, after, removed, added)
 
 
-def _commonest(edits: Sequence[Edit], *, added: bool) -> tuple[str, list[Edit]]:
+def _commonest(edits: Sequence[Suggestion], *, added: bool) -> tuple[str, list[Suggestion]]:
     """The token that the edits add, or remove, on most PRs, with the edits that do."""
-    having: dict[str, list[Edit]] = defaultdict(list)
+    having: dict[str, list[Suggestion]] = defaultdict(list)
     for edit in edits:
         for token in edit.added if added else edit.removed:
             having[token].append(edit)
@@ -71,11 +71,11 @@ def _commonest(edits: Sequence[Edit], *, added: bool) -> tuple[str, list[Edit]]:
     return max(having.items(), key=lambda item: (_prs(item[1]) / (1 + item[0].startswith(".")), len(item[0])))
 
 
-def _prs(edits: Sequence[Edit]) -> int:
-    return len({edit.remark.number for edit in edits})
+def _prs(edits: Sequence[Suggestion]) -> int:
+    return len({edit.marker.number for edit in edits})
 
 
-def layout_wording(edit: Edit) -> str:
+def layout_wording(edit: Suggestion) -> str:
     """The wording of an edit that is about layout and not about any name."""
     before, after = edit.before, edit.after
     old_lines, new_lines = before.split("\n"), after.split("\n")
@@ -108,17 +108,17 @@ def layout_wording(edit: Edit) -> str:
     return ""
 
 
-def _shown(token: str, edits: Sequence[Edit]) -> str:
+def _shown(token: str, edits: Sequence[Suggestion]) -> str:
     is_called = all(f"{token}(" in edit.before or f"{token}(" in edit.after for edit in edits)
     return f"`{token}()`" if is_called and token[-1].isalnum() else f"`{token}`"
 
 
-def _wraps_a_string(edit: Edit, function: str) -> bool:
+def _wraps_a_string(edit: Suggestion, function: str) -> bool:
     call = re.search(rf"{re.escape(function)}\((\"[^\"]*\"|'[^']*')\)", edit.after)
     return call is not None and call[1] in edit.before and not edit.removed
 
 
-def _token_wording(edits: Sequence[Edit]) -> tuple[str, Sequence[Edit]]:
+def _token_wording(edits: Sequence[Suggestion]) -> tuple[str, Sequence[Suggestion]]:
     new, adding = _commonest(edits, added=True)
     old, removing = _commonest(edits, added=False)
     if _prs(removing) > _prs(adding) * 1.5:
@@ -140,9 +140,9 @@ def _token_wording(edits: Sequence[Edit]) -> tuple[str, Sequence[Edit]]:
     return (f"Use {shown}." if "(" in shown or any(edit.removed for edit in adding) else f"Add {shown}."), adding
 
 
-def shared_edit(edits: Sequence[Edit], pr_count: int) -> Wording | None:
+def shared_edit(edits: Sequence[Suggestion], pr_count: int) -> Wording | None:
     """The change that most suggestions make, with a quality that follows its share of the pattern's PRs."""
-    by_shape: dict[str, list[Edit]] = defaultdict(list)
+    by_shape: dict[str, list[Suggestion]] = defaultdict(list)
     for edit in edits:
         by_shape[layout_wording(edit)].append(edit)
     choices = [_token_wording(by_shape.pop("", [])), *by_shape.items()]
@@ -154,7 +154,7 @@ def shared_edit(edits: Sequence[Edit], pr_count: int) -> Wording | None:
     return Wording(text, quality * (0.5 if says_little else 1.0))
 
 
-def example_of(edit: Edit) -> Example | None:
+def example_of(edit: Suggestion) -> Example | None:
     """The edit with the indentation that both sides share removed, if it is short enough to take in at a glance."""
     sides = (edit.before, edit.after)
     if not edit.before.strip() or any(side.count("\n") >= MAX_EXAMPLE_LINES for side in sides):
@@ -164,4 +164,4 @@ def example_of(edit: Edit) -> Example | None:
     lines = dedent("\n".join(sides)).split("\n")
     split = edit.before.count("\n") + 1
     before, after = "\n".join(lines[:split]), "\n".join(lines[split:])
-    return Example(before, after, edit.remark.path) if before != after else None
+    return Example(before, after, edit.marker.path) if before != after else None

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from feedback.drafting import english
 from feedback.drafting.edits import code_tokens
-from feedback.drafting.polish import is_whole, trimmed, without_pointers
-from feedback.drafting.rewording import MAX_LENGTH, Wording, plain, sentence
-from feedback.drafting.sentences import CODE, MARK, Prose, read, terms
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
+from feedback.text import english
 from feedback.text.credentials import mask_credentials
+from feedback.text.requests.polish import trimmed, without_pointers
+from feedback.text.requests.rewording import MAX_LENGTH, Wording, sentence
+from feedback.text.sentences import CODE, MARK, Prose, is_whole, parse_prose, terms, without_hedges
 
 QUALITY = 0.15
 _YES_OR_NO = re.compile(
@@ -51,12 +51,12 @@ def _observation(text: str, is_question: bool) -> tuple[str, str]:
     return ("watch for", text) if is_thing else ("", "")
 
 
-def last_resort(remarks: Sequence[Remark]) -> str:
+def last_resort(markers: Sequence[MarkerRecord]) -> str:
     """Where no comment can be reworded: the code that reviewers keep naming, or else keep commenting on."""
-    needed = max(2, len({remark.number for remark in remarks}) / 2)
-    named = {(span, remark.number) for remark in remarks for span in read(remark.text).spans}
+    needed = max(2, len({marker.number for marker in markers}) / 2)
+    named = {(span, marker.number) for marker in markers for span in parse_prose(marker.text).spans}
     commented_on = {
-        (token, remark.number) for remark in remarks for token in code_tokens(mask_credentials(remark.code))
+        (token, marker.number) for marker in markers for token in code_tokens(mask_credentials(marker.code))
     }
     for mentions in (named, commented_on):
         for code, count in Counter(code for code, _ in sorted(mentions)).most_common(1):
@@ -69,7 +69,7 @@ def last_resort(remarks: Sequence[Remark]) -> str:
 def observations(prose: Prose) -> list[Wording]:
     found = []
     for original in prose.sentences[:2]:
-        text, kept = plain(original), 1.0
+        text, kept = without_hedges(original), 1.0
         if not text or _CONVERSATION.search(text):
             continue
         if not _is_foreign(text):

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback.drafting import english
-from feedback.drafting.edits import Edit, code_tokens
-from feedback.drafting.polish import ANYTHING, CONDITION, is_whole
+from feedback.drafting.edits import Suggestion, code_tokens
 from feedback.drafting.ranking import Consensus
-from feedback.drafting.rewording import MAX_LENGTH, Wording
-from feedback.drafting.sentences import MARK, code_spans, names, terms
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
+from feedback.text import english
+from feedback.text.requests.polish import ANYTHING, CONDITION
+from feedback.text.requests.rewording import MAX_LENGTH, Wording
+from feedback.text.sentences import MARK, code_spans, is_whole, names, terms
 
 _NEEDS_ITS_TARGET = re.compile(
     r"(?i)\b(?:rename|change|move|set|convert|switch|put|replace|remove|delete|drop|stick|default|refer|rely|depend)\b"
@@ -104,7 +104,7 @@ def generalised(wording: Wording, agreed: Consensus) -> list[Wording]:
     return [replace(wording, text=text), replace(wording, quality=wording.quality * 0.9)]
 
 
-def with_what_it_replaces(wording: Wording, remarks: Sequence[Remark], edits: Sequence[Edit]) -> Wording:
+def with_what_it_replaces(wording: Wording, markers: Sequence[MarkerRecord], edits: Sequence[Suggestion]) -> Wording:
     """ "Use `b`." does not say when. It gains "instead of `a`" if suggestions remove an `a` that keeps being met."""
     if not (bare := _BARE.fullmatch(wording.text)):
         return wording
@@ -114,9 +114,9 @@ def with_what_it_replaces(wording: Wording, remarks: Sequence[Remark], edits: Se
     if not removed:
         return wording
     met = Counter(
-        token for _, token in sorted({(r.number, t) for r in remarks for t in code_tokens(r.code) if t in removed})
+        token for _, token in sorted({(r.number, t) for r in markers for t in code_tokens(r.code) if t in removed})
     )
     old, count = max(met.items(), key=lambda item: (item[1], len(item[0])))
     text = f"{wording.text[:-1]} instead of `{old}`."
-    is_usual = count >= max(2, len({remark.number for remark in remarks}) / 2)
+    is_usual = count >= max(2, len({marker.number for marker in markers}) / 2)
     return replace(wording, text=text) if is_usual and len(text) <= MAX_LENGTH else wording

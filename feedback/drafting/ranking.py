@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
-from feedback.drafting.rewording import Wording
-from feedback.drafting.sentences import code_spans, names, terms
+from feedback.text.requests.rewording import Wording
+from feedback.text.sentences import code_spans, names, terms
 
 KEY_TERMS = 5
 _FORBIDDING = re.compile(r"(?:^|, )(?:do not|never|avoid|remove|drop|delete|leave out|omit|stop)\b", re.IGNORECASE)
@@ -47,9 +47,9 @@ class Option:
     centrality: float
 
 
-def consensus(terms_by_remark: Iterable[tuple[int, Set[str]]]) -> Consensus:
+def consensus(terms_by_marker: Iterable[tuple[int, Set[str]]]) -> Consensus:
     by_pr: dict[int, set[str]] = defaultdict(set)
-    for number, found in terms_by_remark:
+    for number, found in terms_by_marker:
         by_pr[number] |= found
     counts = Counter(term for found in by_pr.values() for term in found)
     others = len(by_pr) - 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from feedback.drafting.ranking import Consensus
-from feedback.drafting.sentences import code_spans, terms
+from feedback.text.sentences import code_spans, terms
 
 _OF_ONE_PR = re.compile(
     r"(?i)\b(?:you|your|here|this|these|those|above|below|already|still|now|first|second|two|both|latter|former|same)\b"

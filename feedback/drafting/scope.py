@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 
 MIN_PRS = 5
 MIN_PRS_IN_ONE_FILE = 10  # Fewer land in one busy file by chance too often.
@@ -42,10 +42,10 @@ def _folder(paths: Sequence[PurePosixPath]) -> str:
     return next((folder for folder in depths if _SPECIAL_FOLDER.fullmatch(folder.rpartition("/")[2])), "")
 
 
-def scope_of(remarks: Sequence[Remark]) -> tuple[str, ...]:
-    places = sorted({(remark.number, remark.path) for remark in remarks if _PLAIN_PATH.fullmatch(remark.path)})
+def scope_of(markers: Sequence[MarkerRecord]) -> tuple[str, ...]:
+    places = sorted({(marker.number, marker.path) for marker in markers if _PLAIN_PATH.fullmatch(marker.path)})
     prs = len({number for number, _ in places})
-    if prs < MIN_PRS or prs < 0.75 * len({remark.number for remark in remarks}):
+    if prs < MIN_PRS or prs < 0.75 * len({marker.number for marker in markers}):
         return ()
     if prs >= MIN_PRS_IN_ONE_FILE and (file := _dominant([path for _, path in places])):
         return (file,)

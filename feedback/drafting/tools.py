@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from feedback.drafting.commonplaces import Commonplace
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
+from feedback.text.stock import StockRequest
 
 # Suffixes, then the formatter, the linter and the import sorter.
 _LANGUAGES = (
@@ -36,11 +36,11 @@ _TOOLS = {
 _ANY_LANGUAGE = {"editorconfig": "pre-commit's `end-of-file-fixer`", "spelling": "codespell"}
 
 
-def tooling(commonplace: Commonplace | None, remarks: Sequence[Remark]) -> str:
-    if not commonplace or not commonplace.tool:
+def tooling(stock_request: StockRequest | None, markers: Sequence[MarkerRecord]) -> str:
+    if not stock_request or not stock_request.tool:
         return ""
-    suffixes = Counter(PurePosixPath(remark.path).suffix.lower() for remark in remarks if remark.path)
+    suffixes = Counter(PurePosixPath(marker.path).suffix.lower() for marker in markers if marker.path)
     tools = _TOOLS.get(suffixes.most_common(1)[0][0], {}) if suffixes else {}
-    tool = _ANY_LANGUAGE.get(commonplace.tool) or tools.get(commonplace.tool)
-    tool = tool or ("a formatter" if commonplace.tool == "formatter" else "a linter")
-    return f"Running {tool} in CI would {commonplace.job} more reliably than a written rule."
+    tool = _ANY_LANGUAGE.get(stock_request.tool) or tools.get(stock_request.tool)
+    tool = tool or ("a formatter" if stock_request.tool == "formatter" else "a linter")
+    return f"Running {tool} in CI would {stock_request.job} more reliably than a written rule."

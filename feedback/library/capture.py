@@ -12,10 +12,10 @@ from feedback.library import decisions
 from feedback.library.decisions import LibraryError
 from feedback.library.service import library_of, update_library
 from feedback.library.threads import comment_of
+from feedback.markers import marker_key
 from feedback.models import Comment, Repository
 from feedback.models.library import Appraisal, Disposition, Entry, Status, Trigger
 from feedback.records import CommentKind
-from feedback.remarks import remark_key
 from feedback.storage import batched
 from feedback.text.cleaning import clean, excerpt
 from feedback.text.credentials import mask_credentials
@@ -170,7 +170,7 @@ def _choose(repository: Repository, source: Source, comment: Comment | None) -> 
     if comment and not keys:
         if not clean(comment.body):
             raise LibraryError("That comment has no words to keep.")
-        keys = [remark_key(comment.kind, comment.github_id, 0)]
+        keys = [marker_key(comment.kind, comment.github_id, 0)]
     library = library_of(repository)
     library.chosen |= dict.fromkeys(keys, source.number)
     library.save(update_fields=["chosen"])

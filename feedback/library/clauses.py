@@ -1,10 +1,8 @@
 """Judges whether a clause makes sense to someone who has neither the diff nor the thread. Its code is set aside."""
 
-from feedback.drafting import english
-from feedback.drafting.polish import is_whole
-from feedback.drafting.rewording import plain
-from feedback.drafting.sentences import CODE, LINK, MARK, terms
 from feedback.library.signs import any_of, is_general
+from feedback.text import english
+from feedback.text.sentences import CODE, LINK, MARK, is_whole, terms, without_hedges
 
 FEWEST_WORDS = 5
 FEWEST_TERMS = 4
@@ -62,9 +60,9 @@ _STATES = any_of(
 
 def without_preamble(sentence: str) -> str:
     """Without hedges and lead-ins; empty if the sentence only carries on from the one before."""
-    text = plain(sentence)
+    text = without_hedges(sentence)
     while preamble := _PREAMBLE.match(text):
-        text = plain(text[preamble.end() :].lstrip(" ,:"))
+        text = without_hedges(text[preamble.end() :].lstrip(" ,:"))
     return "" if _GOES_ON_FROM_BEFORE.match(text) else text
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from feedback.text.embedding import Vectors
-from feedback.text.stance import stem
+from feedback.text.english import stem
 
 MOST_TERMS = 12
 CLOSE_IN_MEANING = 0.3
@@ -49,7 +49,8 @@ def relevance(query: str, texts: Sequence[str], closeness: Vectors) -> Vectors:
 
 def _occurrences(term: str, texts: Sequence[str]) -> list[float]:
     """1 for the whole word; less for its start, which may be all that has been typed, or another form of it."""
-    root = stem(term) if term.isalpha() and len(stem(term)) > 3 else term
+    start = stem(term).removesuffix("i")  # The stem of "query" and "queries" is "queri".
+    root = start if term.isalpha() and len(start) > 3 and term.startswith(start) else term
     # The look-behind follows the literal, which lets the engine skip ahead to it.
     whole = re.compile(rf"{re.escape(term)}(?<!\w.{{{len(term)}}})(?!\w)")
     edge = rf"(?<![a-z0-9].{{{len(root)}}})" if root[0].isascii() and len(root) < 5 else ""

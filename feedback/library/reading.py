@@ -15,10 +15,10 @@ from feedback.detect.summary import likeliest_category
 from feedback.library.findings import Finding, Skipped
 from feedback.library.gate import BLOCKING_SEVERITIES, admit, any_title
 from feedback.library.threads import comment_of, thread_of
+from feedback.markers import marker_key
 from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
 from feedback.models.library import Disposition
 from feedback.records import CHANGES_REQUESTED
-from feedback.remarks import remark_key
 from feedback.storage import batched, storable
 from feedback.text.cleaning import clean
 from feedback.text.credentials import mask_credentials
@@ -91,7 +91,7 @@ def _unmarked(
     rows = without_markers.values_list("pk", "number", "github_id")
     for ids in batched([pk for pk, number, github_id in rows if number in reverted or github_id in chosen_ids]):
         for comment in Comment.objects.filter(pk__in=ids):
-            is_chosen = remark_key(comment.kind, comment.github_id, 0) in chosen_keys
+            is_chosen = marker_key(comment.kind, comment.github_id, 0) in chosen_keys
             is_a_persons = policy.provider_of(comment.author) == HUMAN and not is_written_by_precedent(comment.body)
             is_lesson = (
                 is_a_persons and comment.number in reverted and admit(clean(comment.body), is_weighty=True).title
@@ -106,7 +106,7 @@ def _said_in(comment: Comment) -> _Said:
     found = read_person(comment.to_record())
     text = storable(found.text or clean(comment.body))
     return _Said(
-        key=remark_key(comment.kind, comment.github_id, 0),
+        key=marker_key(comment.kind, comment.github_id, 0),
         number=comment.number,
         said_at=comment.created_at,
         text=text,

@@ -2,7 +2,7 @@
 
 import re
 
-from feedback.drafting.sentences import CODE
+from feedback.text.sentences import CODE
 
 ENOUGH = 1.5
 

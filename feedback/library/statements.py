@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from feedback.drafting.sentences import Prose, read
 from feedback.library import signs
 from feedback.library.clauses import FEWEST_WORDS, is_order, stands, substance, without_preamble
 from feedback.library.signs import any_of
 from feedback.text.markdown import split_code_spans
+from feedback.text.sentences import Prose, parse_prose
 
 LONGEST_TITLE = 150
 LONGEST_READ = 1200
@@ -45,7 +45,7 @@ def lasting_statement(text: str, *, is_weighty: bool = False) -> str:
     text = text[:LONGEST_READ]
     if not (is_weighty or any(map(_is_promising, _ROUGH_SENTENCE.findall(text)))):
         return ""
-    prose = read(_with_suffixes_as_code(text))
+    prose = parse_prose(_with_suffixes_as_code(text))
     statements = list(_statements(prose, is_weighty))
     best = max((statement.weight for statement in statements), default=-1)
     # In a long comment, such as a test report, some sentence will sound like a rule by chance.

@@ -8,21 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from feedback.text.english import stem
+
 MAX_CHARACTERS = 1500
 MAX_SUBJECT_WORDS = 6
 
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    for suffix in ("ations", "ation", "ing", "ed", "es", "s", "ly", "e"):
-        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(suffix)
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
 def _stems(words: str) -> frozenset[str]:

@@ -18,7 +18,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from feedback.classify.features import CODE, PAIR, PATH, SHAPE, TOPIC, WORD, features, read
+from feedback.classify.features import CODE, PAIR, PATH, SHAPE, TOPIC, WORD, features, tokenise
 from feedback.classify.training.dataset import Example
 from feedback.classify.weights import STEP, Weights
 from feedback.text.embedding import embed
@@ -37,7 +37,7 @@ FULL_RARITY = 5  # The inverse document frequency at which a term has its kind's
 
 
 def fit(examples: Sequence[Example]) -> Weights:
-    rows = [features(read(example.text), example.path) for example in examples]
+    rows = [features(tokenise(example.text), example.path) for example in examples]
     counts = Counter(name for row in rows for name in row)
     names = {name for name, count in counts.items() if count >= MIN_COMMENTS or name.startswith(WORD)}
     names.update(WORD + word for word in _common_words())
@@ -86,7 +86,7 @@ def _expansion(names: Sequence[str], counts: NDArray[np.int64], comment_count: i
 
 def _sample_weights(examples: Sequence[Example]) -> NDArray[np.float64]:
     """A reply that a reviewer pastes again and again counts once, and rare labels count for more."""
-    wordings = [(example.source, " ".join(read(example.text).words) or example.text) for example in examples]
+    wordings = [(example.source, " ".join(tokenise(example.text).words) or example.text) for example in examples]
     repeats = Counter(wordings)
     weights = np.array([example.weight for example in examples]) / [repeats[wording] for wording in wordings]
     _, labels = np.unique([example.label for example in examples], return_inverse=True)

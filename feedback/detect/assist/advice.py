@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     rule: str  # As drafted locally.
-    remarks: Sequence[Remark]  # Most central first.
+    remarks: Sequence[MarkerRecord]  # Most central first.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Verdict:
     reviewed: bool = False  # The model gave a valid reply about this candidate.
     is_rule: bool = True
     wording: str = ""  # Empty unless the model wrote one.
-    strays: tuple[str, ...] = ()  # Remark keys.
+    strays: tuple[str, ...] = ()  # MarkerRecord keys.
     repeats: int | None = None  # The position of an earlier candidate, which itself repeats none.
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 from feedback.text.credentials import mask_credentials
 
 MAX_COMMENTS = 16  # With the limits below, a question fits a small model's context.
@@ -34,7 +34,7 @@ repeats: one pair of numbers, such as [2, 5], for any two rules that make the sa
 only share a topic, or that ask for opposite things, are not repeats. Usually there are none."""
 
 
-def shown(remarks: Sequence[Remark]) -> Sequence[Remark]:
+def shown(remarks: Sequence[MarkerRecord]) -> Sequence[MarkerRecord]:
     """The most central remarks, which say what the request is, and the least, where the strays are."""
     if len(remarks) <= MAX_COMMENTS:
         return remarks
@@ -46,14 +46,14 @@ def _safe(text: str, limit: int) -> str:
     return mask_credentials(text).strip()[:limit].encode(errors="replace").decode()
 
 
-def excerpt(remark: Remark) -> dict[str, str]:
+def excerpt(remark: MarkerRecord) -> dict[str, str]:
     """Code is sent only for a suggestion that comes without a word."""
     if remark.text.strip() or remark.suggestion is None:
         return {"comment": _safe(remark.text, MAX_TEXT)}
     return {"replace": _safe(remark.code, MAX_CODE), "with": _safe(remark.suggestion, MAX_CODE)}
 
 
-def review_question(rule: str, remarks: Sequence[Remark]) -> str:
+def review_question(rule: str, remarks: Sequence[MarkerRecord]) -> str:
     comments = [{"number": number, **excerpt(remark)} for number, remark in enumerate(remarks, 1)]
     return json.dumps({"draft": _safe(rule, MAX_TEXT), "comments": comments}, ensure_ascii=False)
 

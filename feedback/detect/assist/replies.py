@@ -7,7 +7,7 @@ from typing import Any
 
 from feedback.detect.assist.advice import Verdict
 from feedback.detect.assist.prompts import excerpt
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 from feedback.text.stance import opposes
 
 MAX_REPLY = 10_000
@@ -69,7 +69,7 @@ def _wording(text: str, evidence: str) -> str:
     return text[0].upper() + text[1:].rstrip(".!") + "."
 
 
-def read_verdict(reply: str, remarks: Sequence[Remark]) -> Verdict:
+def read_verdict(reply: str, remarks: Sequence[MarkerRecord]) -> Verdict:
     fields = _fields(reply, is_rule=bool, strays=list, rule=str)
     strays = _positions(fields["strays"], len(remarks))
     if not fields["is_rule"]:

@@ -7,8 +7,8 @@ from django.conf import settings
 
 from feedback.detect.assist import Assistant, Candidate, Endpoint, Verdict
 from feedback.detect.engine import Group
-from feedback.detect.standing import Sighting
 from feedback.drafting import draft_rule
+from feedback.markers import MarkerContext
 from feedback.models import ModelReply, Repository
 from feedback.wording import count
 
@@ -36,11 +36,11 @@ class _StoredReplies:
         ModelReply.objects.update_or_create(repository=self.repository, key=key, defaults={"reply": value})
 
 
-def assist(repository: Repository, groups: Sequence[Group], sightings: Mapping[str, Sighting]) -> Assistance:
+def assist(repository: Repository, groups: Sequence[Group], sightings: Mapping[str, MarkerContext]) -> Assistance:
     assistance = Assistance(list(groups), settings.MODEL_NAME)
     if not settings.MODEL_URL:
         return assistance
-    evidence = [[sightings[member.key].remark for member in group.members] for group in groups[:TOP_CANDIDATES]]
+    evidence = [[sightings[member.key].record for member in group.members] for group in groups[:TOP_CANDIDATES]]
     endpoint = Endpoint(settings.MODEL_URL, settings.MODEL_NAME, settings.MODEL_KEY)
     assistant = Assistant(endpoint, _StoredReplies(repository), settings.MODEL_CALLS_PER_RUN)
     advice = assistant.review([Candidate(draft_rule(remarks).rule, remarks) for remarks in evidence])

@@ -1,37 +1,39 @@
-"""Finds the requests that recur among remarks. Plain functions, no Django, no network.
+"""Finds the requests that recur among markers. Plain functions, no Django, no network.
 
-`detect(remarks, seeds=...)` does the costly work once: it finds the groups, gathers evidence for each seed (a pattern
+`detect(markers, seeds=...)` does the costly work once: it finds the groups, gathers evidence for each seed (a pattern
 that a person started, split or decided) into `Detection.gathered`, and builds the index for `place`. In that index the
 detected groups come first and the gathered ones follow, so seed `i` is at position `len(groups) + i`.
 
-The steps, in order: `reading`, `space`, `neighbours`, `links`, `cores`, `ranking`. docs/detection.md has the method.
+The steps, in order: `encoding`, `space`, `corpus`, `links`, `clusters`, `ranking`. docs/detection.md has the method.
 """
 
 from collections.abc import Sequence
 
-from feedback.detect.engine.results import VERSION, Detection, Group, Member, StaleIndex
-from feedback.remarks import Remark
+from feedback.detect.engine.results import Detection, Group, Member, StaleIndex
+from feedback.markers import MarkerRecord
 
-__all__ = ["VERSION", "Detection", "Group", "Member", "StaleIndex", "detect", "place", "similar"]
+__all__ = ["Detection", "Group", "Member", "StaleIndex", "detect", "place", "similar"]
 
 # Each function imports its own module, so that importing this package loads neither numpy nor scipy.
 
 
-def detect(remarks: Sequence[Remark], seeds: Sequence[Sequence[Remark]] = (), *, fewest: int = 3) -> Detection:
-    """The same result whatever the order of `remarks`, whose keys must be unique. A group spans `fewest` PRs."""
+def detect(
+    markers: Sequence[MarkerRecord], seeds: Sequence[Sequence[MarkerRecord]] = (), *, fewest: int = 3
+) -> Detection:
+    """Finds the groups that span `fewest` PRs. The keys of `markers` must be unique, and their order is ignored."""
     from feedback.detect.engine import detection
 
-    return detection.detect(remarks, seeds, fewest)
+    return detection.detect(markers, seeds, fewest)
 
 
-def place(index: bytes, remarks: Sequence[Remark]) -> list[tuple[int, Member]]:
-    """The positions of the groups that new remarks join. Raises `StaleIndex` when `detect` has to run again."""
+def place(index: bytes, markers: Sequence[MarkerRecord]) -> list[tuple[int, Member]]:
+    """The positions of the groups that new markers join. Raises `StaleIndex` when `detect` has to run again."""
     from feedback.detect.engine import detection
 
-    return detection.place(index, remarks)
+    return detection.place(index, markers)
 
 
-def similar(examples: Sequence[Remark], candidates: Sequence[Remark], limit: int = 20) -> list[Member]:
+def similar(examples: Sequence[MarkerRecord], candidates: Sequence[MarkerRecord], limit: int = 20) -> list[Member]:
     """The candidates nearest to the examples, nearest first, leaving out the examples themselves."""
     from feedback.detect.engine import detection
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Floats: TypeAlias = NDArray[Any]
-Rows: TypeAlias = NDArray[Any]  # Positions in a list of remarks.
+Rows: TypeAlias = NDArray[Any]  # Positions in a list of markers.
 Sparse: TypeAlias = Any  # A scipy.sparse.csr_array, which has no types.
 Features: TypeAlias = dict[str, Floats]
 
@@ -50,11 +50,6 @@ def count_terms(documents: Iterable[Iterable[str]], prefix: str) -> Sparse:
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:
     return sparse.csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def without_empty_columns(matrix: Sparse) -> Sparse:
-    used, columns = np.unique(matrix.indices, return_inverse=True)
-    return sparse.csr_array((matrix.data, columns, matrix.indptr), shape=(matrix.shape[0], max(len(used), 1)))
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:

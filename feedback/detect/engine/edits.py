@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 
 MAX_CHARACTERS = 1500
 MAX_CODE_CHARACTERS = 400
@@ -16,7 +16,7 @@ _COMMENT = re.compile(r"\s*+(?:#(?![a-z\[!])|//|/\*|\* |--|;;|<!--)")
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class TokenChange:
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     summary: str = ""  # In a reviewer's words, when only layout or comments change.
@@ -36,12 +36,12 @@ class Edit:
         return [*signed, self.summary] if self.summary else signed
 
 
-def read_edit(remark: Remark) -> Edit:
-    if remark.suggestion is None:
-        return Edit()
-    before, after = remark.code[:MAX_CHARACTERS], remark.suggestion[:MAX_CHARACTERS]
+def token_change(marker: MarkerRecord) -> TokenChange:
+    if marker.suggestion is None:
+        return TokenChange()
+    before, after = marker.code[:MAX_CHARACTERS], marker.suggestion[:MAX_CHARACTERS]
     old, new = Counter(_TOKEN.findall(before)), Counter(_TOKEN.findall(after))
-    return Edit(tuple(new - old), tuple(old - new), _summary(before.split("\n"), after.split("\n")))
+    return TokenChange(tuple(new - old), tuple(old - new), _summary(before.split("\n"), after.split("\n")))
 
 
 def code_terms(code: str) -> list[str]:

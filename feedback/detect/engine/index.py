@@ -10,7 +10,7 @@ from scipy import sparse
 
 from feedback.detect.engine.arrays import BUCKETS, Features, Sparse
 from feedback.detect.engine.matching import Profiles
-from feedback.detect.engine.results import VERSION, StaleIndex
+from feedback.detect.engine.results import StaleIndex
 from feedback.detect.engine.space import Background, Points
 
 SMALLEST_WEIGHT = 0.005  # Most of a centre's terms come from one member, and change no likeness.
@@ -26,10 +26,10 @@ class Index:
 def pack(index: Index) -> bytes:
     centres = index.profiles.centres
     arrays: Features = {
-        "header": np.array([VERSION, index.background.size, index.detected]),
+        "header": np.array([index.background.size, index.detected]),
         "centre": index.background.centre,
         "frequencies": index.background.frequencies.astype(np.int32),
-        "bars": index.profiles.bars,
+        "thresholds": index.profiles.thresholds,
         "meaning": centres.meaning.astype(np.float16),
         **_sparse_arrays("terms", centres.terms),
         **_sparse_arrays("stances", centres.stances),
@@ -43,12 +43,10 @@ def unpack(packed: bytes) -> Index:
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(packed), allow_pickle=False) as file:
             arrays = {name: file[name] for name in file.files}
-        if arrays["header"][0] != VERSION:
-            raise StaleIndex(f"The index is of version {arrays['header'][0]}, and the engine of version {VERSION}.")
-        _, size, detected = arrays["header"].tolist()
+        size, detected = arrays["header"].tolist()
         centres = Points(arrays["meaning"].astype(np.float32), _sparse(arrays, "terms"), _sparse(arrays, "stances"))
         return Index(
-            Background(size, arrays["centre"], arrays["frequencies"]), Profiles(centres, arrays["bars"]), detected
+            Background(size, arrays["centre"], arrays["frequencies"]), Profiles(centres, arrays["thresholds"]), detected
         )
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise StaleIndex(f"The index cannot be read: {error}") from error

@@ -1,4 +1,4 @@
-"""Compares remarks with groups that exist already: to place them, to gather evidence, or to look for similar ones."""
+"""Compares markers with groups that exist already: to place them, to gather evidence, or to look for similar ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,18 +6,23 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from feedback.detect.engine.arrays import Floats, Rows, averaging
-from feedback.detect.engine.reading import read
+from feedback.detect.engine import tokens
+from feedback.detect.engine.arrays import Floats, Rows, averaging, unit
+from feedback.detect.engine.encoding import encode, sentence_vectors
+from feedback.detect.engine.results import Member
 from feedback.detect.engine.space import Background, Points, locate
-from feedback.remarks import Remark
+from feedback.detect.engine.weights import lexicon
+from feedback.markers import MarkerRecord
 
-# A remark matches a group when it is nearly as like the members as they are like each other, within these bounds.
-BAR_SHARE = 0.85
-LOWEST_BAR, HIGHEST_BAR = 0.35, 0.45
-SINGLE_BAR = 0.38  # For one comment or typed rule, which has nothing to be compared with.
-OPPOSED = -0.1  # Agreement below which a remark asks for the opposite.
+# A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
+THRESHOLD_SHARE = 0.85
+LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.35, 0.45
+SINGLE_THRESHOLD = 0.38  # For one comment or typed rule, which has nothing to be compared with.
+OPPOSED = -0.1  # Agreement below which a marker asks for the opposite.
 FIRST_FINDS = 8  # A seed is widened with this many of its best matches before the rest are sought.
 BATCH = 50
+
+RELEVANT = 0.7  # A sentence is quoted when it comes this near to the marker's best one.
 
 
 @dataclass(frozen=True)
@@ -25,27 +30,29 @@ class Profiles:
     """A row for each group."""
 
     centres: Points
-    bars: Floats
+    thresholds: Floats
 
     def __getitem__(self, rows: slice) -> "Profiles":
-        return Profiles(self.centres[rows], self.bars[rows])
+        return Profiles(self.centres[rows], self.thresholds[rows])
 
     def margins(self, points: Points) -> Floats:
-        """Groups by remarks: how far each remark clears the bar. Negative where it does not match."""
-        margins: Floats = points.likeness(self.centres).T - self.bars[:, None]
+        """Groups by markers: how far each marker clears the threshold. Negative where it does not match."""
+        margins: Floats = points.likeness(self.centres).T - self.thresholds[:, None]
         margins[points.agreement(self.centres).T < OPPOSED] = -1
         return margins
 
 
 def profiles_of(points: Points, groups: Sequence[Sequence[int]]) -> Profiles:
-    bars = (BAR_SHARE * points.cohesion(groups)).clip(LOWEST_BAR, HIGHEST_BAR)
-    bars[np.array([len(rows) < 2 for rows in groups], bool)] = SINGLE_BAR
-    return Profiles(points.means(averaging(groups, len(points))), bars)
+    thresholds = (THRESHOLD_SHARE * points.cohesion(groups)).clip(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
+    thresholds[np.array([len(rows) < 2 for rows in groups], bool)] = SINGLE_THRESHOLD
+    return Profiles(points.means(averaging(groups, len(points))), thresholds)
 
 
-def gather(seeds: Sequence[Sequence[Remark]], points: Points, background: Background) -> tuple[Profiles, list[Rows]]:
+def gather(
+    seeds: Sequence[Sequence[MarkerRecord]], points: Points, background: Background
+) -> tuple[Profiles, list[Rows]]:
     """For each seed, its profile and the rows of the points that match it."""
-    examples = locate(read([remark for seed in seeds for remark in sorted(seed, key=lambda r: r.key)]), background)
+    examples = locate(encode([marker for seed in seeds for marker in sorted(seed, key=lambda r: r.key)]), background)
     spans = [list(range(*ends)) for ends in pairwise(accumulate(map(len, seeds), initial=0))]
     first_finds = [rows[:FIRST_FINDS] for rows in _matches(profiles_of(examples, spans), points)]
     borrowed = np.unique(np.concatenate([np.zeros(0, int), *first_finds]))
@@ -59,8 +66,35 @@ def gather(seeds: Sequence[Sequence[Remark]], points: Points, background: Backgr
 
 
 def _matches(profiles: Profiles, points: Points) -> Iterator[Rows]:
-    """For each group, best first."""
-    for start in range(0, len(profiles.bars), BATCH):
+    """Yields the rows that match each group, best first."""
+    for start in range(0, len(profiles.thresholds), BATCH):
         for margins in profiles[start : start + BATCH].margins(points):
             rows = np.flatnonzero(margins >= 0)
             yield rows[np.argsort(-margins[rows], kind="stable")]
+
+
+def members_of(markers: Sequence[MarkerRecord], points: Points, rows: Rows | list[int], centre: Points) -> list[Member]:
+    """The markers in these rows as members of a group, most central first."""
+    if not len(rows):
+        return []
+    chosen = points[np.asarray(rows)]
+    closeness = chosen.closeness(centre)
+    texts = _requests([markers[row].text for row in rows], unit(centre.meaning[0]))
+    members = [
+        Member(markers[row].key, round(float(value), 4), text)
+        for row, value, text in zip(rows, closeness, texts, strict=True)
+    ]
+    return sorted(members, key=lambda member: (-member.closeness, member.key))
+
+
+def _requests(texts: list[str], meaning: Floats) -> list[str]:
+    """The sentences of each text that make the group's request."""
+    split = [tokens.sentences(text) for text in texts]
+    flat = [sentence for sentences in split if len(sentences) > 1 for sentence in sentences]
+    relevance = iter((sentence_vectors(flat, lexicon().centre) @ meaning).clip(min=0).tolist())
+    requests = []
+    for sentences in split:
+        values = [next(relevance) for _ in sentences] if len(sentences) > 1 else [1.0] * len(sentences)
+        relevant = (each for each, value in zip(sentences, values, strict=True) if value >= RELEVANT * max(values))
+        requests.append(" ".join(relevant))
+    return requests

@@ -1,30 +1,36 @@
 """Scores clusters by how likely each is to be one request, and folds repeats into the best of them."""
 
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
-from feedback.detect.engine.accord import accord
 from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, incidence
-from feedback.detect.engine.cores import FULL_CORE, Cluster
+from feedback.detect.engine.clusters import FULL_CORE, Cluster
+from feedback.detect.engine.corpus import Corpus
 from feedback.detect.engine.matching import OPPOSED
-from feedback.detect.engine.survey import Survey
 from feedback.detect.engine.weights import Logistic
+from feedback.text.requests.rewording import wordings
+from feedback.text.sentences import parse_prose, terms
 
-# The share of its chance that a group loses when all its remarks are of this sort.
-OUTSIDE_DIFF = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
-WORDLESS = 0.7  # Edits that no one explains are mostly a formatter's work.
+# The share of its chance that a group loses when all its markers are of this sort.
+OUTSIDE_DIFF_PENALTY = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
+WORDLESS_PENALTY = 0.7  # Edits that no one explains are mostly a formatter's work.
 
 # A long history's first groups are worth a look even when doubtful; all others must be likelier.
 MIN_CHANCE, MIN_FIRST_CHANCE = 0.15, 0.04
-FIRST_GROUPS, REMARKS_PER_FIRST_GROUP = 80, 25
+FIRST_GROUPS, MARKERS_PER_FIRST_GROUP = 80, 25
 MAX_CLUSTERS = 2500
 
 # Likeness between two clusters, as a share of that within them.
-SAME_REQUEST, ECHO = 0.85, 0.75
-ECHO_CHANCE = 0.3
-COMMONPLACE_MAJORITY = 0.6
+SAME_REQUEST, SIMILAR_REQUEST = 0.85, 0.75
+SIMILAR_CHANCE = 0.3
+STOCK_MAJORITY = 0.6
 TIGHT = 0.55  # Cohesion above this comes from pasted wordings, and must not keep one wording from the next.
+
+STRONG_LINK, FAIR_LINK = 0.2, 0.08
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Ranked:
     cluster: Cluster
     chance: float
     pr_count: int
-    echoes: bool = False  # It resembles a better group.
+    resembles_better: bool = False
 
     @property
     def score(self) -> float:
@@ -40,45 +46,47 @@ class Ranked:
         return (self.chance + (self.pr_count >= FULL_CORE)) / 2
 
 
-def cluster_features(survey: Survey, links: Sparse, clusters: list[Cluster]) -> Features:
+def cluster_features(corpus: Corpus, links: Sparse, clusters: list[Cluster]) -> Features:
     rows = [cluster.rows for cluster in clusters]
-    mean = averaging(rows, len(survey.remarks))
-    pulls = mean @ links
-    categories = survey.labels["category"]
+    mean = averaging(rows, len(corpus.markers))
+    link_sums = mean @ links
+    categories = corpus.labels["category"]
     return {
         "link": np.log([cluster.link for cluster in clusters]),
-        "cohesion": np.log(survey.points.cohesion([cluster.core for cluster in clusters])),
-        "isolation": (pulls * incidence(rows, len(survey.remarks))).sum(axis=1) / abs(pulls).sum(axis=1),
+        "cohesion": np.log(corpus.points.cohesion([cluster.core for cluster in clusters])),
+        "isolation": (link_sums * incidence(rows, len(corpus.markers))).sum(axis=1) / abs(link_sums).sum(axis=1),
         "same_category": np.array([np.bincount(categories[each]).max() / len(each) for each in rows]),
-        "same_kind": (mean @ survey.reading.kinds).max(axis=1),
-        "accord": np.array([accord(survey, cluster) for cluster in clusters]),
+        "same_prototype": (mean @ corpus.encoding.prototypes).max(axis=1),
+        "request_agreement": np.array([request_agreement(corpus, cluster) for cluster in clusters]),
     }
 
 
-def rank(survey: Survey, links: Sparse, clusters: list[Cluster], model: Logistic) -> list[Ranked]:
+def rank(corpus: Corpus, links: Sparse, clusters: list[Cluster], model: Logistic) -> list[Ranked]:
     if not clusters:
         return []
-    mean, traits = averaging([cluster.rows for cluster in clusters], len(survey.remarks)), survey.reading.traits
-    chances = model(cluster_features(survey, links, clusters))
-    chances *= (1 - OUTSIDE_DIFF * (1 - mean @ traits["inline"])) * (1 - WORDLESS * (mean @ traits["wordless"]))
+    mean, traits = averaging([cluster.rows for cluster in clusters], len(corpus.markers)), corpus.encoding.traits
+    chances = model(cluster_features(corpus, links, clusters))
+    chances *= (1 - OUTSIDE_DIFF_PENALTY * (1 - mean @ traits["inline"])) * (
+        1 - WORDLESS_PENALTY * (mean @ traits["wordless"])
+    )
     ranked = [
-        Ranked(cluster, float(chance), _pr_count(survey, cluster.rows))
+        Ranked(cluster, float(chance), _pr_count(corpus, cluster.rows))
         for cluster, chance in zip(clusters, chances, strict=True)
     ]
     likeliest = sorted(ranked, key=lambda each: -each.chance)[:MAX_CLUSTERS]
-    folded = sorted(_fold_repeats(survey, likeliest), key=lambda each: -each.chance)
-    first = min(FIRST_GROUPS, len(survey.remarks) // REMARKS_PER_FIRST_GROUP)
+    folded = sorted(_fold_repeats(corpus, likeliest), key=lambda each: -each.chance)
+    first = min(FIRST_GROUPS, len(corpus.markers) // MARKERS_PER_FIRST_GROUP)
     kept = [each for each in folded[:first] if each.chance >= MIN_FIRST_CHANCE]
     kept += [each for each in folded[first:] if each.chance >= MIN_CHANCE]
     return sorted(kept, key=lambda each: -each.score)
 
 
-def _pr_count(survey: Survey, rows: list[int]) -> int:
-    return len(set(survey.numbers[rows].tolist()))
+def _pr_count(corpus: Corpus, rows: list[int]) -> int:
+    return len(set(corpus.numbers[rows].tolist()))
 
 
-def _fold_repeats(survey: Survey, ranked: list[Ranked]) -> list[Ranked]:
-    overlaps, is_opposed = _compare(survey, [each.cluster.core for each in ranked])
+def _fold_repeats(corpus: Corpus, ranked: list[Ranked]) -> list[Ranked]:
+    overlaps, is_opposed = _compare(corpus, [each.cluster.core for each in ranked])
     kept: dict[int, Ranked] = {}
     homes = np.arange(len(ranked))
     for position, each in enumerate(ranked):
@@ -87,24 +95,80 @@ def _fold_repeats(survey: Survey, ranked: list[Ranked]) -> list[Ranked]:
         earlier = np.where(np.isin(homes[:position], rivals), 0, overlaps[position, :position])
         earlier[homes[:position] != np.arange(position)] = 0
         home = int(earlier.argmax()) if position else 0
-        if not position or earlier[home] < ECHO:
+        if not position or earlier[home] < SIMILAR_REQUEST:
             kept[position] = each
         elif earlier[home] < SAME_REQUEST:
             is_lesser = each.score < kept[home].score
-            kept[position] = replace(each, chance=each.chance * ECHO_CHANCE, echoes=True) if is_lesser else each
+            kept[position] = (
+                replace(each, chance=each.chance * SIMILAR_CHANCE, resembles_better=True) if is_lesser else each
+            )
         else:
             homes[position] = home
             merged = replace(kept[home].cluster, rows=sorted(kept[home].cluster.rows + each.cluster.rows))
-            kept[home] = replace(kept[home], cluster=merged, pr_count=_pr_count(survey, merged.rows))
+            kept[home] = replace(kept[home], cluster=merged, pr_count=_pr_count(corpus, merged.rows))
     return list(kept.values())
 
 
-def _compare(survey: Survey, cores: list[list[int]]) -> tuple[Floats, Floats]:
-    mean = averaging(cores, len(survey.remarks))
-    centres = survey.points.means(mean)
-    scale = np.sqrt(survey.points.cohesion(cores).clip(max=TIGHT))
+def _compare(corpus: Corpus, cores: list[list[int]]) -> tuple[Floats, Floats]:
+    mean = averaging(cores, len(corpus.markers))
+    centres = corpus.points.means(mean)
+    scale = np.sqrt(corpus.points.cohesion(cores).clip(max=TIGHT))
     overlaps = centres.likeness(centres) / np.outer(scale, scale)
     # "Unused?" and "is this used anywhere?" are far apart in words, but would be drafted as the same rule.
-    stock = mean @ survey.reading.commonplaces >= COMMONPLACE_MAJORITY
+    stock = mean @ corpus.encoding.stock_requests >= STOCK_MAJORITY
     overlaps = np.maximum(overlaps, SAME_REQUEST * (stock @ stock.T).toarray())
     return overlaps, centres.agreement(centres) < OPPOSED
+
+
+def request_agreement(corpus: Corpus, cluster: Cluster) -> float:
+    """From 0 to 1: how many share a stock request, a verb, the words after their subject, and an edit."""
+    requests = [_request_in(corpus.markers[row].text) for row in cluster.core]
+    return fmean(
+        [
+            _share(_columns(corpus.encoding.stock_requests, cluster.rows)),
+            _share([request.split()[:1] for request in requests]),
+            # A topic has one word in common too, so the commonest proves nothing.
+            fmean(_share([terms(request) for request in requests], place) for place in (1, 2)),
+            _share(_columns(corpus.encoding.counts["edit"], cluster.core)),
+        ]
+    )
+
+
+def _request_in(text: str) -> str:
+    best = max(wordings(parse_prose(text)), key=lambda wording: wording.quality, default=None)
+    return best.text if best else ""
+
+
+def _columns(matrix: Sparse, rows: list[int]) -> list[list[int]]:
+    return [matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist() for row in rows]
+
+
+def _share(holdings: Sequence[Iterable[Hashable]], place: int = 0) -> float:
+    """Of the other markers that hold the commonest item, or the one at this place after it."""
+    counts = Counter(item for held in holdings for item in held).most_common(place + 1)
+    return (counts[place][1] - 1) / max(len(holdings) - 1, 1) if len(counts) > place else 0.0
+
+
+def reasons_for(corpus: Corpus, ranked: Ranked) -> tuple[str, ...]:
+    """Free of counts, which change as evidence is added or removed, and which the page shows anyway."""
+    rows = ranked.cluster.rows
+    shares = {name: float(values[rows].mean()) for name, values in corpus.encoding.traits.items()}
+    reviewers = {corpus.markers[row].author for row in rows}
+    notes = [
+        (ranked.pr_count < FULL_CORE, "It has come up only a few times, which ranks it lower."),
+        (ranked.resembles_better, "It resembles a pattern that ranks higher."),
+        (shares["wordless"] > 0.5, "Most of them are suggested edits with no words, which ranks it lower."),
+        (shares["inline"] < 0.5, "Most of them are not on a line of code, which ranks it lower."),
+        (shares["known"] > 0.6, "It reads like a request that reviewers commonly turn into a rule."),
+        (shares["correctness"] > 0.5 >= shares["known"], "Most of them report bugs, which less often share one rule."),
+    ]
+    who = "Several reviewers ask for it." if len(reviewers) > 1 else "One reviewer keeps asking for it."
+    return (_agreement(ranked.cluster.link), who, *[note for applies, note in notes if applies][:2])
+
+
+def _agreement(link: float) -> str:
+    if link >= STRONG_LINK:
+        return "The comments agree closely with each other."
+    if link >= FAIR_LINK:
+        return "The comments agree fairly well with each other."
+    return "The comments agree only loosely, so they may share a topic and not a request."

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-VERSION = 5  # Raise it with any change that makes an older index mean something else.
-
 
 class StaleIndex(Exception):
-    """The index is damaged or comes from another version of the engine."""
+    """The index cannot be read, so detection has to run again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    key: str  # The remark's.
+    key: str  # The marker's.
     closeness: float  # To the centre of its group, from 0 to 1.
-    text: str  # The sentences of the remark that make this request; empty for a bare suggestion.
+    text: str  # The sentences of the marker that make this request; empty for a bare suggestion.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +23,6 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class Detection:
-    groups: list[Group]  # Best first. No remark is in two of them.
+    groups: list[Group]  # Best first. No marker is in two of them.
     gathered: list[list[Member]]  # One list for each seed, most central first.
     index: bytes

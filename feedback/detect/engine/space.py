@@ -1,4 +1,4 @@
-"""Weighs what was read against the rest of the repository, so that a dot product says how alike two remarks are."""
+"""Weighs encoded markers against the rest of the repository, so that a dot product says how alike two are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,20 +15,19 @@ from feedback.detect.engine.arrays import (
     averaging,
     scale_rows,
     with_values,
-    without_empty_columns,
 )
-from feedback.detect.engine.reading import Reading
+from feedback.detect.engine.encoding import Encoding
 from feedback.detect.engine.weights import lexicon
 
 MEANING_SHARE = 0.5
 VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "code": 0.25}
-KIND_SHARE = 0.2
-COMMONPLACE_SHARE = 0.3
-KIND_RAMP = (0.3, 0.6)  # Closeness to a kind at which its term starts to count, and counts fully.
-KIND_TIE = 0.08
-# Added to a squared length, so that two remarks of one common word each are not a perfect match.
+PROTOTYPE_SHARE = 0.2
+STOCK_SHARE = 0.3
+PROTOTYPE_RAMP = (0.3, 0.6)  # Closeness to a prototype at which its term starts to count, and counts fully.
+PROTOTYPE_TIE = 0.08
+# Added to a squared length, so that two markers of one common word each are not a perfect match.
 PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "code": 0.001}
-PRIOR_REMARKS = 300  # Ordinary review language counts as this many remarks, which steadies a small repository.
+PRIOR_MARKERS = 300  # Ordinary review language counts as this many markers, which steadies a small repository.
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,11 @@ class Background:
 
     size: int
     centre: Floats
-    frequencies: Rows  # How many remarks hold each term.
+    frequencies: Rows  # How many markers hold each term.
 
-    def rarity(self, terms: Rows | slice = slice(None)) -> Floats:
-        """Of these terms, or of all: 0 when every remark holds one, about 1 when a single remark does."""
-        total = self.size + PRIOR_REMARKS
+    def rarity(self, terms: Rows) -> Floats:
+        """The rarity of these terms: 0 when every marker holds one, about 1 when a single marker does."""
+        total = self.size + PRIOR_MARKERS
         rarity: Floats = (1 + np.log(total / (1 + self._with_prior[terms]))) / np.float32(np.log(total))
         return rarity
 
@@ -49,25 +48,7 @@ class Background:
     def _with_prior(self) -> Floats:
         known = lexicon()
         frequencies = self.frequencies.astype(np.float32)
-        frequencies[known.common_terms] += PRIOR_REMARKS * known.common_shares
-        return frequencies
-
-
-@dataclass(frozen=True)
-class _SmallBackground(Background):
-    """Its frequencies are of its own terms alone."""
-
-    terms: Rows  # Sorted.
-
-    def rarity(self, terms: Rows | slice = slice(None)) -> Floats:
-        return super().rarity(terms if isinstance(terms, slice) else np.searchsorted(self.terms, terms))
-
-    @cached_property
-    def _with_prior(self) -> Floats:
-        known = lexicon()
-        _, own, common = np.intersect1d(self.terms, known.common_terms, assume_unique=True, return_indices=True)
-        frequencies = self.frequencies.astype(np.float32)
-        frequencies[own] += PRIOR_REMARKS * known.common_shares[common]
+        frequencies[known.common_terms] += PRIOR_MARKERS * known.common_shares
         return frequencies
 
 
@@ -122,22 +103,16 @@ class Points:
         return np.asarray((self.stances @ other.stances.T).toarray())
 
 
-def background_of(reading: Reading) -> Background:
-    return Background(len(reading.vectors), _centre_of(reading), np.bincount(_terms_of(reading), minlength=BUCKETS))
+def background_of(encoding: Encoding) -> Background:
+    size = len(encoding.vectors)
+    terms = np.concatenate([counts.indices for counts in encoding.counts.values()])
+    return Background(
+        size, encoding.vectors.sum(axis=0) / (size + PRIOR_MARKERS), np.bincount(terms, minlength=BUCKETS)
+    )
 
 
-def _centre_of(reading: Reading) -> Floats:
-    centre: Floats = reading.vectors.sum(axis=0) / (len(reading.vectors) + PRIOR_REMARKS)
-    return centre
-
-
-def _terms_of(reading: Reading) -> Rows:
-    """Each once for every remark that holds it."""
-    return np.concatenate([counts.indices for counts in reading.counts.values()])
-
-
-def weigh(reading: Reading, background: Background, view: str) -> Sparse:
-    counts = reading.counts[view]
+def weigh(encoding: Encoding, background: Background, view: str) -> Sparse:
+    counts = encoding.counts[view]
     values = 1 + np.log(counts.data)
     if view != "code":
         values *= background.rarity(counts.indices)
@@ -145,27 +120,22 @@ def weigh(reading: Reading, background: Background, view: str) -> Sparse:
     return scale_rows(with_values(counts, values), 1 / lengths)
 
 
-def locate(reading: Reading, background: Background) -> Points:
-    meaning = reading.vectors - background.centre
+def locate(encoding: Encoding, background: Background) -> Points:
+    meaning = encoding.vectors - background.centre
     lengths = np.sqrt(np.einsum("ij,ij->i", meaning, meaning)).clip(min=1e-9)
-    meaning *= (MEANING_SHARE**0.5 * reading.vectors.any(axis=1) / lengths).astype(np.float32)[:, None]
-    views = [weigh(reading, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
-    views.append(_capped(reading.commonplaces) * COMMONPLACE_SHARE**0.5)
-    return Points(meaning, sum(views, _kind_terms(reading.kinds) * KIND_SHARE**0.5), reading.stances)
+    meaning *= (MEANING_SHARE**0.5 * encoding.vectors.any(axis=1) / lengths).astype(np.float32)[:, None]
+    views = [weigh(encoding, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
+    views.append(_capped(encoding.stock_requests) * STOCK_SHARE**0.5)
+    return Points(meaning, sum(views, _prototype_terms(encoding.prototypes) * PROTOTYPE_SHARE**0.5), encoding.stances)
 
 
-def locate_apart(reading: Reading) -> Points:
-    """For a few remarks that are compared only with each other, which needs no array as wide as all terms."""
-    terms, frequencies = np.unique(_terms_of(reading), return_counts=True)
-    points = locate(reading, _SmallBackground(len(reading.vectors), _centre_of(reading), frequencies, terms))
-    return Points(points.meaning, without_empty_columns(points.terms), without_empty_columns(points.stances))
-
-
-def _kind_terms(kinds: Floats) -> Sparse:
-    """A term for each kind of request that a remark clearly makes, which joins wordings that share no word."""
-    rows, columns = np.nonzero(kinds > (kinds.max(axis=1, keepdims=True) - KIND_TIE).clip(min=KIND_RAMP[0]))
-    strengths = np.interp(kinds[rows, columns], KIND_RAMP, (0, 1))
-    terms = sparse.csr_array((strengths, (rows.astype(np.int32), columns.astype(np.int32))), (len(kinds), BUCKETS))
+def _prototype_terms(prototypes: Floats) -> Sparse:
+    """A term for each prototype that a marker clearly makes, which joins wordings that share no word."""
+    rows, columns = np.nonzero(
+        prototypes > (prototypes.max(axis=1, keepdims=True) - PROTOTYPE_TIE).clip(min=PROTOTYPE_RAMP[0])
+    )
+    strengths = np.interp(prototypes[rows, columns], PROTOTYPE_RAMP, (0, 1))
+    terms = sparse.csr_array((strengths, (rows.astype(np.int32), columns.astype(np.int32))), (len(prototypes), BUCKETS))
     return _capped(terms)
 
 

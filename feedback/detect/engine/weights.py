@@ -18,9 +18,9 @@ class Lexicon:
     """What is known of review language before any repository is read."""
 
     centre: Floats  # The mean sentence vector.
-    requests: Floats  # Vectors of common requests, with the wordings of one kind next to each other.
-    kind_starts: Rows
-    kinds: Floats  # The mean of each kind's wordings.
+    requests: Floats  # Vectors of common requests, with the wordings of one prototype next to each other.
+    prototype_starts: Rows
+    prototypes: Floats  # The mean of each prototype's wordings.
     chatter: Floats  # Vectors of sentences that state no rule.
     common_terms: Rows
     common_shares: Floats  # Of comments that hold each of those terms.
@@ -38,7 +38,7 @@ class Logistic:
 
 @dataclass(frozen=True)
 class Weights:
-    link: Logistic  # Do two remarks make the same request?
+    link: Logistic  # Do two markers make the same request?
     rank: Logistic  # Is a group one request?
 
 

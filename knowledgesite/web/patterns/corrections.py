@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from feedback.actors import Actor
-from feedback.detect import corrections, neighbours
+from feedback.detect import corrections, similar
 from feedback.detect.corrections import CorrectionError
 from feedback.models import Pattern, Repository, Role
 from feedback.wording import count
@@ -63,8 +63,8 @@ def related(request: HttpRequest, pk: int) -> HttpResponse:
     pattern = visible_pattern(request, pk)
     context = {
         "pattern": pattern,
-        "markers": neighbours.similar_markers(pattern),
-        "others": neighbours.similar_patterns(pattern, request.GET.get("find", "")),
+        "markers": similar.similar_markers(pattern),
+        "others": similar.similar_patterns(pattern, request.GET.get("find", "")),
         "can_decide": pattern.repository.allows(request.user, Role.MAINTAINER),
         "filter_query": filter_query(request),
     }

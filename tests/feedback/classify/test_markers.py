@@ -30,9 +30,9 @@ def markers(*comments, policy=None, author=CONTRIBUTOR, **fields):
 def test_untagged_feedback_is_classified(kind):
     [marker] = markers(comment(f"Thanks! {REQUEST}", kind))
     assert (marker.provider, marker.source, marker.is_tagged) == ("human", "pr", False)
-    remark = marker.remark
-    assert (remark.key, remark.number, remark.text, remark.category) == (f"{kind}:1:0", 7, REQUEST, "testing")
-    assert (remark.author, remark.by_writer) == ("maintainer", True)
+    record = marker.record
+    assert (record.key, record.number, record.text, record.category) == (f"{kind}:1:0", 7, REQUEST, "testing")
+    assert (record.author, record.by_writer) == ("maintainer", True)
 
 
 @pytest.mark.parametrize(
@@ -61,24 +61,24 @@ def test_not_feedback(record):
 
 @pytest.mark.parametrize("body", ["Is this needed?", "Why 3?", "The caller already holds the lock."])
 def test_whatever_opens_a_thread_is_a_request(body):
-    assert [marker.remark.text for marker in markers(comment(body, INLINE))] == [body]
+    assert [marker.record.text for marker in markers(comment(body, INLINE))] == [body]
 
 
 def test_a_suggestion_alone_is_feedback():
     record = comment("nit:\n```suggestion\nb = 2\n```", INLINE, path="a.py", diff_hunk="@@ -1 +1 @@\n+b=2", line=1)
-    [remark] = [marker.remark for marker in markers(record)]
-    assert (remark.text, remark.severity, remark.path) == ("", "nit", "a.py")
-    assert (remark.code, remark.suggestion) == ("b=2", "b = 2")
+    [record] = [marker.record for marker in markers(record)]
+    assert (record.text, record.severity, record.path) == ("", "nit", "a.py")
+    assert (record.code, record.suggestion) == ("b=2", "b = 2")
 
 
 def test_a_patch_on_a_line_is_a_suggestion():
     [marker] = markers(comment("```diff\n-b=2\n+b = 2\n```", INLINE, diff_hunk="+other"))
-    assert (marker.remark.code, marker.remark.suggestion) == ("b=2", "b = 2")
+    assert (marker.record.code, marker.record.suggestion) == ("b=2", "b = 2")
 
 
 def test_a_reviewers_reply_can_be_feedback():
     [marker] = markers(comment(REQUEST, INLINE, reply_to_id=9))
-    assert marker.remark.is_reply
+    assert marker.record.is_reply
 
 
 def test_a_deleted_account_is_not_an_unknown_author():
@@ -117,7 +117,7 @@ def test_a_tag_is_believed_only_from_the_trusted(author, editor, policy, is_beli
 
 def test_a_tag_counts_on_its_authors_own_pr_and_overrules_the_classifier():
     [marker] = markers(comment(f"{REQUEST}\n{TAG}"), author=MAINTAINER)
-    assert (marker.remark.text, marker.remark.category, marker.remark.confidence) == (REQUEST, "architecture", 0.67)
+    assert (marker.record.text, marker.record.category, marker.record.confidence) == (REQUEST, "architecture", 0.67)
     assert marker.provider == "openai"
 
 
@@ -130,24 +130,24 @@ def test_a_lone_tag_takes_the_text_of_its_review_in_whatever_order_they_come():
     ]
     found = markers(*comments)
     assert [(marker.github_id, marker.is_tagged) for marker in found] == [(1, False), (3, True), (4, False)]
-    assert found[1].remark.text == REQUEST
+    assert found[1].record.text == REQUEST
     assert all(markers(*order) == found for order in permutations(comments))
 
 
 def test_a_lone_tag_after_a_wordless_review_takes_its_inline_comment():
     review = comment("", REVIEW, github_id=2, review_state="CHANGES_REQUESTED")
     [marker] = markers(comment(REQUEST, INLINE, review_id=2), review, comment(TAG, github_id=3))
-    assert (marker.remark.text, marker.is_tagged) == (REQUEST, True)
+    assert (marker.record.text, marker.is_tagged) == (REQUEST, True)
 
 
 def test_each_distinct_tag_is_a_marker():
     found = markers(comment(f"{REQUEST}\n{TAG}\n{TAG}\n{format_tag('naming', 1, 'openai', 'pr')}"))
-    assert [(marker.position, marker.remark.category) for marker in found] == [(0, "architecture"), (2, "naming")]
+    assert [(marker.position, marker.record.category) for marker in found] == [(0, "architecture"), (2, "naming")]
 
 
 def test_a_tag_with_an_unknown_category_leaves_the_comment_to_us():
     [marker] = markers(comment(REQUEST + TAG.replace("architecture", "vibes")))
-    assert (marker.remark.category, marker.is_tagged) == ("testing", False)
+    assert (marker.record.category, marker.is_tagged) == ("testing", False)
 
 
 def test_the_tag_that_we_post_does_not_count_again_but_our_accounts_review_does():
@@ -193,14 +193,14 @@ def test_the_provider_is_human_or_a_review_bots_vendor(author, providers):
 def test_a_finding_in_both_summary_and_inline_comment_is_one_marker():
     summary = comment(f"## Walkthrough\nAdds a list.\n## Issues\n- {REQUEST}\n- Rename `x` to `count`.", REVIEW, RABBIT)
     inline = comment(f"_⚠️ Potential issue_ | _🟠 Major_\n\n**{REQUEST}**\n<!-- generated -->", INLINE, RABBIT, 2)
-    found = [(marker.remark.key, marker.remark.text, marker.remark.severity) for marker in markers(summary, inline)]
+    found = [(marker.record.key, marker.record.text, marker.record.severity) for marker in markers(summary, inline)]
     assert found == [("review:1:1", "Rename `x` to `count`.", ""), ("inline:2:0", REQUEST, "major")]
 
 
 def test_a_marker_follows_an_edit_and_keeps_its_key():
     record = comment(REQUEST, INLINE)
     [before], [after] = markers(record), markers(replace(record, body="Rename this to follow the naming convention."))
-    assert (after.remark.key, after.remark.category) == (before.remark.key, "naming")
+    assert (after.record.key, after.record.category) == (before.record.key, "naming")
 
 
 def test_a_batch_gives_what_each_conversation_gives():

@@ -1,6 +1,6 @@
 import pytest
 
-from feedback.detect import corrections, neighbours
+from feedback.detect import corrections, similar
 from feedback.detect.corrections import CorrectionError
 from feedback.models import DetectionState
 from promotions.decisions.service import reject
@@ -48,7 +48,7 @@ def test_removed_evidence_stays_out_and_can_be_put_back(repository):
     pattern = holding(repository, 1)
     corrections.remove_evidence(pattern, on(repository, 6), LEAD)
     assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5]
-    assert on(repository, 6)[0] in neighbours.similar_markers(pattern)
+    assert on(repository, 6)[0] in similar.similar_markers(pattern)
     corrections.add_evidence(pattern, on(repository, 6), LEAD)
     assert lasting_groups(repository)[0] == [1, 2, 3, 4, 5, 6]
 
@@ -57,16 +57,16 @@ def test_similar_comments_are_sought_among_the_latest_but_removed_ones_are_alway
     pattern = holding(repository, 1)
     corrections.remove_evidence(pattern, on(repository, 1), LEAD)
     pattern.evidence.filter(marker__number__in=(2, 6)).delete()
-    assert {marker.number for marker in neighbours.similar_markers(pattern)} >= {1, 2, 6}
-    monkeypatch.setattr(neighbours, "MOST_SEARCHED", repository.markers.filter(number__gte=6).count())
-    assert {marker.number for marker in neighbours.similar_markers(pattern)} & {1, 2, 6} == {1, 6}
+    assert {marker.number for marker in similar.similar_markers(pattern)} >= {1, 2, 6}
+    monkeypatch.setattr(similar, "MOST_SEARCHED", repository.markers.filter(number__gte=6).count())
+    assert {marker.number for marker in similar.similar_markers(pattern)} & {1, 2, 6} == {1, 6}
 
 
 def test_similar_patterns_are_the_others_that_have_the_words(repository):
     translate, logger = holding(repository, 1), holding(repository, 11)
-    assert neighbours.similar_patterns(translate) == neighbours.similar_patterns(translate, "LOGGER") == [logger]
-    assert neighbours.similar_patterns(logger) == [translate]
-    assert neighbours.similar_patterns(translate, "zebra") == []
+    assert similar.similar_patterns(translate) == similar.similar_patterns(translate, "LOGGER") == [logger]
+    assert similar.similar_patterns(logger) == [translate]
+    assert similar.similar_patterns(translate, "zebra") == []
 
 
 def test_added_evidence_stays_in(repository):

@@ -6,17 +6,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback.drafting import Example, draft_rule
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 
 
 def evidence(*items, paths=("shop/cart.py",)):
     """Each item is a text, or (text, code, suggestion), on a PR of its own."""
-    remarks = []
+    markers = []
     for number, item in enumerate(items):
         text, code, suggestion = (item, "", None) if isinstance(item, str) else item
         path, when = paths[number % len(paths)], datetime(2025, 1, 1, tzinfo=UTC)
-        remarks.append(Remark(f"inline:{number}:0", number, text, when, path=path, code=code, suggestion=suggestion))
-    return remarks
+        markers.append(
+            MarkerRecord(f"inline:{number}:0", number, text, when, path=path, code=code, suggestion=suggestion)
+        )
+    return markers
 
 
 PRICES = evidence(
@@ -81,12 +83,12 @@ def test_bare_suggestions_are_worded_by_the_edit_that_they_share(before, after, 
 
 
 def test_a_bare_name_gains_what_it_replaces():
-    remarks = evidence(
+    markers = evidence(
         ("use `shutil.which`", "a = find_executable(x)", None),
         ("use `shutil.which`", "b = find_executable(y)", None),
         ("", "c = find_executable(z)", "c = shutil.which(z)"),
     )
-    assert draft_rule(remarks).rule == "Use `shutil.which` instead of `find_executable`."
+    assert draft_rule(markers).rule == "Use `shutil.which` instead of `find_executable`."
 
 
 @pytest.mark.parametrize(

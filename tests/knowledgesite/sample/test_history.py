@@ -161,7 +161,7 @@ def test_one_rule_names_a_path_that_is_gone(sample):
 def test_the_classifier_finds_most_of_the_requests_and_no_coverage_report(sample, markers):
     requested = set().union(*sample.comment_ids.values())
     assert len(requested & {marker.github_id for marker in markers}) > 0.85 * len(requested)
-    assert "codecov[bot]" not in {marker.remark.author for marker in markers}
+    assert "codecov[bot]" not in {marker.record.author for marker in markers}
 
 
 def test_the_review_agents_tags_are_believed(markers):

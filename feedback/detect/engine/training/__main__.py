@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
+from feedback.detect.engine.corpus import Corpus
 from feedback.detect.engine.detection import ranked_clusters
-from feedback.detect.engine.survey import Survey
-from feedback.detect.engine.training.fitting import Study, fit, study
+from feedback.detect.engine.training.fitting import TrainingSet, fit, training_set
 from feedback.detect.engine.training.histories import History, read_history
 from feedback.detect.engine.training.lexicon import write_lexicon
 from feedback.detect.engine.weights import WEIGHTS_FILE, Weights
@@ -29,29 +29,29 @@ def main() -> None:
             parser.error(f"{file} does not exist")
     if options.comments:
         write_lexicon(options.comments)
-    studies = [study(read_history(folder)) for folder in options.histories]
-    held_out = [fit([other for other in studies if other is not each]) for each in studies]
-    _report("Fitted on the other histories", studies, held_out, slice(1))
-    _report("The same, as means over samples of each history's PRs", studies, held_out, slice(1, None))
-    weights = fit(studies)
-    _report("Fitted on all", studies, [weights] * len(studies), slice(1))
+    training_sets = [training_set(read_history(folder)) for folder in options.histories]
+    held_out = [fit([other for other in training_sets if other is not each]) for each in training_sets]
+    _report("Fitted on the other histories", training_sets, held_out, slice(1))
+    _report("The same, as means over samples of each history's PRs", training_sets, held_out, slice(1, None))
+    weights = fit(training_sets)
+    _report("Fitted on all", training_sets, [weights] * len(training_sets), slice(1))
     if options.write:
         WEIGHTS_FILE.write_text(json.dumps(asdict(weights), indent=2) + "\n")
 
 
-def _report(title: str, studies: list[Study], weights: list[Weights], parts: slice) -> None:
+def _report(title: str, training_sets: list[TrainingSet], weights: list[Weights], parts: slice) -> None:
     rows = {
-        each.history.name: _mean([_measure(each.history, part, fitted) for part in each.surveys[parts]])
-        for each, fitted in zip(studies, weights, strict=True)
+        each.history.name: _mean([_measure(each.history, part, fitted) for part in each.corpora[parts]])
+        for each, fitted in zip(training_sets, weights, strict=True)
     }
     print(title)
     for name, figures in [*rows.items(), ("mean", _mean(list(rows.values())))]:
         print(f"  {name:20}", *(f"{figure} {value:.2f}" for figure, value in figures.items()), sep="  ")
 
 
-def _measure(history: History, part: Survey, weights: Weights) -> Figures:
+def _measure(history: History, part: Corpus, weights: Weights) -> Figures:
     ranked = ranked_clusters(part, weights)
-    return history.figures([part.remarks[row] for row in each.cluster.rows] for each in ranked)
+    return history.figures([part.markers[row] for row in each.cluster.rows] for each in ranked)
 
 
 def _mean(rows: list[Figures]) -> Figures:

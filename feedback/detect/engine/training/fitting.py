@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from feedback.detect.engine.arrays import Features, Floats
-from feedback.detect.engine.cores import MIN_PRS, find_clusters
+from feedback.detect.engine.clusters import MIN_PRS, find_clusters
+from feedback.detect.engine.corpus import Corpus, build_corpus
 from feedback.detect.engine.links import link, pair_features, pairs
 from feedback.detect.engine.ranking import cluster_features
-from feedback.detect.engine.survey import Survey, survey
 from feedback.detect.engine.training.histories import History, comment_id
 from feedback.detect.engine.weights import Logistic, Weights
 
@@ -29,34 +29,34 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Study:
+class TrainingSet:
     history: History
-    surveys: list[Survey]  # The whole history first.
+    corpora: list[Corpus]  # The whole history first.
     pairs: list[Examples]
 
 
-def study(history: History) -> Study:
-    whole = survey(history.remarks)
+def training_set(history: History) -> TrainingSet:
+    whole = build_corpus(history.markers)
     samples = [_sample(history, share, seed) for seed, share in enumerate(SAMPLE_SHARES)]
     small = [_sample(history, share, seed) for seed, share in enumerate(SMALL_SHARES)]
     main = _pair_examples(history, whole)
     main = replace(main, weights=main.weights * (PAIRS_PER_HISTORY / len(main.weights)) ** 0.7)
-    return Study(history, [whole, *samples], [main, *(_pair_examples(history, part) for part in small)])
+    return TrainingSet(history, [whole, *samples], [main, *(_pair_examples(history, part) for part in small)])
 
 
-def fit(studies: Sequence[Study]) -> Weights:
-    link_model = _fit_logistic([examples for each in studies for examples in each.pairs], LINK_STRENGTH)
-    clusters = [_cluster_examples(each.history, part, link_model) for each in studies for part in each.surveys]
+def fit(training_sets: Sequence[TrainingSet]) -> Weights:
+    link_model = _fit_logistic([examples for each in training_sets for examples in each.pairs], LINK_STRENGTH)
+    clusters = [_cluster_examples(each.history, part, link_model) for each in training_sets for part in each.corpora]
     return Weights(link_model, _fit_logistic(clusters, RANK_STRENGTH))
 
 
-def _sample(history: History, share: float, seed: int) -> Survey:
-    draws = np.random.default_rng(seed).random(max(remark.number for remark in history.remarks) + 1)
-    return survey([remark for remark in history.remarks if draws[remark.number] < share])
+def _sample(history: History, share: float, seed: int) -> Corpus:
+    draws = np.random.default_rng(seed).random(max(marker.number for marker in history.markers) + 1)
+    return build_corpus([marker for marker in history.markers if draws[marker.number] < share])
 
 
-def _pair_examples(history: History, part: Survey) -> Examples:
-    ids = [comment_id(remark) for remark in part.remarks]
+def _pair_examples(history: History, part: Corpus) -> Examples:
+    ids = [comment_id(marker) for marker in part.markers]
     is_judged = np.array([each in history.judged for each in ids])
     makes = np.array([[each in convention for convention in history.conventions] for each in ids])
     left, right = pairs(part)
@@ -69,13 +69,13 @@ def _pair_examples(history: History, part: Survey) -> Examples:
     return Examples(features, sizes > 0, weights)
 
 
-def _cluster_examples(history: History, part: Survey, link_model: Logistic) -> Examples:
+def _cluster_examples(history: History, part: Corpus, link_model: Logistic) -> Examples:
     links = link(part, link_model)
     clusters = find_clusters(links, part.numbers)
-    verdicts = [history.judge([part.remarks[row] for row in cluster.rows]) for cluster in clusters]
+    matchs = [history.judge([part.markers[row] for row in cluster.rows]) for cluster in clusters]
     # A cluster just short of half pure is nearer to right than one that is not pure at all.
-    targets = [np.clip((verdict.purity - 0.25) / 0.4, 0, 1) * (verdict.pr_count >= MIN_PRS) for verdict in verdicts]
-    weights = np.array([verdict.is_judged for verdict in verdicts], float)
+    targets = [np.clip((match.purity - 0.25) / 0.4, 0, 1) * (match.pr_count >= MIN_PRS) for match in matchs]
+    weights = np.array([match.is_judged for match in matchs], float)
     return Examples(cluster_features(part, links, clusters), np.array(targets), weights)
 
 

@@ -9,8 +9,8 @@ from statistics import fmean
 
 from feedback.classify.markers import Conversation, Policy, find_markers_in
 from feedback.collect.rest_objects import parse_object
+from feedback.markers import MarkerRecord
 from feedback.records import CommentKind, CommentRecord, PullRecord
-from feedback.remarks import Remark
 
 EXPORTS = ("pulls", "review_comments", "reviews", "issue_comments")
 MIN_PRS, FREQUENT_PRS = 3, 5
@@ -19,7 +19,7 @@ PASSED_OVER_IN_TOP, PASSED_OVER_BELOW = 3, 12
 
 
 @dataclass(frozen=True)
-class Verdict:
+class KeyMatch:
     convention: int  # The one that most of the group's judged comments make.
     purity: float
     pr_count: int  # On which the group makes that convention.
@@ -33,36 +33,36 @@ class Verdict:
 @dataclass(frozen=True)
 class History:
     name: str
-    remarks: list[Remark]
+    markers: list[MarkerRecord]
     judged: dict[int, int]  # The PR of each comment that the key covers.
     conventions: list[set[int]]
 
     def pr_count(self, comments: set[int]) -> int:
         return len({self.judged[comment] for comment in comments})
 
-    def judge(self, remarks: Sequence[Remark]) -> Verdict:
-        evidence = {comment_id(remark) for remark in remarks if remark.kind == CommentKind.INLINE} & self.judged.keys()
+    def judge(self, markers: Sequence[MarkerRecord]) -> KeyMatch:
+        evidence = {comment_id(marker) for marker in markers if marker.kind == CommentKind.INLINE} & self.judged.keys()
         best = max(range(len(self.conventions)), key=lambda each: len(self.conventions[each] & evidence))
         shared = self.conventions[best] & evidence
         purity = len(shared) / max(len(evidence), 1)
-        return Verdict(best, purity, self.pr_count(shared), 3 * len(evidence) >= len(remarks))
+        return KeyMatch(best, purity, self.pr_count(shared), 3 * len(evidence) >= len(markers))
 
-    def figures(self, groups: Iterable[Sequence[Remark]]) -> dict[str, float]:
+    def figures(self, groups: Iterable[Sequence[MarkerRecord]]) -> dict[str, float]:
         """A group is right when it matches a convention that no higher one has claimed."""
         coverage: dict[int, float] = {}
         right: list[bool] = []
         passed_over: Counter[bool] = Counter()
-        for verdict in map(self.judge, groups):
+        for match in map(self.judge, groups):
             if len(right) == DEPTH:
                 break
             in_top = len(right) < TOP
             may_pass = passed_over[in_top] < (PASSED_OVER_IN_TOP if in_top else PASSED_OVER_BELOW)
-            if not verdict.is_match and not verdict.is_judged and may_pass:
+            if not match.is_match and not match.is_judged and may_pass:
                 passed_over[in_top] += 1
                 continue
-            right.append(verdict.is_match and verdict.convention not in coverage)
+            right.append(match.is_match and match.convention not in coverage)
             if right[-1]:
-                coverage[verdict.convention] = verdict.pr_count / self.pr_count(self.conventions[verdict.convention])
+                coverage[match.convention] = match.pr_count / self.pr_count(self.conventions[match.convention])
         frequent = {i for i, comments in enumerate(self.conventions) if self.pr_count(comments) >= FREQUENT_PRS}
         return {
             "precision_at_10": sum(right[:TOP]) / TOP,
@@ -71,8 +71,8 @@ class History:
         }
 
 
-def comment_id(remark: Remark) -> int:
-    return int(remark.key.split(":")[1])
+def comment_id(marker: MarkerRecord) -> int:
+    return int(marker.key.split(":")[1])
 
 
 def read_history(folder: Path) -> History:
@@ -89,7 +89,7 @@ def read_history(folder: Path) -> History:
     key = json.loads((folder / "conventions.json").read_bytes())
     return History(
         name=folder.name,
-        remarks=[marker.remark for marker in find_markers_in(conversations, Policy())],
+        markers=[marker.record for marker in find_markers_in(conversations, Policy())],
         judged={int(comment): number for comment, number in key["judged"].items()},
         conventions=[set(convention["comments"]) for convention in key["conventions"]],
     )

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from feedback.detect.engine import wording
+from feedback.detect.engine import tokens
 from feedback.detect.engine.arrays import count_terms, unit
-from feedback.detect.engine.reading import sentence_vectors
+from feedback.detect.engine.encoding import sentence_vectors
 from feedback.detect.engine.weights import LEXICON_FILE, lexicon
 from feedback.text.cleaning import clean
 from feedback.text.embedding import embed
@@ -19,19 +19,19 @@ MIN_COMMENTS = 10  # A rarer term is as good as unknown.
 def write_lexicon(comments_file: Path) -> None:
     with comments_file.open(encoding="utf-8") as lines:
         comments = [clean(json.loads(line)["body"]) for line in lines]
-    centre = embed([wording.plain(each) for comment in comments for each in wording.sentences(comment)]).mean(axis=0)
-    kinds = [[name, *wordings] for name, wordings in _examples("requests.yml").items()]
-    requests = sentence_vectors([each for kind in kinds for each in kind], centre)
-    kind_starts = np.cumsum([0, *map(len, kinds)])[:-1]
+    centre = embed([tokens.plain(each) for comment in comments for each in tokens.sentences(comment)]).mean(axis=0)
+    prototypes = [[name, *wordings] for name, wordings in _examples("requests.yml").items()]
+    requests = sentence_vectors([each for prototype in prototypes for each in prototype], centre)
+    prototype_starts = np.cumsum([0, *map(len, prototypes)])[:-1]
     chatter = [each for sentences in _examples("chatter.yml").values() for each in sentences]
-    terms, holders = np.unique(count_terms(map(wording.terms, comments), "words").indices, return_counts=True)
+    terms, holders = np.unique(count_terms(map(tokens.terms, comments), "words").indices, return_counts=True)
     is_common = holders >= MIN_COMMENTS
     np.savez_compressed(
         LEXICON_FILE,
         centre=centre,
         requests=requests.astype(np.float16),
-        kind_starts=kind_starts,
-        kinds=unit(np.add.reduceat(requests, kind_starts)).astype(np.float16),
+        prototype_starts=prototype_starts,
+        prototypes=unit(np.add.reduceat(requests, prototype_starts)).astype(np.float16),
         chatter=sentence_vectors(chatter, centre).astype(np.float16),
         common_terms=terms[is_common],
         common_shares=(holders[is_common] / len(comments)).astype(np.float16),

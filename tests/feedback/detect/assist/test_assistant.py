@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from feedback.detect.assist import Assistant, Candidate, Endpoint, Verdict
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 from tests.model_standin import HANG_UP, STALL, ModelStandin, Status
 
 WORDING = "Use `read_text()` instead of opening files by hand."
@@ -22,7 +22,9 @@ class MemoryCache(dict):
 def candidate(rule, *texts):
     when = datetime(2025, 1, 1, tzinfo=UTC)
     remarks = [
-        Remark(f"inline:{number}:0", number, text, when, author="maintainer", path="billing/tax.py", code="rate = 19")
+        MarkerRecord(
+            f"inline:{number}:0", number, text, when, author="maintainer", path="billing/tax.py", code="rate = 19"
+        )
         for number, text in enumerate(texts or [rule, rule], 1)
     ]
     return Candidate(rule, remarks)

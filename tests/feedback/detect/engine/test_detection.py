@@ -9,11 +9,9 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from benchmarks.comments import generate
-from feedback.detect.engine import VERSION, StaleIndex, detect, neighbours, place, similar
-from feedback.detect.engine.reading import read
-from feedback.detect.engine.space import background_of, locate, locate_apart
+from feedback.detect.engine import StaleIndex, corpus, detect, place, similar
+from feedback.markers import MarkerRecord
 from feedback.records import CommentKind
-from feedback.remarks import Remark
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 REQUESTS = {
@@ -90,10 +88,10 @@ OPPOSITES = [
 ]
 
 
-def remarks(texts, first=1, **fields):
+def markers(texts, first=1, **fields):
     """One PR for each text, a week apart, by three reviewers in turn."""
     return [
-        Remark(
+        MarkerRecord(
             **{
                 "key": f"inline:{number}:0",
                 "number": number,
@@ -119,13 +117,13 @@ def grouped(items):
 
 @pytest.fixture(scope="module")
 def sample():
-    """Made-up remarks, and the keys of each request that was planted among them."""
+    """Made-up markers, and the keys of each request that was planted among them."""
     items, planted = [], {}
     for position, comment in enumerate(generate(600)):
         key = f"inline:{10_000 + position}:0"
         text, created_at = comment["body"].partition("```")[0], datetime.fromisoformat(comment["created_at"])
         items.append(
-            Remark(key, 1000 + comment["pr"], text, created_at, author=comment["author"], path=comment["path"])
+            MarkerRecord(key, 1000 + comment["pr"], text, created_at, author=comment["author"], path=comment["path"])
         )
         if comment["request"]:
             planted.setdefault(comment["request"], set()).add(key)
@@ -134,19 +132,19 @@ def sample():
 
 @pytest.mark.parametrize("name", REQUESTS)
 def test_five_wordings_alone_are_one_group(name):
-    five = remarks(REQUESTS[name])
+    five = markers(REQUESTS[name])
     assert grouped(five) == [keys(five)]
 
 
 def test_several_requests_stay_apart_and_leave_the_rest_out():
-    sets = [remarks(texts, first=10 * position) for position, texts in enumerate(REQUESTS.values())]
-    found = grouped([each for five in sets for each in five] + remarks(UNRELATED, first=100))
+    sets = [markers(texts, first=10 * position) for position, texts in enumerate(REQUESTS.values())]
+    found = grouped([each for five in sets for each in five] + markers(UNRELATED, first=100))
     assert sorted(found, key=min) == sorted(map(keys, sets), key=min)
 
 
 @pytest.mark.parametrize(("asked", "opposite"), OPPOSITES)
 def test_opposite_requests_are_never_one_group(asked, opposite):
-    first, second = remarks(asked), remarks(opposite, first=6)
+    first, second = markers(asked), markers(opposite, first=6)
     assert sorted(grouped(first + second), key=min) == sorted([keys(first), keys(second)], key=min)
 
 
@@ -164,20 +162,20 @@ def test_opposite_requests_are_never_one_group(asked, opposite):
     ],
 )
 def test_what_states_no_shared_rule_makes_no_group(texts):
-    assert grouped(remarks(texts)) == []
+    assert grouped(markers(texts)) == []
 
 
 def test_twelve_on_one_pr_count_once():
-    twelve = remarks([REQUESTS["clock"][0]] * 12, number=1)
+    twelve = markers([REQUESTS["clock"][0]] * 12, number=1)
     assert grouped(twelve) == []
-    assert grouped(twelve + remarks(REQUESTS["clock"][1:2], first=20)) == []
-    everything = twelve + remarks(REQUESTS["clock"][1:], first=20)
+    assert grouped(twelve + markers(REQUESTS["clock"][1:2], first=20)) == []
+    everything = twelve + markers(REQUESTS["clock"][1:], first=20)
     assert grouped(everything) == [keys(everything)]
 
 
 def test_four_are_not_padded_to_five_and_rank_after_five():
-    four, five = remarks(["Use the shared HTTP client."] * 4), remarks(REQUESTS["audit"], first=10)
-    groups = detect(four + five + remarks(UNRELATED, first=20)).groups
+    four, five = markers(["Use the shared HTTP client."] * 4), markers(REQUESTS["audit"], first=10)
+    groups = detect(four + five + markers(UNRELATED, first=20)).groups
     assert [keys(group.members) for group in groups] == [keys(five), keys(four)]
     assert 1 >= groups[0].score > groups[1].score > 0
     assert all(2 <= len(group.reasons) <= 4 for group in groups)
@@ -186,7 +184,7 @@ def test_four_are_not_padded_to_five_and_rank_after_five():
 
 def test_bare_suggestions_group_by_their_edit():
     edits = [
-        remarks([""], first=number, code=f"var {name} = {number};", suggestion=f"const {name} = {number};")[0]
+        markers([""], first=number, code=f"var {name} = {number};", suggestion=f"const {name} = {number};")[0]
         for number, name in enumerate(["total", "width", "retries", "offset", "limit"])
     ]
     [group] = detect(edits).groups
@@ -196,10 +194,10 @@ def test_bare_suggestions_group_by_their_edit():
 
 def test_a_member_quotes_the_sentence_that_makes_the_request():
     request = "Please write an audit log entry for this."
-    long = remarks(
+    long = markers(
         [f"Thanks for the quick fix. {request} The banner colour looks odd."], first=9, kind=CommentKind.REVIEW
     )
-    [group] = detect(remarks(REQUESTS["audit"]) + long).groups
+    [group] = detect(markers(REQUESTS["audit"]) + long).groups
     assert {member.key: member.text for member in group.members}[long[0].key] == request
     closeness = [member.closeness for member in group.members]
     assert closeness == sorted(closeness, reverse=True)
@@ -209,8 +207,8 @@ def test_a_member_quotes_the_sentence_that_makes_the_request():
 @pytest.mark.parametrize("in_cells", [False, True])
 def test_planted_requests_lead_in_a_sample(sample, monkeypatch, in_cells):
     if in_cells:
-        monkeypatch.setattr(neighbours, "EXHAUSTIVE", 400)
-        monkeypatch.setattr(neighbours, "CELL_SIZE", 80)
+        monkeypatch.setattr(corpus, "EXHAUSTIVE", 400)
+        monkeypatch.setattr(corpus, "CELL_SIZE", 80)
     items, planted = sample
     top = grouped(items)[:10]
     found = {name for name, own in planted.items() for group in top if len(group & own) >= 0.8 * len(group)}
@@ -226,65 +224,56 @@ def test_neither_order_nor_threads_change_the_result(sample):
 
 def test_odd_text_is_read():
     odd = ["`" * 50_000, "a" * 50_000, "not " * 20_000, "\0\u202e🙂", "replace " * 9000, "测试" * 500, "a.-" * 9000]
-    five = remarks(REQUESTS["clock"], first=20)
-    assert grouped(remarks(odd) + five) == [keys(five)]
+    five = markers(REQUESTS["clock"], first=20)
+    assert grouped(markers(odd) + five) == [keys(five)]
 
 
-def test_new_remarks_are_placed_in_their_group_or_nowhere():
-    detection = detect(remarks(REQUESTS["clock"]) + remarks(REQUESTS["audit"], first=10))
+def test_new_markers_are_placed_in_their_group_or_nowhere():
+    detection = detect(markers(REQUESTS["clock"]) + markers(REQUESTS["audit"], first=10))
     audit = next(position for position, group in enumerate(detection.groups) if "inline:10:0" in keys(group.members))
-    new = remarks(["This admin action needs an audit log entry too.", *UNRELATED], first=50)
+    new = markers(["This admin action needs an audit log entry too.", *UNRELATED], first=50)
     assert [(position, member.key) for position, member in place(detection.index, new)] == [(audit, new[0].key)]
 
 
 def test_the_opposite_request_is_not_placed():
-    index = detect(remarks(["Use lodash here."] * 5)).index
-    new = remarks(["Please use lodash.", "Don't use lodash here."], first=50)
+    index = detect(markers(["Use lodash here."] * 5)).index
+    new = markers(["Please use lodash.", "Don't use lodash here."], first=50)
     assert [member.key for _, member in place(index, new)] == [new[0].key]
 
 
-def test_an_index_of_another_version_or_a_damaged_one_is_stale():
-    index = detect(remarks(REQUESTS["clock"])).index
+def test_an_index_of_another_layout_or_a_damaged_one_is_stale():
+    index = detect(markers(REQUESTS["clock"])).index
     arrays = dict(np.load(io.BytesIO(index)))
-    arrays["header"][0] = VERSION + 1
+    arrays["header"] = np.append(5, arrays["header"])
     newer = io.BytesIO()
     np.savez(newer, **arrays)
     for stale in (newer.getvalue(), index[:100], b"", b"not an index"):
         with pytest.raises(StaleIndex):
-            place(stale, remarks(UNRELATED))
+            place(stale, markers(UNRELATED))
 
 
-def test_a_typed_rule_gathers_its_evidence_and_takes_new_remarks():
-    audit = remarks(REQUESTS["audit"])
-    rule = remarks(["Write an audit log entry for admin actions."], first=900)
-    unasked = remarks(["Compress images before committing them."], first=901)
-    detection = detect(audit + remarks(REQUESTS["clock"] + UNRELATED, first=10), seeds=[unasked, rule, []])
+def test_a_typed_rule_gathers_its_evidence_and_takes_new_markers():
+    audit = markers(REQUESTS["audit"])
+    rule = markers(["Write an audit log entry for admin actions."], first=900)
+    unasked = markers(["Compress images before committing them."], first=901)
+    detection = detect(audit + markers(REQUESTS["clock"] + UNRELATED, first=10), seeds=[unasked, rule, []])
     assert [keys(members) for members in detection.gathered] == [set(), keys(audit), set()]
-    placed = place(detection.index, remarks(["Needs an audit log entry."], first=50))
+    placed = place(detection.index, markers(["Needs an audit log entry."], first=50))
     assert len(detection.groups) + 1 in [position for position, _ in placed]
 
 
 @pytest.mark.parametrize(("asked", "opposite"), OPPOSITES)
 def test_a_seed_never_gathers_the_opposite(asked, opposite):
-    first, second = remarks(asked), remarks(opposite, first=6)
+    first, second = markers(asked), markers(opposite, first=6)
     gathered = detect(first + second, seeds=[first[:1], second[:1]]).gathered
     assert [keys(members) for members in gathered] == [keys(first), keys(second)]
 
 
 def test_similar_lists_the_nearest_first_without_the_examples():
-    clock = remarks(REQUESTS["clock"])
-    candidates = remarks(UNRELATED + REQUESTS["audit"], first=10) + clock
+    clock = markers(REQUESTS["clock"])
+    candidates = markers(UNRELATED + REQUESTS["audit"], first=10) + clock
     assert keys(similar(clock[:2], candidates, limit=3)) == keys(clock[2:])
     assert similar([], candidates) == similar(clock, []) == []
-
-
-def test_remarks_located_apart_are_as_alike_as_among_all_terms():
-    reading = read(remarks([*REQUESTS["clock"], *REQUESTS["audit"], "Use a tuple.", "Don't use a tuple.", ""]))
-    wide, narrow = locate(reading, background_of(reading)), locate_apart(reading)
-    assert narrow.terms.shape[1] < 1000
-    assert narrow.agreement(narrow).min() < 0
-    np.testing.assert_allclose(narrow.likeness(narrow), wide.likeness(wide), atol=1e-6)
-    np.testing.assert_array_equal(narrow.agreement(narrow), wide.agreement(wide))
 
 
 def test_importing_the_package_loads_no_numerical_library():

@@ -3,13 +3,13 @@
 import pytest
 
 from feedback.detect.engine import detect
-from feedback.remarks import Remark
+from feedback.markers import MarkerRecord
 from tests.builders import LOGGER, TRANSLATE, day
 
 
 def groups_in(texts):
-    remarks = [
-        Remark(
+    markers = [
+        MarkerRecord(
             f"inline:{number}:0",
             number,
             text,
@@ -21,7 +21,7 @@ def groups_in(texts):
         )
         for number, text in enumerate(texts)
     ]
-    return sorted(sorted(int(member.key.split(":")[1]) for member in group.members) for group in detect(remarks).groups)
+    return sorted(sorted(int(member.key.split(":")[1]) for member in group.members) for group in detect(markers).groups)
 
 
 @pytest.mark.parametrize("times", [3, 5, 6, 7])

@@ -2,16 +2,11 @@
 
 import re
 
-from feedback.drafting import english
-from feedback.drafting.sentences import CODE, LINK, terms
+from feedback.text import english
+from feedback.text.sentences import CODE, LINK, any_of, is_whole, terms
 
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-CONDITION = _pattern(r"(?:if|when|whenever|unless|for|in|on|before|after|instead of|rather than|to) [^,]{3,70}$")
-_AFTERTHOUGHT = _pattern(
+CONDITION = any_of(r"(?:if|when|whenever|unless|for|in|on|before|after|instead of|rather than|to) [^,]{3,70}$")
+_AFTERTHOUGHT = any_of(
     r"(?:(?:;|\s[-–—]+\s|—)(?! ?(?:unless|except|only|not|but not|but only)\b)"
     r"|, (?:but(?! not| only)|which|and (?:it|we|you|i|that|this)|or (?:we|you|is|are|do|does)|so|it|it's|this|that"
     r"|that's"
@@ -20,7 +15,7 @@ _AFTERTHOUGHT = _pattern(
     r"| (?:but|and) (?:i|it's|we|that's)\b| but (?:it|that|this)\b).*"
 )
 _ASIDE = re.compile(r" ?\((?![^()]*\b(?:only|unless|except)\b)[^()]*(?:\)|$)")
-_PLACE = _pattern(
+_PLACE = any_of(
     r",? \b(?:(?:(?:in|from|over|up|down|right) )?here(?: and "
     r"(?:below|above|elsewhere|throughout|in other places|there))?"
     r"|(?:as|like|and|see) (?:above|below|elsewhere)(?=$|,)|as well(?! as)|(?:too|instead|at least)(?=$|,)"
@@ -33,13 +28,13 @@ _PLACE = _pattern(
     r"|(?<!to )see)$|(?:further )?(?:above|below)$|at all$|either$|and (?:later|elsewhere)$"
     r"|at some point|any way$)\b"
 )
-_POINTER = _pattern(
+_POINTER = any_of(
     r"\b(?:(?:all|both|any|some) (?:of )?)?(?P<word>this|these|those|that"
     r"(?= one\b|$|,| (?:to|in|into|with|as|from|instead)\b))\b"
     r"(?P<one> ones?\b)?(?: (?P<next>[^\s,]+))?"
 )
-_ADJECTIVE = _pattern(r"\w+(?:able|ible|ive|ous|ful|less|ic|al|ent|icit)$")
-_COMPLEMENT = _pattern(
+_ADJECTIVE = any_of(r"\w+(?:able|ible|ive|ous|ful|less|ic|al|ent|icit)$")
+_COMPLEMENT = any_of(
     r"\w+(?:ed|ly)$|(?:private|public|const|async|clear|clearer|simpler|earlier|later|down|back|away|off|first|last"
     r"|once|together|inline)$"
 )
@@ -47,40 +42,28 @@ _NAMING_VERBS = frozenset({"make", "call", "name", "mark", "declare"})
 _SINGLING_OUT = frozenset(
     {"remove", "delete", "drop", "revert", "keep", "leave", "use", "change", "add", "include", "avoid", "skip"}
 )
-_ROUNDABOUT = _pattern(rf"^(do not |)(?:(?:start|stick to|switch to) using |do (?={CODE}))")
-_THAT_THING = _pattern(
+_ROUNDABOUT = any_of(rf"^(do not |)(?:(?:start|stick to|switch to) using |do (?={CODE}))")
+_THAT_THING = any_of(
     r"^((?:do not )?(?!(?:check|ensure|test|verify|assert|assume|document|mention|note|explain|state|confirm|specify"
     r"|show"
     r"|require|guarantee|indicate|clarify|validate|warn|comment|enforce|signal)\b)[\w-]+ )that\b"
 )
-_NO_OBJECT = _pattern(
+_NO_OBJECT = any_of(
     r"^((?:move|add|put|extract|rename|replace|wrap|convert|change|split|merge|exclude|refactor|set) )(?:also )?"
     r"(?=(?:to|into|with|in|on|from) )"
 )
-_LOOSE_IT = _pattern(r"^((?:do not |always |\w+ly )?[\w-]+ )(?:it|them)\b(?! (?:clear|explicit|obvious|possible|easy))")
-_NO_ARTICLE = _pattern(
+_LOOSE_IT = any_of(r"^((?:do not |always |\w+ly )?[\w-]+ )(?:it|them)\b(?! (?:clear|explicit|obvious|possible|easy))")
+_NO_ARTICLE = any_of(
     r"^(add|include|use) ((?!(?:an?|the|no|one|some|any|this|that|to|in|another|each|our)\b)(?:\w+ )?"
     r"(?:check|comment|docstring|test|link|example|constant|helper|note|guard|newline|enum))"
     r"(?=$| (?:with|for|to|on|in|at|that|as|\w+ing)\b)"
 )
-_OF_THE_MOMENT = _pattern(
+_OF_THE_MOMENT = any_of(
     r"\b(?:we|above|below|same|latter|former|there|other|the (?:two|three"
     r"|second|last|old|new|whole|rest)|something|things?|stuff)\b"
 )
-_DANGLING = _pattern(
-    r"\b(?:the|a|an|to|of|with|like|as|and|or|for|e\.?g|i\.?e|use|something|following|be|by|than|at|into|from|if|not"
-    r"|the one|because|by \w+ing)$"
-    r"|[&|=<>+]$"
-)
-_WANTS_ANSWER = _pattern(
-    r"(?:explain|clarify|confirm|describe|share|show|check|verify) (?:why|what|how|if|whether|me)\b"
-)
+_WANTS_ANSWER = any_of(r"(?:explain|clarify|confirm|describe|share|show|check|verify) (?:why|what|how|if|whether|me)\b")
 ANYTHING = "the code"
-
-
-def is_whole(text: str) -> bool:
-    balanced = text.count('"') % 2 == 0 and text.count("(") == text.count(")")
-    return balanced and LINK not in text and "?" not in text and not _DANGLING.search(text)
 
 
 def trimmed(clause: str) -> str:

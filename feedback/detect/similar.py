@@ -11,10 +11,10 @@ import numpy as np
 from django.db.models import Case, Expression, When
 
 from feedback.detect import engine
-from feedback.detect.rebuild import typed_remark
-from feedback.detect.sightings import SightingReader
+from feedback.detect.context import ContextLoader
+from feedback.detect.rebuild import typed_record
+from feedback.markers import MarkerRecord
 from feedback.models import Marker, Pattern, Pin
-from feedback.remarks import Remark
 from feedback.text.embedding import Vectors, embed
 
 # To keep the page quick, the latest markers are searched, and those that share most words are compared closely.
@@ -52,19 +52,19 @@ PLAIN_WORDS = frozenset(
 
 def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
     repository = pattern.repository
-    reader = SightingReader(repository)
+    loader = ContextLoader(repository)
     central = list(
         pattern.evidence.order_by("-closeness", "marker__key").values_list("marker", flat=True)[:MOST_EXAMPLES]
     )
     evidence = sorted(
-        reader.read(Marker.objects.filter(pk__in=central)).values(), key=lambda each: central.index(each.marker_id)
+        loader.load(Marker.objects.filter(pk__in=central)).values(), key=lambda each: central.index(each.marker_id)
     )
-    examples = [sighting.remark for sighting in evidence] or [typed_remark(pattern)]
+    examples = [context.record for context in evidence] or [typed_record(pattern)]
     latest = repository.markers.order_by("-created_at").values("pk")[:MOST_SEARCHED]
     searched = Marker.objects.filter(pk__in=latest).exclude(pk__in=pattern.evidence.values("marker"))
     likeliest = searched.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
-    candidates = reader.read(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
-    nearest = engine.similar(examples, [sighting.remark for sighting in candidates.values()], limit)
+    candidates = loader.load(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
+    nearest = engine.similar(examples, [context.record for context in candidates.values()], limit)
     ids = [candidates[member.key].marker_id for member in nearest]
     markers = Marker.objects.select_related("comment").in_bulk(ids)
     found = [markers[pk] for pk in ids if pk in markers]
@@ -74,7 +74,7 @@ def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
     return found + [marker for marker in removed.select_related("comment")[:MOST_EXAMPLES] if marker not in found]
 
 
-def _shared_words(examples: Sequence[Remark]) -> Expression:
+def _shared_words(examples: Sequence[MarkerRecord]) -> Expression:
     """How many of the examples' commonest words a marker has."""
     words = (sorted(set(re.findall(r"\w{4,30}", example.text[:1000].lower())) - PLAIN_WORDS) for example in examples)
     commonest = Counter(chain.from_iterable(words)).most_common(MOST_WORDS)

@@ -1,4 +1,4 @@
-"""Turns each remark into numbers, on its own: nothing here depends on the rest of the repository."""
+"""Turns each marker into numbers, on its own: nothing here depends on the rest of the repository."""
 
 import math
 from collections.abc import Sequence
@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from feedback.detect.engine import wording
+from feedback.detect.engine import tokens
 from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, unit
-from feedback.detect.engine.edits import Edit, code_terms, read_edit
+from feedback.detect.engine.edits import TokenChange, code_terms, token_change
 from feedback.detect.engine.weights import lexicon
-from feedback.drafting.commonplaces import commonplaces_made_in
+from feedback.markers import MarkerRecord
 from feedback.records import CommentKind
-from feedback.remarks import Remark
 from feedback.text.embedding import embed
-from feedback.text.stance import demands, stem
+from feedback.text.english import stem
+from feedback.text.stance import demands
+from feedback.text.stock import stock_requests_in
 
 BATCH = 2000
 FOCUS = 3  # How steeply a sentence gains weight as it comes closer to a common request.
@@ -27,97 +28,97 @@ PROSE_FILES = (".md", ".mdx", ".rst", ".txt", ".adoc")
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A row for each remark."""
+class Encoding:
+    """A row for each marker."""
 
     vectors: Floats
-    kinds: Floats  # How close its best sentence comes to each kind of common request.
+    prototypes: Floats  # How close its best sentence comes to each prototype, which is a common request.
     counts: dict[str, Sparse]  # Of its terms, in each view.
     stances: Sparse  # Positive for the subjects that it asks for, negative for those that it asks against.
     traits: Features
-    commonplaces: Sparse  # The stock requests whose cue it holds.
+    stock_requests: Sparse  # The stock requests whose cue it holds.
 
 
 @dataclass(frozen=True)
 class Sentences:
-    """The sentences of many remarks that are not chatter."""
+    """The sentences of many markers that are not chatter."""
 
-    texts: list[list[str]]  # For each remark.
+    texts: list[list[str]]  # For each marker.
     owners: Sparse  # Remarks by sentences.
     vectors: Floats
-    kinds: Floats
+    prototypes: Floats
 
 
 def sentence_vectors(texts: Sequence[str], centre: Floats) -> Floats:
-    vectors = embed([wording.plain(text) for text in texts])
+    vectors = embed([tokens.plain(text) for text in texts])
     return unit(vectors - centre * vectors.any(axis=1, keepdims=True))
 
 
-def read_sentences(remarks: Sequence[Remark]) -> Sentences:
+def encode_sentences(markers: Sequence[MarkerRecord]) -> Sentences:
     known = lexicon()
-    split = [wording.sentences(remark.text) for remark in remarks]
+    split = [tokens.sentences(marker.text) for marker in markers]
     flat = [sentence for sentences in split for sentence in sentences]
     vectors = sentence_vectors(flat, known.centre)
-    nearest_wording = np.maximum.reduceat(vectors @ known.requests.T, known.kind_starts, axis=1)
-    kinds = (nearest_wording + vectors @ known.kinds.T) / 2
+    nearest_wording = np.maximum.reduceat(vectors @ known.requests.T, known.prototype_starts, axis=1)
+    prototypes = (nearest_wording + vectors @ known.prototypes.T) / 2
     chatter = (vectors @ known.chatter.T).max(axis=1)
     is_chatter = chatter > np.maximum(CHATTER_LIKENESS, nearest_wording.max(axis=1))
     kept = np.flatnonzero(~is_chatter & vectors.any(axis=1))
-    owner_of = np.repeat(np.arange(len(remarks)), [len(sentences) for sentences in split])
-    texts: list[list[str]] = [[] for _ in remarks]
+    owner_of = np.repeat(np.arange(len(markers)), [len(sentences) for sentences in split])
+    texts: list[list[str]] = [[] for _ in markers]
     for position in kept:
         texts[owner_of[position]].append(flat[position])
-    owners = incidence(owner_of[kept, None].tolist(), len(remarks)).T.tocsr()
-    return Sentences(texts, owners, vectors[kept], kinds[kept])
+    owners = incidence(owner_of[kept, None].tolist(), len(markers)).T.tocsr()
+    return Sentences(texts, owners, vectors[kept], prototypes[kept])
 
 
-def read(remarks: Sequence[Remark]) -> Reading:
-    parts = [_read_batch(remarks[start : start + BATCH]) for start in range(0, max(len(remarks), 1), BATCH)]
-    return Reading(
+def encode(markers: Sequence[MarkerRecord]) -> Encoding:
+    parts = [_encode_batch(markers[start : start + BATCH]) for start in range(0, max(len(markers), 1), BATCH)]
+    return Encoding(
         vectors=np.concatenate([part.vectors for part in parts]),
-        kinds=np.concatenate([part.kinds for part in parts]),
+        prototypes=np.concatenate([part.prototypes for part in parts]),
         counts={view: sparse.vstack([part.counts[view] for part in parts], "csr") for view in parts[0].counts},
         stances=sparse.vstack([part.stances for part in parts], "csr"),
         traits={name: np.concatenate([part.traits[name] for part in parts]) for name in parts[0].traits},
-        commonplaces=sparse.vstack([part.commonplaces for part in parts], "csr"),
+        stock_requests=sparse.vstack([part.stock_requests for part in parts], "csr"),
     )
 
 
-def _read_batch(remarks: Sequence[Remark]) -> Reading:
-    sentences = read_sentences(remarks)
-    edits = [read_edit(remark) for remark in remarks]
+def _encode_batch(markers: Sequence[MarkerRecord]) -> Encoding:
+    sentences = encode_sentences(markers)
+    edits = [token_change(marker) for marker in markers]
     texts = ["\n".join(kept) for kept in sentences.texts]
-    terms = [wording.terms(f"{text}\n{edit.summary}") for text, edit in zip(texts, edits, strict=True)]
+    terms = [tokens.terms(f"{text}\n{edit.summary}") for text, edit in zip(texts, edits, strict=True)]
     names = [[stem(name.lower()) for name in edit.names] for edit in edits]
     counts = {
         "words": count_terms((said + changed for said, changed in zip(terms, names, strict=True)), "words"),
-        "phrases": count_terms(map(wording.phrases, terms), "phrases"),
+        "phrases": count_terms(map(tokens.phrases, terms), "phrases"),
         "edit": count_terms((edit.terms for edit in edits), "edit"),
-        "code": count_terms((code_terms(remark.code) for remark in remarks), "code"),
+        "code": count_terms((code_terms(marker.code) for marker in markers), "code"),
     }
     vectors = _vectors(sentences, edits)
-    kinds = _best_kinds(sentences)
-    traits = {name: np.array(values, np.float32) for name, values in _traits(remarks, texts, edits).items()}
-    traits["known"] = kinds.max(axis=1)
+    prototypes = _best_prototypes(sentences)
+    traits = {name: np.array(values, np.float32) for name, values in _traits(markers, texts, edits).items()}
+    traits["known"] = prototypes.max(axis=1)
     traits["chatter"] = (vectors @ lexicon().chatter.T).max(axis=1)
-    commonplaces = count_terms((map(str, commonplaces_made_in(remark.text)) for remark in remarks), "commonplace")
-    return Reading(vectors, kinds, counts, _stances(texts), traits, commonplaces)
+    stock_requests = count_terms((map(str, stock_requests_in(marker.text)) for marker in markers), "stock_request")
+    return Encoding(vectors, prototypes, counts, _stances(texts), traits, stock_requests)
 
 
-def _vectors(sentences: Sentences, edits: list[Edit]) -> Floats:
-    """The sum of a remark's sentences and of its edit, in which longer and more request-like sentences weigh more."""
+def _vectors(sentences: Sentences, edits: list[TokenChange]) -> Floats:
+    """The sum of a marker's sentences and of its edit, in which longer and more request-like sentences weigh more."""
     lengths = np.array([len(text.split()) for texts in sentences.texts for text in texts], np.float32)
-    weights = np.sqrt(lengths) * np.exp(FOCUS * (sentences.kinds.max(axis=1) - USUAL_CLOSENESS))
+    weights = np.sqrt(lengths) * np.exp(FOCUS * (sentences.prototypes.max(axis=1) - USUAL_CLOSENESS))
     described = [" ".join([edit.summary, *(edit.names if edit.is_small else [])]).strip() for edit in edits]
     edited = EDIT_WEIGHT * sentence_vectors(described, lexicon().centre)
     return unit(sentences.owners @ (sentences.vectors * weights[:, None]) + edited)
 
 
-def _best_kinds(sentences: Sentences) -> Floats:
-    best = np.zeros((len(sentences.texts), sentences.kinds.shape[1]), np.float32)
+def _best_prototypes(sentences: Sentences) -> Floats:
+    best = np.zeros((len(sentences.texts), sentences.prototypes.shape[1]), np.float32)
     has_any = np.diff(sentences.owners.indptr) > 0
     if has_any.any():
-        best[has_any] = np.maximum.reduceat(sentences.kinds, sentences.owners.indptr[:-1][has_any])
+        best[has_any] = np.maximum.reduceat(sentences.prototypes, sentences.owners.indptr[:-1][has_any])
     return best
 
 
@@ -128,13 +129,13 @@ def _stances(texts: list[str]) -> Sparse:
     return wanted - unwanted
 
 
-def _traits(remarks: Sequence[Remark], texts: list[str], edits: list[Edit]) -> dict[str, list[float]]:
+def _traits(markers: Sequence[MarkerRecord], texts: list[str], edits: list[TokenChange]) -> dict[str, list[float]]:
     return {
         "length": [math.log1p(len(text.split())) for text in texts],
         "wordless": [not text for text in texts],
         "empty": [not text and not edit.terms for text, edit in zip(texts, edits, strict=True)],
         "layout": [bool(edit.summary) and not edit.added and not edit.removed for edit in edits],
-        "prose_file": [remark.path.endswith(PROSE_FILES) for remark in remarks],
-        "inline": [remark.kind == CommentKind.INLINE for remark in remarks],
-        **{name: [remark.category == name for remark in remarks] for name in TELLING_CATEGORIES},
+        "prose_file": [marker.path.endswith(PROSE_FILES) for marker in markers],
+        "inline": [marker.kind == CommentKind.INLINE for marker in markers],
+        **{name: [marker.category == name for marker in markers] for name in TELLING_CATEGORIES},
     }

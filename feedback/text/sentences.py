@@ -1,11 +1,11 @@
-"""Cuts a comment into sentences whose code is set aside, so that rewording never touches it."""
+"""Cuts a comment into sentences, with its code set aside, and finds the words that carry their meaning."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from feedback.drafting.english import FUNCTION_WORDS, stem
 from feedback.text.credentials import mask_credentials
+from feedback.text.english import FUNCTION_WORDS, stem
 
 MAX_CHARACTERS = 1200
 MAX_SENTENCES = 6
@@ -43,6 +43,53 @@ _TERM = re.compile(r"[A-Za-z_][\w'-]*")
 _NAME = re.compile(r"[A-Za-z_](?:\w+|(?=\())")  # One letter is a name only when called, as in `t()`.
 
 
+def any_of(*choices: str) -> re.Pattern[str]:
+    return re.compile("|".join(choices), re.IGNORECASE)
+
+
+_LEAD_IN = any_of(
+    r"\[[\w -]{1,20}\]",
+    r"\(?(?:(?:small|minor|tiny|style|micro|super|optional)[ -])?nit(?:pick(?:ing)?)?s?\b\)?",
+    r"(?!(?:don't|do|not|no|never|avoid|missing|remove|use|add|bad|wrong|instead)\b)(?:[\w-]+ )?[\w-]+"
+    r"(?: \([\w, -]+\))?:(?= )",
+    rf'(?:in|re|for) (?:commit )?(?:{LINK}(?: \(?"[^"]*"\)?)?|(?<=commit )"[^"]*")(?: \({LINK}\))?',
+    rf"{LINK}(?! (?:is|has)\b)",
+    r"(?:also|and|but|so|then|now(?! that)|again|well|oh|ah|hm+|ok|okay|yes|yeah|btw|fwiw|imo|imho|fyi|however|besides"
+    r"|actually|ideally|personally|generally|typically|usually|similarly|likewise|ditto|maybe|perhaps|probably|just"
+    r"|simply|please|pls|plz|kindly|thanks|sorry|anyway|alternatively|additionally|surely|although|yet|here"
+    r"(?! is| are|'s))\b(?!-)",
+    r"(?:in general|as a (?:general )?rule|same here|in (?:this|that|any) case|in (?:the )?future|for now|if possible"
+    r"|if so|if not(?=,)|in my opinion|note that|while (?:you're|we're|you are) at it|if i understand(?: \w+){0,3}"
+    r"(?=,))\b",
+    r"(?:instead|same|note|minor|as (?:above|before|elsewhere|mentioned|discussed))(?=,)",
+    r"i (?:\w+ )?(?<!n't )(?<!not )(?<!never )(?:think|guess|believe|feel(?: like)?|suppose|suspect)\b"
+    r"(?: that(?= the| we| you| it| this))?",
+    r"(?:i(?: was|'m| am)? )?wonder(?:ing)? (?:if|whether)\b|i(?:'d| would) (?:say|argue|think)(?: that)?\b"
+    r"|do you think\b",
+    r"(?:it |this )?(?:seems|looks|feels) (?:like|that)(?= (?:we|you|this|it|the)\b)",
+)
+_FILLERS = (
+    r" nit:",
+    r"(?<!not)(?<!n't) (?:just|simply)\b(?! (?:like|as|before|after|because|one|once)\b)",
+    r"(?:,(?= \w+(?: \w+)?(?:,|\W*$)))? (?:please|pls|plz|maybe|perhaps|probably|possibly|definitely|actually|basically"
+    r"|ideally|generally|usually|normally|typically|kindly|imo|imho|i think|i guess|i believe|though(?=\W*$|,)|anyway"
+    r"|for now|btw)\b,?",
+    r"(?:(?<=should)|(?<=n't)|(?<=not)|(?<=^we)|(?<=is)|(?<='d)|(?<='s))(?<!this) really\b",
+    r"(?:(?<=uld)|(?<=can)|(?<=may)|(?<=\bwe)|(?<=you)|(?<='s)|(?<='d)|(?<=this)|(?<=must))"
+    r" (?:also|still|now|then|likely|at least|instead(?! of))\b",
+)
+_FILLER = any_of(f"(?=[ ,])(?:{'|'.join(_FILLERS)})")  # The lookahead spares most positions the alternatives.
+_CUSTOM = any_of(
+    r"\b(?:we (?:usually|generally|normally|typically|tend to)|(?:as a (?:general )?rule|by convention),? we)"
+    r" (?!do not|don't|never|have|can|only|should|would)"
+)
+_DANGLING = any_of(
+    r"\b(?:the|a|an|to|of|with|like|as|and|or|for|e\.?g|i\.?e|use|something|following|be|by|than|at|into|from|if|not"
+    r"|the one|because|by \w+ing)$"
+    r"|[&|=<>+]$"
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Prose:
     sentences: tuple[str, ...]
@@ -52,7 +99,7 @@ class Prose:
         return re.sub(rf"{MARK}(\d+)", lambda match: f"`{self.spans[int(match[1])]}`", text)
 
 
-def read(text: str) -> Prose:
+def parse_prose(text: str) -> Prose:
     spans: list[str] = []
 
     def set_aside(match: re.Match[str]) -> str:
@@ -89,3 +136,17 @@ def terms(text: str) -> frozenset[str]:
     words = (word.lower().strip("'-") for word in _TERM.findall(text[:MAX_CHARACTERS]))
     found = {stem(word) for word in words if len(word) > 1 and word not in FUNCTION_WORDS}
     return frozenset(found.union(*map(names, code_spans(text[:MAX_CHARACTERS]))))
+
+
+def without_hedges(clause: str) -> str:
+    """The clause without labels, hedges and final punctuation."""
+    clause = _CUSTOM.sub("we should ", clause.lstrip())
+    while lead_in := _LEAD_IN.match(clause):
+        clause = clause[lead_in.end() :].lstrip(" ,:.!–—-")
+    return _FILLER.sub("", clause).rstrip(" ,;:.!?…")
+
+
+def is_whole(text: str) -> bool:
+    """Whether the clause is complete: its quotes and brackets close, and it leans on no link."""
+    balanced = text.count('"') % 2 == 0 and text.count("(") == text.count(")")
+    return balanced and LINK not in text and "?" not in text and not _DANGLING.search(text)

@@ -1,15 +1,20 @@
-"""Finds each remark's nearest neighbours on other PRs, in time and memory that grow in step with the remarks."""
+"""A repository's markers as vectors, with each one's nearest neighbours on other PRs.
 
-from collections.abc import Iterator
+Time and memory grow in step with the markers. Nothing here needs the fitted weights.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from feedback.detect.engine.arrays import Floats, Rows, incidence, unit
-from feedback.detect.engine.space import Points
+from feedback.detect.engine.arrays import Features, Floats, Rows, incidence, numbered, unit
+from feedback.detect.engine.encoding import Encoding, encode
+from feedback.detect.engine.space import Background, Points, background_of, locate
+from feedback.markers import MarkerRecord
 
 NEIGHBOURS = 30
-EXHAUSTIVE = 6000  # No remark is compared with more than about this many.
+EXHAUSTIVE = 6000  # No marker is compared with more than about this many.
 CELL_SIZE = 1200
 CELLS_EACH = 3
 ROUNDS = 4
@@ -18,8 +23,33 @@ BATCH = 500
 
 @dataclass(frozen=True)
 class Neighbours:
-    rows: Rows  # For each remark, nearest first.
+    rows: Rows  # For each marker, nearest first.
     likeness: Floats  # 0 where there are too few.
+
+
+@dataclass(frozen=True)
+class Corpus:
+    markers: list[MarkerRecord]
+    numbers: Rows
+    labels: Features  # What two markers can have in common besides their words.
+    encoding: Encoding
+    background: Background
+    points: Points
+    neighbours: Neighbours
+
+
+def build_corpus(markers: Sequence[MarkerRecord]) -> Corpus:
+    ordered = sorted(markers, key=lambda marker: marker.key)
+    numbers = np.array([marker.number for marker in ordered])
+    labels = {
+        "author": numbered(marker.author for marker in ordered),
+        "category": numbered(marker.category for marker in ordered),
+        "file_type": numbered(marker.path.rpartition(".")[2] for marker in ordered),
+    }
+    encoding = encode(ordered)
+    background = background_of(encoding)
+    points = locate(encoding, background)
+    return Corpus(ordered, numbers, labels, encoding, background, points, find_neighbours(points, numbers))
 
 
 def find_neighbours(points: Points, numbers: Rows) -> Neighbours:
@@ -40,7 +70,7 @@ def find_neighbours(points: Points, numbers: Rows) -> Neighbours:
 
 
 def _cells(vectors: Floats) -> Iterator[tuple[Rows, Rows]]:
-    """The remarks whose home is each k-means cell, and those near enough to it to be their neighbours."""
+    """The markers whose home is each k-means cell, and those near enough to it to be their neighbours."""
     if len(vectors) <= EXHAUSTIVE:
         yield np.arange(len(vectors)), np.arange(len(vectors))
         return

@@ -1,4 +1,4 @@
-"""Picks tightly linked sets of remarks out of the links, strongest first, and lets each take in its fringe."""
+"""Picks tightly linked sets of markers out of the links, strongest first, and lets each take in its fringe."""
 
 import heapq
 from dataclasses import dataclass
@@ -10,17 +10,17 @@ from feedback.detect.engine.arrays import Floats, Rows, Sparse
 MIN_PRS = 3
 FULL_CORE = 5
 MAX_CORE = 20
-SIZE_BONUS = 0.7  # A core's worth is its mean link times its size to this power.
-SMALL_CORE_WORTH = 0.5  # Three or four alike are often chance, or the middle of something larger.
-PATIENCE = 0.9  # Growth stops once the worth falls below this share of its best.
+SIZE_BONUS = 0.7  # A core's score is its mean link times its size to this power.
+SMALL_CORE_SCORE = 0.5  # Three or four alike are often chance, or the middle of something larger.
+STOP_SHARE = 0.9  # Growth stops once the score falls below this share of its best.
 MIN_LINK = 0.025  # The least mean link within a core.
-FRINGE = 0.4  # A remark belongs when its mean link to the core is this share of the core's own.
-NEWCOMER = 0.25  # Like FRINGE, for each remark that a growing core takes.
+FRINGE_SHARE = 0.4  # A marker belongs when its mean link to the core is this share of the core's own.
+GROWTH_SHARE = 0.25  # Like FRINGE_SHARE, for each marker that a growing core takes.
 
 
 @dataclass(frozen=True)
 class Cluster:
-    core: list[int]  # One remark for each PR.
+    core: list[int]  # One marker for each PR.
     rows: list[int]  # The core and its fringe.
     link: float  # The mean within the core.
 
@@ -31,9 +31,9 @@ class _Core:
     link: float
 
     @property
-    def worth(self) -> float:
+    def score(self) -> float:
         size = len(self.rows)
-        return float(self.link * size**SIZE_BONUS * (1 if size >= FULL_CORE else SMALL_CORE_WORTH))
+        return float(self.link * size**SIZE_BONUS * (1 if size >= FULL_CORE else SMALL_CORE_SCORE))
 
 
 class _Picker:
@@ -42,50 +42,50 @@ class _Picker:
         self.links = links
         self.numbers = numbers
         self.is_free = np.ones(len(numbers), bool)
-        self.pulls = np.zeros(len(numbers), np.float32)  # Zero between calls; kept to save allocating it.
+        self.link_sums = np.zeros(len(numbers), np.float32)  # Zero between calls; kept to save allocating it.
 
     def links_of(self, row: int) -> tuple[Rows, Floats]:
         span = slice(self.links.indptr[row], self.links.indptr[row + 1])
         return self.links.indices[span], self.links.data[span]
 
-    def hope(self, seed: int) -> float:
-        """A guess at the worth of its core, so that few cores have to be grown."""
+    def estimated_score(self, seed: int) -> float:
+        """Estimates the score of the seed's core, so that few cores have to be grown."""
         strongest = np.sort(self.links_of(seed)[1])[1 - FULL_CORE :].clip(min=0)
         if len(strongest) < self.fewest - 1 or strongest[1 - self.fewest] < MIN_LINK:
             return 0.0
         return float(strongest.mean() * FULL_CORE**SIZE_BONUS)
 
     def grow(self, seed: int) -> _Core:
-        """Adds the remark that is most strongly linked to those so far, again and again, and keeps the best stage."""
-        circle = self.links_of(seed)[0]
-        circle = circle[self.is_free[circle]]
+        """Adds the marker that is most strongly linked to those so far, again and again, and keeps the best stage."""
+        candidates = self.links_of(seed)[0]
+        candidates = candidates[self.is_free[candidates]]
         best = core = _Core([seed], 0.0)
         total, touched = 0.0, []
         while len(core.rows) < MAX_CORE:
             others, values = self.links_of(core.rows[-1])
-            self.pulls[others] += values
+            self.link_sums[others] += values
             touched.append(others)
-            circle = circle[self.numbers[circle] != self.numbers[core.rows[-1]]]
-            if not len(circle):
+            candidates = candidates[self.numbers[candidates] != self.numbers[core.rows[-1]]]
+            if not len(candidates):
                 break
-            row = int(circle[self.pulls[circle].argmax()])
-            pull, size = float(self.pulls[row]), len(core.rows)
-            if pull <= NEWCOMER * core.link * size:
+            row = int(candidates[self.link_sums[candidates].argmax()])
+            link_sum, size = float(self.link_sums[row]), len(core.rows)
+            if link_sum <= GROWTH_SHARE * core.link * size:
                 break
-            total += pull
+            total += link_sum
             core = _Core([*core.rows, row], total / (size * (size + 1) / 2))
-            if len(core.rows) >= self.fewest and core.worth > best.worth:
+            if len(core.rows) >= self.fewest and core.score > best.score:
                 best = core
-            elif len(core.rows) >= FULL_CORE and core.worth < PATIENCE * best.worth:
+            elif len(core.rows) >= FULL_CORE and core.score < STOP_SHARE * best.score:
                 break
-        self.pulls[np.concatenate(touched)] = 0
+        self.link_sums[np.concatenate(touched)] = 0
         return best
 
     def take(self, core: _Core) -> Cluster:
         others, values = (np.concatenate(each) for each in zip(*map(self.links_of, core.rows), strict=True))
         near, positions = np.unique(others, return_inverse=True)
         possible_links = len(core.rows) - np.isin(self.numbers[near], self.numbers[core.rows])  # None is within a PR.
-        belongs = np.bincount(positions, values) >= FRINGE * core.link * possible_links
+        belongs = np.bincount(positions, values) >= FRINGE_SHARE * core.link * possible_links
         rows = sorted({*core.rows, *near[belongs & self.is_free[near]].tolist()})
         self.is_free[rows] = False
         return Cluster(core.rows, rows, core.link)
@@ -93,7 +93,7 @@ class _Picker:
 
 def find_clusters(links: Sparse, numbers: Rows, fewest: int = MIN_PRS) -> list[Cluster]:
     picker = _Picker(links, numbers, fewest)
-    queue = [(-hope, seed) for seed in range(len(numbers)) if (hope := picker.hope(seed))]
+    queue = [(-score, seed) for seed in range(len(numbers)) if (score := picker.estimated_score(seed))]
     heapq.heapify(queue)
     grown: dict[int, _Core] = {}
     clusters = []
@@ -106,5 +106,5 @@ def find_clusters(links: Sparse, numbers: Rows, fewest: int = MIN_PRS) -> list[C
             clusters.append(picker.take(core))
         elif (core := picker.grow(seed)).link >= MIN_LINK:
             grown[seed] = core
-            heapq.heappush(queue, (-core.worth, seed))
+            heapq.heappush(queue, (-core.score, seed))
     return clusters

@@ -1,9 +1,9 @@
-"""Splits a remark's prose into sentences and terms."""
+"""Splits a marker's prose into sentences and terms."""
 
 import re
 from itertools import pairwise
 
-from feedback.text.stance import stem
+from feedback.text.english import stem
 
 MAX_CHARACTERS = 2000
 MAX_SENTENCES = 12

@@ -6,10 +6,9 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from feedback.categories import NONE
-from feedback.detect.standing import Sighting
+from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import Marker, Repository
 from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind, PullState
-from feedback.remarks import Remark
 
 MARKER_COLUMNS = (
     *("pk", "key", "number", "text", "created_at", "category", "confidence", "severity", "code", "suggestion"),
@@ -18,19 +17,19 @@ MARKER_COLUMNS = (
 )
 
 
-class SightingReader:
+class ContextLoader:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
 
-    def read(self, markers: QuerySet[Marker]) -> dict[str, Sighting]:
-        """By marker key, without those that a person marked as asking for nothing."""
-        return {sighting.remark.key: sighting for sighting in self._sightings(markers.exclude(category=NONE))}
+    def load(self, markers: QuerySet[Marker]) -> dict[str, MarkerContext]:
+        """Loads the markers by key, without those that a person marked as asking for nothing."""
+        return {context.record.key: context for context in self._contexts(markers.exclude(category=NONE))}
 
-    def _sightings(self, markers: QuerySet[Marker]) -> Iterator[Sighting]:
+    def _contexts(self, markers: QuerySet[Marker]) -> Iterator[MarkerContext]:
         for row in markers.values(*MARKER_COLUMNS).iterator():
             author = Author(row["comment__author_login"], row["comment__author_is_bot"])
             by_writer = row["comment__author_association"] in WRITER_ASSOCIATIONS
-            remark = Remark(
+            record = MarkerRecord(
                 key=row["key"],
                 number=row["number"],
                 text=row["text"],
@@ -49,7 +48,7 @@ class SightingReader:
             # Only trusted authors have tagged markers, and only listed bots have markers at all.
             is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self.insiders
             is_reverted = bool(row["comment__pull__is_reverted"])
-            yield Sighting(remark, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted)
+            yield MarkerContext(record, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted)
 
     @cached_property
     def insiders(self) -> frozenset[str]:

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from feedback.drafting import english
-from feedback.drafting.sentences import CODE
+from feedback.text import english
+from feedback.text.sentences import CODE
 
 FIRM, LIKELY, GUESSED = 1.0, 0.8, 0.5
 

@@ -27,7 +27,7 @@ _DISSENT = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Commonplace:
+class StockRequest:
     """An entry of a file in cues/, where phrases.toml explains the fields."""
 
     about: Sequence[str]
@@ -57,28 +57,28 @@ def _compiled(cue: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{cue})")
 
 
-def _load(folder: Path) -> dict[str, Commonplace]:
+def _load(folder: Path) -> dict[str, StockRequest]:
     phrases = tomllib.loads((folder / "phrases.toml").read_text(encoding="utf-8"))
     loaded = {}
     for path in sorted(folder.glob("[0-9]-*.toml")):
         for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
             cue = re.sub(r"<([a-z-]+)>", lambda found: phrases[found[1]], "|".join(entry["cue"]))
-            loaded[name] = Commonplace(**entry | {"cue": cue})
+            loaded[name] = StockRequest(**entry | {"cue": cue})
     return loaded
 
 
 BY_NAME = _load(Path(__file__).with_name("cues"))
-COMMONPLACES = tuple(BY_NAME.values())
+STOCK_REQUESTS = tuple(BY_NAME.values())
 
 
 def _opening(text: str) -> str:
     return re.sub(r"^nit\w*\W+", "", text[:MAX_CHARACTERS].strip().lower().replace("’", "'"))
 
 
-def commonplaces_made_in(text: str) -> list[int]:
-    """Their positions in COMMONPLACES."""
+def stock_requests_in(text: str) -> list[int]:
+    """The positions in STOCK_REQUESTS of the requests that the text makes."""
     opening = _opening(text)
-    return [position for position in _mentioned_in(opening) if COMMONPLACES[position].stance_of(opening) > 0]
+    return [position for position in _mentioned_in(opening) if STOCK_REQUESTS[position].stance_of(opening) > 0]
 
 
 def _mentioned_in(text: str) -> list[int]:
@@ -91,30 +91,30 @@ def _mentioned_in(text: str) -> list[int]:
 
 @cache
 def _mentions() -> dict[str, list[tuple[str, int]]]:
-    """What each commonplace is about, filed by how it starts, so that most need not be looked for."""
+    """What each stock request is about, filed by how it starts, so that most need not be looked for."""
     mentions = defaultdict(list)
-    for position, commonplace in enumerate(COMMONPLACES):
-        for piece in commonplace.about:
+    for position, stock_request in enumerate(STOCK_REQUESTS):
+        for piece in stock_request.about:
             mentions[piece[:START_LENGTH] if len(piece) >= START_LENGTH else ""].append((piece, position))
     return dict(mentions)
 
 
-def _support(commonplace: Commonplace, openings: Sequence[str]) -> int:
+def _support(stock_request: StockRequest, openings: Sequence[str]) -> int:
     """How many texts make the request, or 0 if they are too few or too many others disagree."""
-    on_subject = list(filter(commonplace.is_mentioned_in, openings))
+    on_subject = list(filter(stock_request.is_mentioned_in, openings))
     is_one_subject = len(on_subject) >= 0.75 * len(openings)
     needed = max(min(2, len(openings)), (MIN_SHARE_ON_ONE_SUBJECT if is_one_subject else MIN_SHARE) * len(openings))
     if len(on_subject) < needed:
         return 0
-    stances = list(map(commonplace.stance_of, on_subject))
+    stances = list(map(stock_request.stance_of, on_subject))
     asking = stances.count(1)
     return asking if asking >= needed and asking > 2 * stances.count(-1) else 0
 
 
-def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]:
-    """The commonplace request that the texts share, if they do, and the share of them that make it."""
+def shared_stock_request(texts: Sequence[str]) -> tuple[StockRequest | None, float]:
+    """The stock request that the texts share, if they do, and the share of them that make it."""
     openings = list(map(_opening, texts))
-    mentioned = [COMMONPLACES[position] for position in _mentioned_in("\n".join(openings))]
+    mentioned = [STOCK_REQUESTS[position] for position in _mentioned_in("\n".join(openings))]
     counts = [(each, _support(each, openings)) for each in mentioned]
     most = max((count for _, count in counts), default=0)
     if not most:
@@ -122,8 +122,8 @@ def shared_commonplace(texts: Sequence[str]) -> tuple[Commonplace | None, float]
     return next((each, count / len(texts)) for each, count in counts if count >= 0.6 * most)
 
 
-def commonplace_in(rule: str) -> Commonplace | None:
-    """The commonplace request that a rule makes, if the rule is too short to be saying anything more."""
-    if worded := [commonplace for commonplace in COMMONPLACES if commonplace.rule == rule]:
+def stock_request_of_rule(rule: str) -> StockRequest | None:
+    """The stock request that a rule makes, if the rule is too short to be saying anything more."""
+    if worded := [stock_request for stock_request in STOCK_REQUESTS if stock_request.rule == rule]:
         return worded[0]
-    return shared_commonplace([rule])[0] if len(rule.split()) <= MAX_RULE_WORDS else None
+    return shared_stock_request([rule])[0] if len(rule.split()) <= MAX_RULE_WORDS else None

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from feedback.drafting.commonplaces import BY_NAME, COMMONPLACES, MAX_CHARACTERS, shared_commonplace
+from feedback.text.stock import BY_NAME, MAX_CHARACTERS, STOCK_REQUESTS, shared_stock_request
 
-EXAMPLES = yaml.safe_load(Path(__file__).with_name("commonplaces.yml").read_text(encoding="utf-8"))
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("stock.yml").read_text(encoding="utf-8"))
 
 
 def examples(kind):
@@ -14,13 +14,13 @@ def examples(kind):
 
 
 def rule_for(*texts):
-    commonplace, _ = shared_commonplace(texts)
-    return commonplace.rule if commonplace else ""
+    stock_request, _ = shared_stock_request(texts)
+    return stock_request.rule if stock_request else ""
 
 
 @pytest.mark.parametrize(("name", "comment"), examples("asks"))
 def test_a_common_request_is_recognised(name, comment):
-    assert shared_commonplace([comment, comment]) == (BY_NAME[name], 1.0)
+    assert shared_stock_request([comment, comment]) == (BY_NAME[name], 1.0)
 
 
 @pytest.mark.parametrize(("name", "comment"), examples("misses"))
@@ -33,14 +33,14 @@ def test_every_entry_can_be_reached():
 
 
 def test_no_two_entries_share_a_wording():
-    rules = [each.rule for each in COMMONPLACES if each.rule]
+    rules = [each.rule for each in STOCK_REQUESTS if each.rule]
     assert len(rules) == len(set(rules))
 
 
 @pytest.mark.parametrize("filler", ["a", " ", "a ", ".", "`", "use the ", "move test ", "don't add "])
 def test_repetitive_text_does_not_make_a_cue_backtrack(filler):
     started = time.process_time()
-    for each in COMMONPLACES:
+    for each in STOCK_REQUESTS:
         each.stance_of(f"{each.about[0]} {filler * MAX_CHARACTERS}")
     assert time.process_time() - started < 2
 

@@ -7,7 +7,7 @@ from feedback.records import CommentKind
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class MarkerRecord:
     key: str  # "<kind>:<github id>:<position>": the same on every installation and after every rebuild.
     number: int  # Of the PR or discussion.
     text: str  # The finding alone: no boilerplate, quotes or suggestion block; code spans keep their backticks.
@@ -24,5 +24,17 @@ class Remark:
     by_writer: bool = False  # The author's association is OWNER, MEMBER or COLLABORATOR.
 
 
-def remark_key(kind: str, github_id: int, position: int) -> str:
+@dataclass(frozen=True, slots=True)
+class MarkerContext:
+    """A marker with what its repository knows of its author and its PR."""
+
+    record: MarkerRecord
+    marker_id: int
+    provider: str
+    is_tagged: bool
+    is_from_insider: bool
+    is_on_reverted_pull: bool
+
+
+def marker_key(kind: str, github_id: int, position: int) -> str:
     return f"{kind}:{github_id}:{position}"

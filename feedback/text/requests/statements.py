@@ -2,9 +2,9 @@
 
 import re
 
-from feedback.drafting import english
-from feedback.drafting.frames import FIRM, GUESSED, LIKELY, Order, as_order, from_doing
-from feedback.drafting.sentences import CODE
+from feedback.text import english
+from feedback.text.requests.frames import FIRM, GUESSED, LIKELY, Order, as_order, from_doing
+from feedback.text.sentences import CODE
 
 _MODAL = re.compile(
     r"(?:(?P<subject>.+?) )??(?P<modal>should|must|(?:will |would )?needs? to|ha(?:s|ve) to|ought to|can|could)"

@@ -1,7 +1,9 @@
-"""The little English grammar that rewording needs: verbs, their forms, and words that carry no meaning alone."""
+"""A little English grammar: verbs and their forms, stems, and words that carry no meaning alone."""
 
 import re
 from functools import lru_cache
+
+import snowballstemmer
 
 
 def _words(text: str) -> frozenset[str]:
@@ -115,12 +117,11 @@ def has_finite_verb(phrase: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    word = re.sub("ings$", "ing", _IRREGULAR.get(word, word))
-    if len(word) <= 3:
-        return word
-    return re.sub(r"(?:ies|ied|y|ations?|ing|ed|es|(?<!s)s|e|ly)$", "", word) or word
+    """The Snowball stem of a lower-case word. It is a key to compare by, and not always a prefix of the word."""
+    # A stemmer holds the word that it is working on, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word, word)))
 
 
 def plural(noun: str) -> str:

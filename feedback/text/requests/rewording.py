@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from feedback.drafting import english
-from feedback.drafting.frames import FIRM, Order, direct_order
-from feedback.drafting.polish import CONDITION, is_whole, standing_alone, subject_of, trimmed
-from feedback.drafting.sentences import CODE, LINK, Prose
-from feedback.drafting.statements import implied_order
+from feedback.text import english
+from feedback.text.requests.frames import FIRM, Order, direct_order
+from feedback.text.requests.polish import CONDITION, standing_alone, subject_of, trimmed
+from feedback.text.requests.statements import implied_order
+from feedback.text.sentences import CODE, Prose, any_of, is_whole, without_hedges
 
 MAX_LENGTH = 160
 MAX_REASON_LENGTH = 240
@@ -22,78 +22,38 @@ class Wording:
     reason: str = ""
 
 
-def _pattern(*choices: str) -> re.Pattern[str]:
-    return re.compile("|".join(choices), re.IGNORECASE)
-
-
-_LEAD_IN = _pattern(
-    r"\[[\w -]{1,20}\]",
-    r"\(?(?:(?:small|minor|tiny|style|micro|super|optional)[ -])?nit(?:pick(?:ing)?)?s?\b\)?",
-    r"(?!(?:don't|do|not|no|never|avoid|missing|remove|use|add|bad|wrong|instead)\b)(?:[\w-]+ )?[\w-]+"
-    r"(?: \([\w, -]+\))?:(?= )",
-    rf'(?:in|re|for) (?:commit )?(?:{LINK}(?: \(?"[^"]*"\)?)?|(?<=commit )"[^"]*")(?: \({LINK}\))?',
-    rf"{LINK}(?! (?:is|has)\b)",
-    r"(?:also|and|but|so|then|now(?! that)|again|well|oh|ah|hm+|ok|okay|yes|yeah|btw|fwiw|imo|imho|fyi|however|besides"
-    r"|actually|ideally|personally|generally|typically|usually|similarly|likewise|ditto|maybe|perhaps|probably|just"
-    r"|simply|please|pls|plz|kindly|thanks|sorry|anyway|alternatively|additionally|surely|although|yet|here"
-    r"(?! is| are|'s))\b(?!-)",
-    r"(?:in general|as a (?:general )?rule|same here|in (?:this|that|any) case|in (?:the )?future|for now|if possible"
-    r"|if so|if not(?=,)|in my opinion|note that|while (?:you're|we're|you are) at it|if i understand(?: \w+){0,3}"
-    r"(?=,))\b",
-    r"(?:instead|same|note|minor|as (?:above|before|elsewhere|mentioned|discussed))(?=,)",
-    r"i (?:\w+ )?(?<!n't )(?<!not )(?<!never )(?:think|guess|believe|feel(?: like)?|suppose|suspect)\b"
-    r"(?: that(?= the| we| you| it| this))?",
-    r"(?:i(?: was|'m| am)? )?wonder(?:ing)? (?:if|whether)\b|i(?:'d| would) (?:say|argue|think)(?: that)?\b"
-    r"|do you think\b",
-    r"(?:it |this )?(?:seems|looks|feels) (?:like|that)(?= (?:we|you|this|it|the)\b)",
-)
-_FILLERS = (
-    r" nit:",
-    r"(?<!not)(?<!n't) (?:just|simply)\b(?! (?:like|as|before|after|because|one|once)\b)",
-    r"(?:,(?= \w+(?: \w+)?(?:,|\W*$)))? (?:please|pls|plz|maybe|perhaps|probably|possibly|definitely|actually|basically"
-    r"|ideally|generally|usually|normally|typically|kindly|imo|imho|i think|i guess|i believe|though(?=\W*$|,)|anyway"
-    r"|for now|btw)\b,?",
-    r"(?:(?<=should)|(?<=n't)|(?<=not)|(?<=^we)|(?<=is)|(?<='d)|(?<='s))(?<!this) really\b",
-    r"(?:(?<=uld)|(?<=can)|(?<=may)|(?<=\bwe)|(?<=you)|(?<='s)|(?<='d)|(?<=this)|(?<=must))"
-    r" (?:also|still|now|then|likely|at least|instead(?! of))\b",
-)
-_FILLER = _pattern(f"(?=[ ,])(?:{'|'.join(_FILLERS)})")  # The lookahead spares most positions the alternatives.
-_CUSTOM = _pattern(
-    r"\b(?:we (?:usually|generally|normally|typically|tend to)|(?:as a (?:general )?rule|by convention),? we)"
-    r" (?!do not|don't|never|have|can|only|should|would)"
-)
-_ASKS_ON = _pattern(r"(?!otherwise).*(?:\b(?:should|must|needs?|let's|can|could|please)\b|,)")
-_GENERAL = _pattern(r"\b(?:always|never|usually|generally|convention|we (?:prefer|try|don't)|in general|as a rule)\b")
-_DISBELIEF = _pattern(r"i (?:don't|do not) (?:think|believe)(?: that(?= we| you| it| the| this))? (?P<rest>.+)")
+_ASKS_ON = any_of(r"(?!otherwise).*(?:\b(?:should|must|needs?|let's|can|could|please)\b|,)")
+_GENERAL = any_of(r"\b(?:always|never|usually|generally|convention|we (?:prefer|try|don't)|in general|as a rule)\b")
+_DISBELIEF = any_of(r"i (?:don't|do not) (?:think|believe)(?: that(?= we| you| it| the| this))? (?P<rest>.+)")
 _DENIALS = (
     (r"^(we|you) (need|want|have to)\b", r"\1 don't \2"),
     (r"\b(should|must)\b(?! not|n't)", r"\1 not"),
     (r"\b(is|are) (needed|necessary|required)\b", r"\1 not \2"),
 )
-_UNSURE = _pattern(r"\b(?:not sure|unsure|doubt|don't (?:think|know|see|understand)|or not|tempted|could argue)\b")
-_RETRACTED = _pattern(
+_UNSURE = any_of(r"\b(?:not sure|unsure|doubt|don't (?:think|know|see|understand)|or not|tempted|could argue)\b")
+_RETRACTED = any_of(
     r"\bbut\b.{0,40}(?:\b(?:not|never|no)\b(?! (?:in|for|on|when|if)\b)|n't)",
     r"\bbut\b.{0,40}\b(?:bad|worse|wrong|overkill)\b",
     r"\bor not\b|never ?mind",
 )
-_REASON = _pattern(
+_REASON = any_of(
     r"(?:,? \(?|\s[-–—] )(?:(?:(?:mainly |largely |mostly )?because(?! of)|since|given that|as"
     r"(?= (?:it|this|that|they|we|there)\b))|"
     r"(?P<kept>otherwise|so(?: that|(?= (?:it|we|they|you|the|people|users)\b))|(?:in order )?to "
     r"(?:avoid|prevent|ensure|reduce)"
     r"|for (?=(?:better )?(?:consistency|readability|clarity|performance|safety))))\b,? ?"
 )
-_OR_ELSE = _pattern(
+_OR_ELSE = any_of(
     r", or (?:else |(?=(?:it|they) (?!should|can|could|might|is|are))|(?=(?:an?|the) (?:\w+ ){1,2}(?:will|would) ))"
 )
-_TAKES_INFINITIVE = _pattern(
+_TAKES_INFINITIVE = any_of(
     r"\b(?:try|want|need|better|best|good|nice|like|prefer|have|sure|not|just|only|way|possible|changed|is)$"
 )
-_EXPLANATION = _pattern(
+_EXPLANATION = any_of(
     r"(?:(?:mainly |mostly )?because|otherwise|without (?:it|one|that)|that way|(?:this|that|it) "
     r"(?:way|avoids|prevents|ensures|makes it|keeps|helps))\b"
 )
-_CLAUSE_BREAK = _pattern(
+_CLAUSE_BREAK = any_of(
     r"(?:,? (?:but|so)|, (?:and|then)|[;:,]| [-–—]+|—) (?=\S)",
     r"(?<!if)(?<!that)(?<!when)(?<!why)(?<!where)(?<!which)(?<!whether) (?=let's |you can't |you should(?:n't)? )",
 )
@@ -102,14 +62,6 @@ _CLAUSE_BREAK = _pattern(
 def sentence(text: str) -> str:
     text = text.strip(" ,;:!?").rstrip(".-–— ")
     return f"{text[:1].upper()}{text[1:]}." if text else ""
-
-
-def plain(clause: str) -> str:
-    """The clause without labels, hedges and final punctuation."""
-    clause = _CUSTOM.sub("we should ", clause.lstrip())
-    while lead_in := _LEAD_IN.match(clause):
-        clause = clause[lead_in.end() :].lstrip(" ,:.!–—-")
-    return _FILLER.sub("", clause).rstrip(" ,;:.!?…")
 
 
 def _order(clause: str) -> Order | None:
@@ -127,7 +79,7 @@ def _first_order(text: str) -> tuple[Order, str] | None:
     if order := _order(text):
         return order, ""
     for gap in list(_CLAUSE_BREAK.finditer(text))[:MAX_CLAUSES]:
-        before, after = text[: gap.start()], plain(text[gap.end() :])
+        before, after = text[: gap.start()], without_hedges(text[gap.end() :])
         if _UNSURE.search(before) and "but" not in gap[0]:
             break
         is_negated = re.search(r"(?i)\b(?:not|never|no|without|bad|wrong)\b|n't", before)
@@ -173,7 +125,7 @@ def wordings(prose: Prose) -> Iterator[Wording]:
     """One wording for each sentence that asks for something."""
     antecedent = ""
     for original, following in zip(prose.sentences, (*prose.sentences[1:], ""), strict=False):
-        clause = _OR_ELSE.sub(", otherwise ", plain(original.removeprefix("(")))
+        clause = _OR_ELSE.sub(", otherwise ", without_hedges(original.removeprefix("(")))
         earlier, antecedent = antecedent, subject_of(clause)
         request, why = _split_reason(clause)
         found = _first_order(request.rstrip(" ,;"))

@@ -12,25 +12,25 @@ _AS_A_REQUEST = "Please change this, it should be fixed: "
 _GUESSED_CONFIDENCE = 0.2
 
 
-def judge(candidates: Sequence[Candidate]) -> list[Classification]:
+def classify_candidates(candidates: Sequence[Candidate]) -> list[Classification]:
     """A category for each, which is `none` for those that are not feedback after all."""
     texts = [_classifier_text(candidate) for candidate in candidates]
     paths = [candidate.finding.path or candidate.comment.path for candidate in candidates]
-    verdicts = classify_many(texts, paths=paths)
+    classifications = classify_many(texts, paths=paths)
     unsure = []
-    for index, (candidate, verdict) in enumerate(zip(candidates, verdicts, strict=True)):
-        if verdict.category == NONE and _is_request_anyway(candidate.odds, verdict.confidence):
+    for index, (candidate, classification) in enumerate(zip(candidates, classifications, strict=True)):
+        if classification.category == NONE and _is_request_anyway(candidate.odds, classification.confidence):
             unsure.append(index)
-        elif candidate.odds is Odds.DOUBTFUL and verdict.confidence < _CONFIDENCE_FOR_THE_DOUBTFUL:
-            verdicts[index] = Classification(NONE, verdict.confidence)
+        elif candidate.odds is Odds.DOUBTFUL and classification.confidence < _CONFIDENCE_FOR_THE_DOUBTFUL:
+            classifications[index] = Classification(NONE, classification.confidence)
     # "Is this needed?" on a line of code is a request, though the words alone do not show it.
     retried = classify_many(
         [_AS_A_REQUEST + texts[index] for index in unsure], paths=[paths[index] for index in unsure]
     )
-    for index, verdict in zip(unsure, retried, strict=True):
-        category = "correctness" if verdict.category == NONE else verdict.category
-        verdicts[index] = Classification(category, _GUESSED_CONFIDENCE)
-    return verdicts
+    for index, classification in zip(unsure, retried, strict=True):
+        category = "correctness" if classification.category == NONE else classification.category
+        classifications[index] = Classification(category, _GUESSED_CONFIDENCE)
+    return classifications
 
 
 def _is_request_anyway(odds: Odds, confidence: float) -> bool:

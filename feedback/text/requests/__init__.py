@@ -1,0 +1,1 @@
+"""Finds the request in a sentence, and puts it in the imperative."""
