@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.urls import Resolver404, resolve
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -15,6 +16,8 @@ POLICY = (
 )
 # Probes and scrapers call a container by whatever address it has. Neither answer depends on the host.
 PROBED_PATHS = ("/healthz", "/metrics")
+# The only routes that a page may post to in the background. They decide nothing.
+BACKGROUND_POST_ROUTES = ("preview",)
 
 
 def behind_proxy(get_response: View) -> View:
@@ -40,9 +43,14 @@ def content_security_policy(get_response: View) -> View:
 
 
 def htmx_responses(get_response: View) -> View:
-    """Keeps fragments out of the Back button's cache, and whole pages (such as sign-in) out of fragments."""
+    """Keeps background requests from changing anything.
+
+    It also keeps fragments out of the Back button's cache, and whole pages (such as sign-in) out of fragments.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if request.headers.get("HX-Request") and not _is_allowed_in_background(request):
+            return HttpResponseBadRequest("A background request cannot change anything.", content_type="text/plain")
         response = get_response(request)
         if request.headers.get("HX-Request") and response.status_code == 302:
             response = HttpResponseClientRedirect(response["Location"])
@@ -50,6 +58,13 @@ def htmx_responses(get_response: View) -> View:
         return response
 
     return middleware
+
+
+def _is_allowed_in_background(request: HttpRequest) -> bool:
+    try:
+        return request.method in ("GET", "HEAD") or resolve(request.path_info).view_name in BACKGROUND_POST_ROUTES
+    except Resolver404:
+        return False
 
 
 def refuse_nul(get_response: View) -> View:

@@ -30,4 +30,6 @@ def categories_to_offer(repository: Repository) -> list[str]:
 
 def require_possible(repository: Repository, kind: str, category: str = "") -> None:
     if cause := obstacle(repository, kind, category):
-        raise DecisionError(f"Nothing was changed. {cause}")
+        has_choice = kind == Write.Kind.DISCUSSION and categories_to_offer(repository)
+        way_out = " You can also give one of them as the category of this discussion alone." if has_choice else ""
+        raise DecisionError(f"Nothing was changed. {cause}{way_out}")

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from feedback.actors import Actor
+from feedback.digests import digest_of
 from feedback.models import Pattern
 from promotions.decisions.obstacles import require_possible
 from promotions.decisions.service import deciding, require_enabled
@@ -15,10 +16,16 @@ from promotions.proposals import bodies
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import write_key
 from promotions.rulefiles.editing import plan_retirement
+from promotions.rulefiles.locate import Location, similar_lines
 from promotions.rulefiles.records import FileEdit
 from promotions.rulefiles.service import stored_snapshot
-from promotions.states import Move
-from promotions.transitions import DecisionError, move
+from promotions.states import STALLED, Move, State
+from promotions.transitions import DecisionError, conflict, move
+
+PATCH_COMMITTER = "whoever committed the patch"
+# In these states Precedent has not found the rule, though it may be in a file under other words.
+NOT_FOUND = STALLED | {State.REMOVED}
+MOST_POSSIBLE_LINES = 300
 
 
 def retirement_edit(promotion: Promotion) -> FileEdit:
@@ -50,12 +57,53 @@ def keep_rule(pattern: Pattern, actor: Actor, *, version: int | None = None) -> 
         is_withdrawn = queue.cancel(promotion.writes.filter(kind__in=CHANGES), f"Withdrawn by {actor.name}.")
         if (promotion.item_number and stored_snapshot(promotion.repository).is_read) or not is_withdrawn:
             raise DecisionError("The retirement has gone to GitHub. Close it there to keep the rule.")
-        move(promotion, Move.KEEP, actor)
+        end_retirement(promotion, actor)
+    return promotion
+
+
+def end_retirement(promotion: Promotion, actor: Actor, detail: str = "") -> None:
+    """Keeps the rule, and credits it again to its approver and to the issue or PR that added it."""
+    decisions = (Move.APPROVE, Move.REJECT, Move.UNDO, Move.REOPEN)
+    last = promotion.events.filter(move__in=[step.name for step in decisions]).last()
+    origin: dict[str, object] = {"item_number": None, "item_url": ""}
+    if last and last.move == Move.APPROVE.name:
+        origin |= {"decided_by": last.actor, "decided_at": last.created_at}
+        if write := promotion.writes.filter(kind__in=CHANGES, retires=False, created_at__gte=last.created_at).last():
+            origin |= {"via": write.kind, "item_number": write.number, "item_url": write.url}
+    else:
+        origin |= {"decided_by": PATCH_COMMITTER, "decided_at": None, "via": Via.PATCH}
+    move(promotion, Move.KEEP, actor, detail, **origin)
+
+
+def possible_lines(promotion: Promotion) -> dict[str, Location]:
+    """Lists the lines that could be a rule which was not found, by a key that stays the same when they move."""
+    if promotion.state not in NOT_FOUND:
+        return {}
+    lines = similar_lines(stored_snapshot(promotion.repository).files, promotion.landed_text or promotion.rule)
+    return {digest_of(f"{line.path}\n{line.text}"): line for line in lines[:MOST_POSSIBLE_LINES]}
+
+
+def point_at_line(pattern: Pattern, key: str, actor: Actor, *, version: int | None = None) -> Promotion:
+    """Takes one of `possible_lines` to be the rule. Its words become the rule's, since they are all that marks it."""
+    with deciding(pattern, version) as promotion:
+        if promotion.state not in NOT_FOUND:
+            raise conflict(promotion)
+        line = possible_lines(promotion).get(key)
+        if line is None:
+            raise DecisionError("That line has changed meanwhile. Choose again.")
+        now = timezone.now()
+        written_at = promotion.repository.files.get(path=line.path).written_at(line.line) or now
+        landed_at = promotion.landed_at or min(now, max(written_at, promotion.decided_at or promotion.created_at))
+        wording = {"rule": line.text, "reason": "", "example": None, "landed_text": line.text}
+        place = {"path": line.path, "landed_line": line.line, "landed_at": landed_at, "ended_at": None}
+        detail = f"In {line.path}, on line {line.line}. It was approved as “{promotion.rule}”"
+        move(promotion, Move.LAND, actor, detail, **wording, **place)
+    measure_rules(promotion.repository)
     return promotion
 
 
 def record_by_hand(pattern: Pattern, moment: datetime, actor: Actor, *, version: int | None = None) -> Promotion:
-    """Where Precedent cannot read the files, a person says when the rule landed or, if it is retiring, left."""
+    """Records when the rule landed or, if it is retiring, left. It is only for files that Precedent cannot read."""
     with deciding(pattern, version) as promotion:
         if stored_snapshot(promotion.repository).is_read:
             raise DecisionError("Precedent reads this repository's files, and will see the change by itself.")

@@ -12,6 +12,7 @@ from feedback.actors import PRECEDENT
 from feedback.github import Client, ItemState, Part
 from feedback.models import Repository, RepositoryFile, Tree
 from feedback.records import PullState
+from promotions.decisions.rules import PATCH_COMMITTER, end_retirement
 from promotions.decisions.service import announce
 from promotions.models import CHANGES, Promotion, Via
 from promotions.outbox import queue
@@ -64,7 +65,7 @@ def follow_files(repository: Repository, items: Mapping[int, ItemState] | None =
 
 
 def _locate(promotion: Promotion, snapshot: Snapshot, rows: Mapping[str, RepositoryFile]) -> Location | None:
-    """Outside its target, the same words are the rule only if they carry its id or came after the decision."""
+    """Finds the rule. Outside its target, its words count only if they carry its id or came after the decision."""
     rule = Choice.of(promotion).as_rule(promotion.rule_id)
     decided_at = (promotion.decided_at or promotion.created_at).replace(microsecond=0)
     for path in sorted(rows, key=lambda path: (rule.id not in rows[path].text, path != promotion.path)):
@@ -92,7 +93,7 @@ def _follow_item(promotion: Promotion, item: ItemState | None) -> None:
             move(promotion, step, PRECEDENT, f"{detail} was reopened.")
     elif promotion.state == State.RETIRING:
         if Tree.objects.filter(repository=promotion.repository_id).exists():  # Otherwise a person has to say.
-            move(promotion, Move.KEEP, PRECEDENT, f"#{promotion.item_number} ended without taking it out.")
+            end_retirement(promotion, PRECEDENT, f"#{promotion.item_number} ended without taking it out.")
     elif promotion.state == State.ISSUE_OPEN:
         move(promotion, Move.CLOSE_ISSUE, PRECEDENT, detail)
     elif promotion.state == State.PULL_OPEN and item and item.merged_at:
@@ -103,7 +104,7 @@ def _follow_item(promotion: Promotion, item: ItemState | None) -> None:
 
 
 def _landing_time(promotion: Promotion, file: RepositoryFile, found: Location, item: ItemState | None) -> datetime:
-    """A merged PR's time is exact. A line's date is its commit's, which can be older than the decision."""
+    """Dates the landing by its merged PR, or else by the line's commit, but never before the decision."""
     if item and item.merged_at:
         return item.merged_at
     merged = promotion.repository.pulls.filter(number=promotion.item_number or 0).exclude(merged_at=None).first()
@@ -118,7 +119,7 @@ def _on_present(promotion: Promotion, found: Location, landed_at: datetime) -> N
     is_new_wording = found.text != promotion.landed_text
     if promotion.state not in IN_FORCE:
         was_discussing = promotion.state == State.DISCUSSING
-        decided_by = promotion.decided_by if promotion.state not in WAITING else "whoever committed the patch"
+        decided_by = promotion.decided_by if promotion.state not in WAITING else PATCH_COMMITTER
         dates = {"landed_at": promotion.landed_at or landed_at, "ended_at": None, "decided_by": decided_by}
         move(promotion, Move.LAND, PRECEDENT, f"In {found.path}, on line {found.line}.", **place, **dates)
         queue.cancel(promotion.writes.filter(kind__in=CHANGES), "The rule is in the file already.")

@@ -1,13 +1,15 @@
-"""Finding a rule in the files: by its hidden id, or else by its words."""
+"""Finds a rule in the files: by its hidden id, or else by its words."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from feedback.text.markdown import split_code_spans
 from promotions.rulefiles.document import Document, Passage
+from promotions.rulefiles.paths import is_markdown
 from promotions.rulefiles.records import Files, RepoFile, Rule
 from promotions.rulefiles.wording import sentences_of
 
@@ -69,13 +71,25 @@ def locate_in(file: RepoFile, rule: Rule) -> Excerpt | None:
     return None
 
 
+def similar_lines(files: Files, text: str) -> list[Location]:
+    """Lists every passage that could be followed as a rule, those that share most words with `text` first."""
+    wanted = words_of(text).split()
+    lines = []
+    for path in filter(is_markdown, sorted(files)):
+        for passage in passages_of(files[path]):
+            if not (passage.rule_id or passage.is_negated) and re.search(r"\w", passage.text):
+                excerpt = Excerpt(passage, (0, len(passage.text)))
+                lines.append(Location(path, excerpt.line, excerpt.text, is_reworded=True))
+    return sorted(lines, key=lambda line: -SequenceMatcher(None, wanted, words_of(line.text).split()).quick_ratio())
+
+
 @lru_cache(maxsize=256)  # Every rule is looked for in every file.
 def passages_of(file: RepoFile) -> tuple[Passage, ...]:
     return () if file.link_target else tuple(Document(file.text).passages)
 
 
 def find_words(passages: list[Passage], text: str) -> Excerpt | None:
-    """The first run of whole sentences that says just this. "Never use tabs" does not hold "Use tabs"."""
+    """Finds the first run of whole sentences that says just this. "Never use tabs" does not hold "Use tabs"."""
     wanted = words_of(text)
     for passage in passages:
         if not wanted or wanted not in words_of(passage.text):
@@ -102,12 +116,12 @@ def sentence_spans(text: str) -> Iterator[Span]:
 
 @lru_cache(maxsize=8192)
 def words_of(text: str) -> str:
-    """The text without case, wrapping, emphasis or punctuation."""
+    """Returns the text without case, wrapping, emphasis or punctuation."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return " ".join(word.strip("_") for word in _WORD.findall(plain))
 
 
 def _wordings(rule: Rule) -> list[str]:
-    """Fullest first, so that retiring takes the reason away with the rule."""
+    """Lists the ways to write the rule, fullest first, so that retiring takes the reason away with the rule."""
     bare = Rule(rule.id, rule.text)
     return list(dict.fromkeys(sentences_of(each, scoped) for each in (rule, bare) for scoped in (True, False)))

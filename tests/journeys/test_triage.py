@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -55,6 +56,40 @@ def test_the_inbox_is_cleared_by_keyboard_alone(page_as, member, repository):
     page.keyboard.type("Say it with keys.")
     follow(page, "Escape", "a", "Enter")
     assert (promotion_of(second).state, promotion_of(second).rule) == (State.APPROVED, "Say it with keys.")
+
+
+def test_the_live_preview_never_decides_or_downloads(page_as, member, repository):
+    pattern = repository.patterns.ranked().first()
+    page = page_as(member(repository))
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url.split("/")[-2]))
+    page.clock.install()
+    page.goto(f"/patterns/{pattern.pk}/")
+    page.clock.pause_at(datetime.now(UTC) + timedelta(minutes=1))  # The preview's delay now ends only when told to.
+
+    def expect_preview(text):
+        page.clock.run_for(300)
+        expect(page.locator("#preview")).to_contain_text(text)
+
+    press(page, "e", "Control+a")
+    page.keyboard.type("Half a rule")
+    press(page, "Escape", "a")
+    expect(page.get_by_role("button", name="Approve")).to_be_focused()
+    expect_preview("Half a rule")
+    assert (posts, repository.promotions.count()) == (["preview"], 0)
+
+    page.get_by_label("Rule", exact=True).fill("A whole rule.")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download patch").dblclick()
+    expect_preview("A whole rule.")
+    assert "+- A whole rule." in download.value.path().read_text()
+    assert posts == ["preview", "patch", "preview"]
+
+    page.get_by_label("Rule", exact=True).fill("The final rule.")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Approve").evaluate("button => { button.click(); button.click() }")
+    assert [each for each in posts if each != "preview"] == ["patch", "approve"]
+    assert (promotion_of(pattern).rule, repository.writes.count()) == ("The final rule.", 1)
 
 
 def test_rows_are_snoozed_in_bulk_by_keyboard(page_as, member, repository):

@@ -45,6 +45,23 @@ def test_sync_then_patterns(remote):
     assert run("patterns", "acme/app", "--json", "--category", "security") == "[]\n"
 
 
+def test_promote_refuses_what_github_would_until_that_is_put_right(remote, pattern_id):
+    remote.has_issues = False
+    run("sync", "acme/app")
+    with pytest.raises(CommandError, match=r"Nothing was changed. Issues are switched off"):
+        run("promote", pattern_id, "--target", "agents")
+    remote.has_issues = True
+    assert run("promote", pattern_id, "--target", "agents").strip() == remote.issues[0].url
+
+
+def test_promote_discusses_in_an_existing_category(remote, pattern_id):
+    Repository.objects.update(discussion_category="Missing")
+    command = ("promote", pattern_id, "--target", "agents", "--via", "discussion")
+    with pytest.raises(CommandError, match=r"no discussion category called “Missing”.*: Loreli"):
+        run(*command)
+    assert run(*command, "--category", "loreli").strip() == remote.discussions[0].url
+
+
 @pytest.mark.parametrize(
     ("via", "status"), [("issue", "issue_open"), ("discussion", "discussing"), ("pull-request", "pr_open")]
 )

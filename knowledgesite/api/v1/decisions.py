@@ -95,9 +95,10 @@ class Approve(Proposal):
 
 class Discuss(Proposal):
     action: Literal["discuss"]
+    category: Line = Field("", max_length=100, description="An existing discussion category, if not the usual one.")
 
     def apply(self, pattern: models.Pattern, actor: Actor) -> None:
-        service.discuss(pattern, self.choice(pattern), actor, version=self.version)
+        service.discuss(pattern, self.choice(pattern), actor, category=self.category, version=self.version)
 
 
 class Reject(NewDecision):

@@ -6,10 +6,12 @@ from django.core.management.base import CommandError
 
 from feedback.actors import COMMAND_LINE, Actor
 from feedback.collect.connect import client_for
+from feedback.collect.details import record_overview
 from feedback.models import Pattern, Role
 from knowledgesite.accounts.models import find_user
 from knowledgesite.management import base
 from promotions.decisions import service
+from promotions.decisions.obstacles import obstacle
 from promotions.models import CHANGES, Promotion, Via, Write
 from promotions.outbox.delivery import send_due
 from promotions.proposals.choice import Choice
@@ -32,6 +34,7 @@ class Command(base.Command):
         parser.add_argument("--scope", metavar="GLOB", action="append", help="paths that the rule applies to")
         parser.add_argument("--assignee", metavar="LOGIN", default="", help="for the action issue")
         parser.add_argument("--via", default=Via.ISSUE.value, metavar="|".join(ROUTES))
+        parser.add_argument("--category", metavar="NAME", default="", help="an existing one, for the discussion")
         parser.add_argument("--as", dest="user", metavar="USER", help="the user to record the decision for")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -41,14 +44,20 @@ class Command(base.Command):
             raise CommandError(f"There is no target {options['target']!r}. Choose from: {', '.join(TARGETS)}.")
         if options["path"] and options["target"] != "custom":
             raise CommandError("--path goes with --target custom only.")
+        if options["category"] and options["via"] != "discussion":
+            raise CommandError("--category goes with --via discussion only.")
         pattern = _pattern(options["id"])
         actor, repository = _actor(options["user"], pattern), pattern.repository
+        if obstacle(repository, options["via"], options["category"]):
+            # It may have been put right since the last sync.
+            with client_for(repository) as client:
+                record_overview(repository.connection, client.overview())
         if request_file(repository, options["path"]):
             with client_for(repository) as client:
                 refresh_files(repository, client, repository.connection.head_sha)
         try:
             if options["via"] == "discussion":
-                promotion = service.discuss(pattern, _choice(pattern, options), actor)
+                promotion = service.discuss(pattern, _choice(pattern, options), actor, category=options["category"])
             else:
                 promotion = service.approve(pattern, _choice(pattern, options), actor, options["via"])
         except DecisionError as error:

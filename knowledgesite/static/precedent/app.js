@@ -91,6 +91,7 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
   const { fill, value, open, tick } = button.dataset;
+  if ("stays" in button.dataset && event.detail > 1) event.preventDefault(); // A double click downloads once.
   if (button.dataset.copy) copy(button);
   if ("dismiss" in button.dataset) button.closest(".toast").remove();
   if (open) document.getElementById(open).showModal();
@@ -141,7 +142,7 @@ document.addEventListener("htmx:responseError", (event) => {
 
 // Correcting the evidence or leaving a note reloads the page, which must not cost the wording typed so far.
 function keepWording(form) {
-  const key = `precedent.wording:${form.getAttribute("hx-post")}:${form.elements.version.value}`;
+  const key = `precedent.wording:${new URL(form.action).pathname}:${form.elements.version.value}`;
   const fields = ["rule", "target", "custom_path", "reason", "scope", "assignee"].map((name) => form.elements[name]);
   const kept = JSON.parse(sessionStorage.getItem(key));
   form.addEventListener("input", () => sessionStorage.setItem(key, JSON.stringify(fields.map((field) => field.value))));

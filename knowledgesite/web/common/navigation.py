@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Count, Q
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
@@ -11,6 +12,7 @@ from feedback.models import Repository
 from feedback.scheduling import is_stalled
 from knowledgesite.web.common.access import Scope, selected_repository, visible_repositories
 from promotions.inbox import open_count
+from promotions.models import Write
 from promotions.outbox.queue import UNDO_SECONDS
 
 # The route's name, its label and icon, and the paths that belong to it besides its own.
@@ -32,6 +34,7 @@ class Link:
     label: str
     icon: str
     is_current: bool
+    failed_writes: int
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
@@ -41,7 +44,8 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 def _frame(request: HttpRequest) -> dict[str, Any]:
     scope = Scope(visible_repositories(request), selected_repository(request))
-    links = [_link(request, *page) for page in PAGES]
+    failed = _failed_writes(scope.repositories)
+    links = [_link(request, failed, *page) for page in PAGES]
     is_list = any(request.path == reverse(link.name) for link in links if link.name != "repositories")
     return {
         "scope": scope,
@@ -56,9 +60,17 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def _link(request: HttpRequest, name: str, label: str, icon: str, other_path: str) -> Link:
+def _failed_writes(repositories: list[Repository]) -> dict[str, int]:
+    """Counts the writes that wait for a person, by the name of the page that shows them."""
+    failed = Write.objects.filter(repository__in=repositories, status=Write.Status.FAILED)
+    return failed.aggregate(promotions=Count("promotion"), repositories=Count("pk", filter=Q(promotion=None)))
+
+
+def _link(request: HttpRequest, failed: dict[str, int], name: str, label: str, icon: str, other_path: str) -> Link:
     sections = tuple(path for path in (reverse(name), other_path) if len(path) > 1)
-    return Link(name, label, icon, request.path == reverse(name) or request.path.startswith(sections))
+    return Link(
+        name, label, icon, request.path == reverse(name) or request.path.startswith(sections), failed.get(name, 0)
+    )
 
 
 def is_busy(repository: Repository) -> bool:

@@ -19,6 +19,7 @@ from feedback.wording import count
 from knowledgesite.web.common.access import posted_ids, require_role, visible
 from knowledgesite.web.inbox import filter_query, posted_version
 from knowledgesite.web.patterns.forms import (
+    CategoryForm,
     ChoiceForm,
     DateForm,
     NoteForm,
@@ -66,7 +67,7 @@ class Decision:
         return redirect(self.pattern.get_absolute_url() + filter_query(self.request))
 
     def move_on(self, verb: str, promotion: Promotion) -> HttpResponse:
-        """To the next pattern of the list, with a way back to this one."""
+        """Redirects to the next pattern of the list, with a way back to this one."""
         if not (self.place.get("position") and self.place["next"]):
             return self.stay(f"{verb}.")
         message = f"{verb}: {excerpt(wording_of(promotion.pattern), 90)}"
@@ -96,7 +97,8 @@ class Decision:
         return self.approve(Via.PULL_REQUEST)
 
     def discuss(self) -> HttpResponse:
-        promotion = service.discuss(self.pattern, self.choice(), self.actor, version=self.version)
+        category = self.valid(CategoryForm(self.request.POST)).cleaned_data["category"]
+        promotion = service.discuss(self.pattern, self.choice(), self.actor, category=category, version=self.version)
         return self.move_on("Put up for discussion", promotion) if self.pattern.repository.is_connected else self.stay()
 
     def reject(self) -> HttpResponse:
@@ -140,6 +142,10 @@ class Decision:
         rules.record_by_hand(self.pattern, moment, self.actor, version=self.version)
         return self.stay("Recorded.")
 
+    def point(self) -> HttpResponse:
+        rules.point_at_line(self.pattern, self.request.POST.get("line", ""), self.actor, version=self.version)
+        return self.stay("Precedent follows that line from now on.")
+
     def assign(self) -> HttpResponse:
         owner = get_user_model().objects.filter(pk__in=posted_ids(self.request, "owner")).first()
         triage.assign(self.pattern, owner, self.actor, seen=next(iter(posted_ids(self.request, "seen")), None))
@@ -162,6 +168,7 @@ ACTIONS: dict[str, Callable[[Decision], HttpResponse]] = {
     "retire": Decision.retire,
     "keep": Decision.keep,
     "record": Decision.record,
+    "point": Decision.point,
     "assign": Decision.assign,
     "note": Decision.note,
 }
@@ -194,7 +201,7 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def give_up(request: HttpRequest, pk: int) -> HttpResponse:
-    """For a comment or a closing that GitHub keeps refusing, and that would hold up those after it."""
+    """Cancels a comment or a closing that GitHub keeps refusing, and that would hold up those after it."""
     write = get_object_or_404(visible(request, Write.objects.all()), pk=pk)
     actor = require_role(request, write.repository)
     queue.give_up(Write.objects.filter(pk=pk), f"{actor.name} gave up on it.")

@@ -10,6 +10,7 @@ from promotions.models import Via, Write, WrittenLine
 from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
 from promotions.rulefiles.targets import TARGETS
 
+EARLIEST_YEAR = 2000
 SNOOZE_DAYS = {7: "A week", 30: "A month", 90: "Three months"}
 PREVIEWS = {
     "diff": "File",
@@ -29,7 +30,7 @@ class OneLineField(forms.CharField):
 
 
 class ChoiceForm(forms.Form):
-    """An empty rule passes here, since a broad pattern may be discussed without one; deciding refuses it."""
+    """A rule's wording and target. The rule may be empty, since a broad pattern can be discussed without one."""
 
     rule = OneLineField(required=False, max_length=MAX_RULE_CHARACTERS, widget=forms.Textarea({"rows": 3}))
     target = forms.ChoiceField(choices=[(key, target.label) for key, target in TARGETS.items()])
@@ -98,6 +99,10 @@ class ChoiceForm(forms.Form):
         return choice.sharpening(line.path, line.text) if line else choice
 
 
+class CategoryForm(forms.Form):
+    category = forms.CharField(max_length=100, required=False)
+
+
 class RejectForm(forms.Form):
     why = OneLineField(max_length=1000, error_messages={"required": "To reject, give a reason."})
 
@@ -120,7 +125,7 @@ class DateForm(forms.Form):
 
     def clean_date(self) -> datetime:
         day = self.cleaned_data["date"]
-        if not day.year >= 2000 or day > timezone.localdate():
+        if day.year < EARLIEST_YEAR or day > timezone.localdate():
             raise forms.ValidationError("That date is in the future, or too long ago.")
         return min(timezone.now(), timezone.make_aware(datetime.combine(day, time.max)))
 

@@ -5,11 +5,12 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils import timezone
 
-from feedback.models import Pattern, Role
+from feedback.models import Pattern, Repository, Role
 from knowledgesite.web.inbox import filter_query
 from knowledgesite.web.patterns.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm, errors_of
 from knowledgesite.web.patterns.twins import decidable_twins
-from promotions.decisions.rules import retirement_edit
+from promotions.decisions.obstacles import categories_to_offer, obstacle
+from promotions.decisions.rules import possible_lines, retirement_edit
 from promotions.models import Promotion, Write
 from promotions.proposals.service import ALWAYS_OFFERED, Proposer, promotion_of
 from promotions.rulefiles.diff import unified_diff
@@ -38,6 +39,8 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
         "snooze_days": SNOOZE_DAYS,
         "today": timezone.localdate(),
     }
+    if context["can_decide"]:
+        context |= _obstacle_context(promotion, pattern.repository) | {"possible_lines": possible_lines(promotion)}
     if Move.APPROVE.is_legal_from(promotion.state):
         form = form or ChoiceForm(pattern, proposer.default_choice())
         context["twins"] = decidable_twins(request, pattern, only=TWIN_COLUMNS)
@@ -68,6 +71,16 @@ def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) 
     except RuleFileError as error:
         context["problem"] = str(error)
     return context
+
+
+def _obstacle_context(promotion: Promotion, repository: Repository) -> dict[str, Any]:
+    categories = categories_to_offer(repository)
+    kinds = [Write.Kind.ISSUE, Write.Kind.PULL_REQUEST]
+    if Move.DISCUSS.is_legal_from(promotion.state) and not categories:
+        kinds.append(Write.Kind.DISCUSSION)
+    obstacles = {kind.name.lower(): obstacle(repository, kind) for kind in kinds}
+    causes = list(dict.fromkeys(filter(None, obstacles.values())))
+    return {"obstacles": obstacles, "obstacle_causes": causes, "discussion_categories": categories}
 
 
 def _is_on_its_way(write: Write) -> bool:

@@ -25,6 +25,18 @@ def test_an_approval_becomes_one_issue(api, pattern, repository, remote):
     assert AuditEvent.objects.get(action="approved it").user == api.user
 
 
+def test_a_write_that_github_would_refuse_is_refused_with_its_cause(api, pattern, repository, remote):
+    remote.has_issues = False
+    remote.categories.clear()
+    remote.add_category("Ideas")
+    advance(repository)
+    for action, cause in {"approve": "Issues are switched off", "discuss": "Ideas"}.items():
+        refusal = api.decide(pattern, action)
+        assert (refusal.status_code, cause in refusal.json()["detail"]) == (422, True)
+    assert not Write.objects.exists()
+    assert api.decide(pattern, "discuss", category="Ideas").json()["status"] == "discussing"
+
+
 def test_a_rule_from_pull_request_to_retirement(api, pattern, repository, remote):
     api.decide(pattern, "approve", via="pull-request", rule=RULE, scope=["src/**/*.{py,pyi}"], reason="We translate.")
     advance(repository)

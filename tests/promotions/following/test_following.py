@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from feedback.actors import Actor
 from promotions.decisions import rules, service
 from promotions.impact.service import impact_of
 from promotions.models import Via, WrittenLine
@@ -105,6 +106,43 @@ def test_a_retirement_closed_without_the_change_keeps_the_rule(remote, repositor
     remote.close_issue(remote.issues[0])
     advance(repository)
     assert promotion_of(pattern).state == State.LANDED
+
+
+@pytest.mark.parametrize("ending", ["closed", "withdrawn"])
+def test_a_rule_that_stays_names_its_approver_and_pull_request_again(remote, repository, pattern, landed, ending):
+    rules.retire(pattern, "", Actor("retirer"), Via.PULL_REQUEST)
+    if ending == "closed":
+        send_due()
+        remote.close_pull(remote.pulls[-1])
+    else:
+        rules.keep_rule(pattern, LEAD)
+    advance(repository)
+    kept = promotion_of(pattern)
+    assert (kept.state, kept.decided_by, kept.via) == (State.LANDED, "lead", Via.PULL_REQUEST)
+    assert (kept.item_number, kept.item_url) == (landed.item_number, landed.item_url)
+    assert abs(kept.decided_at - landed.decided_at) < timedelta(seconds=5)
+
+
+@pytest.mark.parametrize(("via", "state"), [(Via.PULL_REQUEST, State.REMOVED), (Via.ISSUE, State.ISSUE_CLOSED)])
+def test_a_rule_reworded_without_its_id_can_be_pointed_at(remote, repository, pattern, via, state):
+    service.approve(pattern, CHOICE, LEAD, via)
+    send_due()
+    remote.merge_pull(remote.pulls[-1]) if via == Via.PULL_REQUEST else remote.close_issue(remote.issues[0])
+    words = "Strings for users go through `tr()`, as <b>@docs</b> say. No exceptions."
+    remote.commit_files({"AGENTS.md": f"{ORIGINAL}- {words}\r\n"})
+    advance(repository)
+    assert promotion_of(pattern).state == state
+    key, closest = next(iter(rules.possible_lines(promotion_of(pattern)).items()))
+    assert closest.text == words
+    with pytest.raises(DecisionError, match="has changed meanwhile"):
+        rules.point_at_line(pattern, "no such key", LEAD)
+
+    rules.point_at_line(pattern, key, LEAD)
+    remote.commit_files({"AGENTS.md": f"Hello.\r\n\r\n{ORIGINAL}- {words}\r\n"})
+    advance(repository)
+    found = promotion_of(pattern)
+    assert (found.state, found.landed_text, found.landed_line, found.ended_at) == (State.LANDED, words, 6, None)
+    assert rules.retirement_edit(found).after == f"Hello.\r\n\r\n{ORIGINAL}"
 
 
 def test_a_path_that_no_longer_exists_is_noticed(remote, repository, pattern):
