@@ -105,6 +105,7 @@ def _classify_batch(
         _replace_markers(repository, list(Marker.objects.filter(**{f"comment__{relation}__in": ids})), wanted)
         model.objects.filter(pk__in=ids).update(is_classified=True)
         if model is PullRequest:
+            repository.mark_changed(c.number for c in conversations)
             with_markers = {columns["number"] for columns in wanted.values()}
             reviewed = [c.number for c in conversations if c.number in with_markers or _was_reviewed(c, policy)]
             PullRequest.objects.filter(pk__in=ids).update(is_reviewed=False)

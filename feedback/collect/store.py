@@ -43,7 +43,7 @@ def save(repository: Repository, records: Iterable[Record], *, is_current: bool 
             writer.save_comments([r for r in batch if isinstance(r, CommentRecord)])
             writer.save_commits([r for r in batch if isinstance(r, CommitRecord)])
             if writer.changed:
-                repository.mark_changed()
+                repository.mark_changed(r.number for r in batch if isinstance(r, PullRecord | CommentRecord))
         changed += writer.changed
     return changed
 
@@ -60,7 +60,7 @@ def remove_comments_not_in(repository: Repository, listings: dict[int, Collectio
     if gone:
         Comment.objects.filter(pk__in=[row[0] for row in gone]).delete()
         _reclassify(repository, {row[1] for row in gone})
-        repository.mark_changed()
+        repository.mark_changed(row[1] for row in gone)
     return len(gone)
 
 

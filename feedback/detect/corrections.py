@@ -127,6 +127,7 @@ def set_marker_category(marker: Marker, category: str, actor: Actor) -> None:
         repository=repository, marker_key=marker.key, defaults={"category": category, "corrected_by_id": actor.user_id}
     )
     Marker.objects.filter(pk=marker.pk).update(category=category, confidence=1, is_placed=False)
+    repository.mark_changed([marker.number])
     for pattern in repository.patterns.filter(pk__in=marker.evidence.values("pattern")).select_for_update(no_key=True):
         refresh(pattern)
     audit(actor, "changed a category", f"A comment on {marker.reference}: to {category}", repository)

@@ -174,4 +174,5 @@ def _choose(repository: Repository, source: Source, comment: Comment | None) -> 
     library = library_of(repository)
     library.chosen |= dict.fromkeys(keys, source.number)
     library.save(update_fields=["chosen"])
+    repository.mark_changed([source.number])
     update_library(repository)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -72,6 +72,15 @@ def read_findings(
         yield from _in_their_surroundings(repository, batch, policy, blocking)
 
 
+def patterns_by_marker(repository: Repository, keys: Iterable[object]) -> dict[str, list[int]]:
+    """The ids of the specific patterns that have each of these markers as evidence."""
+    patterns: dict[str, list[int]] = defaultdict(list)
+    evidence = Evidence.objects.filter(marker__in=repository.markers.filter(key__in=keys), pattern__is_broad=False)
+    for key, pattern_id in evidence.order_by("pattern_id").values_list("marker__key", "pattern"):
+        patterns[key].append(pattern_id)
+    return patterns
+
+
 def _marked(pulls: QuerySet[PullRequest]) -> list[_Said]:
     columns = ("key", "number", "created_at", "text", "suggestion", "category", "severity", "is_tagged")
     rows = Marker.objects.filter(comment__pull__in=pulls).values_list(
@@ -127,11 +136,7 @@ def _in_their_surroundings(
     shown = Comment.objects.filter(pull__in=list(pulls.values()), is_pending=False, is_minimized=False)
     for comment in shown.order_by("created_at", "github_id"):
         comments[comment.number].append(comment)
-    patterns: dict[str, list[int]] = defaultdict(list)
-    markers = repository.markers.filter(key__in=[said.key for said in admitted])
-    evidence = Evidence.objects.filter(marker__in=markers, pattern__is_broad=False).order_by("pattern_id")
-    for key, pattern_id in evidence.values_list("marker__key", "pattern"):
-        patterns[key].append(pattern_id)
+    patterns = patterns_by_marker(repository, [said.key for said in admitted])
     for said in admitted:
         around, source = comments[said.number], comment_of(said.key)
         if found := next((each for each in around if (each.kind, each.github_id) == source), None):

@@ -15,14 +15,14 @@ from django.db.models import Q
 from feedback.classify.service import policy_for
 from feedback.classify.trust import Policy
 from feedback.digests import digest_of
-from feedback.library.changes import fingerprints
 from feedback.library.findings import Finding, Skipped
 from feedback.library.profile import Profile
-from feedback.library.reading import read_findings
+from feedback.library.reading import patterns_by_marker, read_findings
 from feedback.library.store import shelve
 from feedback.library.survey import update_profile
 from feedback.models import DetectionState, Repository
 from feedback.models.library import Appraisal, Library, Trigger
+from feedback.models.repository import NEVER
 from feedback.storage import batched
 
 VERSION = 1  # Raise it with any change that could alter a stored entry, and all are derived again.
@@ -35,9 +35,8 @@ def update_library(repository: Repository) -> None:
     classified_with = DetectionState.objects.filter(repository=repository).values_list("classified_with", flat=True)
     read_with = digest_of(VERSION, classified_with.first())
     is_anew = library.read_with != read_with
-    current = fingerprints(repository, library.chosen)
-    known = library.fingerprints
-    changed = {int(pr) for pr in current.keys() | known.keys() if is_anew or current.get(pr) != known.get(pr)}
+    changed, revision = repository.changes_since(NEVER if is_anew else library.revision)
+    changed |= _regrouped_or_deleted(repository)
     if changed:
         policy = policy_for(repository)
         for numbers in batched(sorted(changed), PULLS_PER_BATCH):
@@ -49,10 +48,9 @@ def update_library(repository: Repository) -> None:
     since = library.rescore_from if scored_with == library.scored_with and not is_anew else THE_BEGINNING
     if since:
         shelve(repository, profile, since, Trigger.RETROACTIVE if is_anew else Trigger.AUTOMATIC)
-    if since or changed:
-        Library.objects.filter(pk=library.pk).update(
-            read_with=read_with, scored_with=scored_with, fingerprints=current, rescore_from=None
-        )
+    Library.objects.filter(pk=library.pk).update(
+        read_with=read_with, scored_with=scored_with, revision=revision, rescore_from=None
+    )
 
 
 def library_of(repository: Repository) -> Library:
@@ -63,6 +61,15 @@ def forget_reading(repository: Repository) -> None:
     """Makes the next run read and score the whole history."""
     Library.objects.filter(repository=repository).update(read_with="")
     repository.mark_changed()
+
+
+def _regrouped_or_deleted(repository: Repository) -> set[int]:
+    """The PRs that carry no sign of their change: they are gone, or detection moved a finding between patterns."""
+    scored = repository.appraisals.filter(finding__isnull=False)
+    patterns = patterns_by_marker(repository, scored.values("key"))
+    stored = scored.values_list("number", "key", "finding__pattern_ids")
+    deleted = repository.appraisals.exclude(number__in=repository.pulls.values("number"))
+    return {number for number, key, ids in stored if ids != patterns[key]} | {*deleted.values_list("number", flat=True)}
 
 
 def _rescore_from(repository: Repository, moment: datetime) -> None:

@@ -56,6 +56,7 @@ class PullRequest(Conversation):
     paths = models.JSONField(default=list)
     is_reviewed = models.BooleanField(default=False)  # Someone other than its author reviewed or commented on it.
     is_reverted = models.BooleanField(default=False)
+    revision = models.PositiveBigIntegerField(default=0)  # The repository's, when `mark_changed` last named this PR.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="pull_number_is_unique")]

@@ -3,7 +3,7 @@ from enum import StrEnum
 from django.db import models
 
 from feedback.models.base import Addressable
-from feedback.models.repository import Repository
+from feedback.models.repository import NEVER, Repository
 
 
 class Room(StrEnum):
@@ -64,7 +64,7 @@ class Library(models.Model):
     chosen = models.JSONField(default=dict)  # Keys of findings that a person captured by force, with their PRs.
     read_with = models.CharField(max_length=64, blank=True)  # Digests of the code and settings last used.
     scored_with = models.CharField(max_length=64, blank=True)
-    fingerprints = models.JSONField(default=dict)  # By PR number, as last read.
+    revision = models.BigIntegerField(default=NEVER)  # The repository's, when its PRs were last read.
     rescore_from = models.DateTimeField(null=True)  # Findings from here on wait to be scored.
     edition = models.CharField(max_length=32, blank=True)  # Changes with any entry's text, for the search index.
 

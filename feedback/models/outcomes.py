@@ -4,7 +4,7 @@ from django.db import models
 
 from feedback.categories import CATEGORIES
 from feedback.models.history import PullRequest
-from feedback.models.repository import Repository
+from feedback.models.repository import NEVER, Repository
 
 CATEGORY_BITS = {category: 1 << position for position, category in enumerate(CATEGORIES)}
 
@@ -66,9 +66,7 @@ class Outcome(models.Model):
     restored_reference = models.CharField(max_length=20, blank=True)
     restored_url = models.TextField(blank=True)
 
-    # The PR as it last stood, which tells what has to be derived again.
-    stamp = models.CharField(max_length=200, blank=True)
-    scan_digest = models.CharField(max_length=16, blank=True)
+    scan_digest = models.CharField(max_length=16, blank=True)  # Of the PR's fields that the scan for reverts reads.
 
     class Meta:
         indexes = [
@@ -105,9 +103,7 @@ class OutcomeState(models.Model):
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="outcome_state")
     derived_with = models.CharField(max_length=64, blank=True)  # A digest of the code and the repository's names.
     has_reviews = models.BooleanField(default=False)  # Without them the two kinds of merge cannot be told apart.
-    last_comment_id = models.BigIntegerField(default=0)
-    last_marker_id = models.BigIntegerField(default=0)
-    checksums = models.CharField(max_length=80, blank=True)
+    revision = models.BigIntegerField(default=NEVER)  # The repository's, when its PRs were last read.
     last_commit_id = models.BigIntegerField(default=0)
     commit_count = models.PositiveIntegerField(default=0)
     scanned_until = models.DateTimeField(null=True)  # The newest change in the last scan. Null calls for another.

@@ -1,9 +1,10 @@
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Lower
 
 from feedback.categories import CATEGORIES
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     Visitor = AbstractBaseUser | AnonymousUser
 
 FULL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.+$)[A-Za-z0-9._-]{1,100}")
+NEVER = -1  # The revision of a stage that has not run, which every PR's is greater than.
 
 
 def parse_full_name(text: str) -> str:
@@ -119,8 +121,21 @@ class Repository(Addressable):
     def allows(self, user: "Visitor", role: Role) -> bool:
         return Repository.objects.visible_to(user, role).filter(pk=self.pk).exists()
 
-    def mark_changed(self) -> None:
-        Repository.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
+    @transaction.atomic
+    def mark_changed(self, numbers: Iterable[int] = ()) -> None:
+        """Raises the revision, and records it on these PRs, whose fields, comments or markers have changed.
+
+        This instance counts only its own raises, so that whoever holds it can tell that someone else has written.
+        """
+        stored = Repository.objects.filter(pk=self.pk)
+        stored.update(revision=models.F("revision") + 1)
+        self.pulls.filter(number__in=set(numbers)).update(revision=models.Subquery(stored.values("revision")))
+        self.revision += 1
+
+    def changes_since(self, revision: int) -> tuple[set[int], int]:
+        """The numbers of the PRs that changed after a revision, and the revision to ask from next time."""
+        latest = Repository.objects.values_list("revision", flat=True).get(pk=self.pk)
+        return set(self.pulls.filter(revision__gt=revision).values_list("number", flat=True)), latest
 
 
 class Membership(models.Model):

@@ -36,7 +36,7 @@ def scan(repository: Repository) -> tuple[dict[int, Revert], datetime]:
     return reverts, max(times, default=repository.created_at)
 
 
-def needs_scan(state: OutcomeState, changed_pulls: list[int], new_commits: QuerySet[Commit]) -> bool:
+def needs_scan(state: OutcomeState, changed_pulls: set[int], new_commits: QuerySet[Commit]) -> bool:
     """No scan is needed for what is newer than the last one, says nothing of reverts and repeats no reverted title."""
     repository, new_count = state.repository, new_commits.count()
     if state.scanned_until is None or len(changed_pulls) + new_count > MOST_TO_EXAMINE:

@@ -6,31 +6,22 @@ from datetime import UTC
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet, TextField
-from django.db.models.functions import Cast, Concat, Length
+from django.db.models import Count, F, Max, Q
 
 from feedback.detect.service import refresh_patterns_on
 from feedback.digests import digest_of
-from feedback.models import Comment, Commit, Marker, PullRequest, Repository
-from feedback.models.outcomes import REWARDS, Outcome, OutcomeKind, OutcomeState, RevertStatus
+from feedback.models import Comment, Marker, Repository
+from feedback.models.outcomes import CATEGORY_BITS, REWARDS, Outcome, OutcomeKind, OutcomeState, RevertStatus
+from feedback.models.repository import NEVER
 from feedback.outcomes import rescan
 from feedback.outcomes.agents import agent_of
 from feedback.outcomes.areas import area_of
-from feedback.outcomes.reviews import Reviews, read_reviews, reviewed_anew
 from feedback.outcomes.scan import Revert
-from feedback.records import Author, CommentKind, PullState
+from feedback.records import CHANGES_REQUESTED, Author, CommentKind, PullState
 from feedback.storage import batched
 
 VERSION = 1  # Raise it with any change that could alter a stored outcome, and all are derived again.
 BATCH = 400
-# GitHub moves `updated_at` with any change to a PR. The rest shows what a sync has added to an import.
-_STAMP = Concat(
-    *(Cast(name, TextField()) for name in ("updated_at", "changed_files", "commit_count")),
-    *(Cast(Length(name), TextField()) for name in ("title", "body", "head_ref")),
-    "state",
-    "merge_commit_sha",
-    output_field=TextField(),
-)
 _READ = (
     *rescan.PULL_COLUMNS,
     *("pk", "state", "created_at", "updated_at", "closed_at", "author_login", "author_is_bot", "labels", "paths"),
@@ -45,15 +36,17 @@ def update_outcomes(repository: Repository) -> None:
     is_outdated = state.derived_with != digest
     commits = repository.commits.aggregate(last=Max("pk", default=0), count=Count("pk"))
     new_commits = repository.commits.filter(pk__gt=state.last_commit_id)
-    pulls = repository.pulls.filter(is_placeholder=False)
-    changed = list((pulls if is_outdated else _changed(pulls, new_commits)).values_list("number", flat=True))
+    changed, state.revision = repository.changes_since(NEVER if is_outdated else state.revision)
+    shas = new_commits.values("sha")  # A commit's message can name the agent that wrote its PR.
+    with_new_commit = repository.pulls.filter(Q(merge_commit_sha__in=shas) | Q(head_sha__in=shas))
+    changed.update(with_new_commit.values_list("number", flat=True))
 
     reverts = known = rescan.stored_reverts(repository)
     if is_outdated or rescan.needs_scan(state, changed, new_commits):
         OutcomeState.objects.filter(pk=state.pk).update(scanned_until=None)  # A run that is cut short scans again.
         reverts, state.scanned_until = rescan.scan(repository)
     moved = {number for number in known.keys() | reverts.keys() if known.get(number) != reverts.get(number)}
-    for numbers in batched(sorted({*changed, *moved, *reviewed_anew(state)}), BATCH):
+    for numbers in batched(sorted(changed | moved), BATCH):
         _derive(repository, numbers, reverts)
     _mark_reverted(repository, {number for number in reverts if reverts[number].revert_status == RevertStatus.REVERTED})
 
@@ -63,17 +56,16 @@ def update_outcomes(repository: Repository) -> None:
     state.save()
 
 
-def _changed(pulls: QuerySet[PullRequest], new_commits: QuerySet[Commit]) -> QuerySet[PullRequest]:
-    shas = new_commits.values("sha")
-    return pulls.filter(
-        Q(outcome=None) | ~Q(outcome__stamp=_STAMP) | Q(merge_commit_sha__in=shas) | Q(head_sha__in=shas)
-    )
-
-
 def _derive(repository: Repository, numbers: Collection[int], reverts: dict[int, Revert]) -> None:
-    pulls = list(repository.pulls.filter(number__in=numbers, is_placeholder=False).values(*_READ, stamp=_STAMP))
+    pulls = list(repository.pulls.filter(number__in=numbers, is_placeholder=False).values(*_READ))
     ids = [pull["pk"] for pull in pulls]
-    reviews = read_reviews(Comment.objects.filter(pull__in=ids), Marker.objects.filter(comment__pull__in=ids))
+    requests = Comment.objects.filter(
+        pull__in=ids, kind=CommentKind.REVIEW, review_state=CHANGES_REQUESTED, is_pending=False
+    )
+    requested = set(requests.exclude(created_at__gt=F("pull__merged_at")).values_list("number", flat=True))
+    bits: dict[int, int] = defaultdict(int)
+    for number, category in Marker.objects.filter(comment__pull__in=ids).values_list("number", "category"):
+        bits[number] |= CATEGORY_BITS.get(category, 0)
     shas = {pull[name] for pull in pulls for name in ("merge_commit_sha", "head_sha")}
     messages = dict(repository.commits.filter(sha__in=shas).values_list("sha", "message"))
     # An import does not say which files a PR changed, so those that were commented on stand in for them.
@@ -87,16 +79,17 @@ def _derive(repository: Repository, numbers: Collection[int], reverts: dict[int,
         author = Author(pull["author_login"], pull["author_is_bot"])
         agent = agent_of(author, pull["head_ref"], pull["labels"], "\n".join(texts))
         area = area_of(pull["paths"] or commented[pull["pk"]])
-        columns = _columns(pull, reverts.get(pull["number"], _NO_REVERT), reviews)
+        columns = _columns(pull, reverts.get(pull["number"], _NO_REVERT), pull["number"] in requested)
+        columns["category_bits"] = bits[pull["number"]]
         outcomes.append(Outcome(repository_id=repository.pk, agent=agent, area=area, **columns))
     Outcome.objects.bulk_create(outcomes, update_conflicts=True, unique_fields=["pull"], update_fields=_WRITTEN)
 
 
-def _columns(pull: dict[str, Any], revert: Revert, reviews: Reviews) -> dict[str, Any]:
+def _columns(pull: dict[str, Any], revert: Revert, changes_requested: bool) -> dict[str, Any]:
     number, state = pull["number"], pull["state"]
     outcome = outcome_of(
         state,
-        changes_requested=number in reviews.changes_requested,
+        changes_requested=changes_requested,
         is_reverted=revert.revert_status == RevertStatus.REVERTED,
     )
     ended_at = pull["merged_at"] or pull["closed_at"] or pull["updated_at"]
@@ -108,8 +101,6 @@ def _columns(pull: dict[str, Any], revert: Revert, reviews: Reviews) -> dict[str
         "reward": REWARDS[outcome],
         "dated_at": dated_at,
         "day": dated_at.astimezone(UTC).date(),
-        "category_bits": reviews.category_bits.get(number, 0),
-        "stamp": pull["stamp"],
         "scan_digest": rescan.scan_digest(rescan.merged_pull(pull)) if state == PullState.MERGED else "",
         **{name: getattr(revert, name) for name in rescan.REVERT_COLUMNS},
     }
@@ -132,3 +123,4 @@ def _mark_reverted(repository: Repository, reverted: set[int]) -> None:
             with transaction.atomic():  # The flag is the only record that its patterns have been refreshed.
                 repository.pulls.filter(number__in=batch).update(is_reverted=is_reverted)
                 refresh_patterns_on(repository, batch)
+                repository.mark_changed(batch)

@@ -30,7 +30,7 @@ SECTIONS = {
 def scoring(request: HttpRequest) -> HttpResponse:
     if (repository := one_repository(request)) is None:
         return ask_for_repository(request, "Scoring")
-    library = Library.objects.filter(repository=repository).defer("fingerprints").first() or Library()
+    library = Library.objects.filter(repository=repository).first() or Library()
     initial = {name: as_typed(names) for name, names in library.overrides.items()}
     form = OverridesForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_bound:

@@ -223,6 +223,27 @@ def test_a_run_with_no_news_touches_no_entry():
     assert not [query for query in queries if "feedback_entry" in query["sql"]]
 
 
+def test_an_edit_of_the_same_length_and_time_is_noticed():
+    repository = with_library()
+    reword(repository, MONEY, MONEY.replace("cents", "pence"))
+    assert entry_saying(MONEY.replace("cents", "pence")).number == 1
+
+
+def test_a_deleted_pr_takes_its_entries_with_it():
+    repository = with_library()
+    repository.pulls.filter(number=1).delete()
+    update_library(repository)
+    assert set(statuses(repository)) == {SECRETS, ACCENTS, QUIET}
+
+
+def test_only_the_prs_that_changed_are_read_again():
+    repository = with_library()
+    _, revision = repository.changes_since(0)
+    assert repository.changes_since(revision) == (set(), revision)
+    reword(repository, MONEY, MOCKS)
+    assert repository.changes_since(revision)[0] == {1}
+
+
 def test_an_override_rescores_what_no_person_decided():
     repository = with_library()
     Library.objects.update(overrides={"hot_paths": ["docs"], "core_domains": ["docs"]})

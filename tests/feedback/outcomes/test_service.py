@@ -7,8 +7,10 @@ from random import Random
 import pytest
 from django.core.management import CommandError, call_command
 
+from feedback.actors import COMMAND_LINE
 from feedback.collect import store
 from feedback.collect.connect import connect
+from feedback.detect.corrections import set_marker_category
 from feedback.models import Repository
 from feedback.outcomes import rescan, service
 from feedback.outcomes.listing import outcome_rows
@@ -109,9 +111,9 @@ def test_what_is_taken_back_on_github_is_taken_back_here():
 def test_categories_follow_a_correction_and_a_deletion():
     repository = imported(asked(TRANSLATE[:1]))
     for category in ("security", "naming"):
-        repository.markers.update(category=category)
+        set_marker_category(repository.markers.get(), category, COMMAND_LINE)
         assert rows(derived([]))[0]["categories"] == [category]
-    repository.comments.all().delete()
+    store.remove_comments_not_in(repository, {1: []})
     assert rows(derived([]))[0]["categories"] == []
 
 
