@@ -45,7 +45,7 @@ class Change:
 
     @property
     def titles(self) -> list[str]:
-        """What it is known by: a squash can be given another subject than the PR's title."""
+        """The titles that it is known by, since a squash can be given another subject than the PR's title."""
         subjects = [subject_of(commit) for commit in self.commits[:1] if len(self.commits) == 1]
         return [self.pull.title, *subjects] if self.pull else subjects
 
@@ -55,7 +55,7 @@ def subject_of(commit: CommitRecord) -> str:
 
 
 def changes_in_order(pulls: Iterable[MergedPull], commits: Iterable[CommitRecord]) -> list[Change]:
-    """By when they landed. Within one second, parents come before their children."""
+    """Groups the commits into changes, in the order of landing. Within one second, parents come first."""
     by_sha = {commit.sha: commit for commit in commits}
     heights = _heights(by_sha)
     merged = sorted(pulls, key=lambda pull: (heights.get(pull.merge_commit_sha, 0), pull.merged_at, pull.number))
@@ -83,7 +83,7 @@ def changes_in_order(pulls: Iterable[MergedPull], commits: Iterable[CommitRecord
 
 
 def _heights(by_sha: Mapping[str, CommitRecord]) -> dict[str, int]:
-    """Each commit is higher than its parents."""
+    """Numbers the commits so that each is higher than its parents."""
     heights: dict[str, int] = {}
     entered: set[str] = set()
     waiting = sorted(by_sha, reverse=True, key=lambda sha: (by_sha[sha].committed_at, sha))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from feedback.outcomes.changes import Change, subject_of
-from feedback.outcomes.messages import Reading
-from feedback.outcomes.titles import Quote, last_number, title_key, without_kind
+from feedback.outcomes.messages import ParsedMessage
+from feedback.outcomes.titles import Quote, last_number, title_key, without_tags
 from feedback.outcomes.trailers import SHORTEST_SHA, is_same_commit
 
 SHORTEST_CUT_TITLE = 20
@@ -31,9 +31,9 @@ class Lookup:
         for change in changes:
             self._add(change)
 
-    def by_number(self, number: int | None, speaker: Change) -> Target | None:
+    def by_number(self, number: int | None, source: Change) -> Target | None:
         change = self._by_number.get(number or 0)
-        if change is None or change is speaker or change.landed_at > speaker.landed_at:
+        if change is None or change is source or change.landed_at > source.landed_at:
             return None
         return Target(change)
 
@@ -47,17 +47,17 @@ class Lookup:
         original = self._original_of(target.change)
         return Target(original) if original and not original.commits else target
 
-    def by_quote(self, quote: Quote, speaker: Change, speaking_sha: str) -> Target | None:
+    def by_quote(self, quote: Quote, source: Change, source_sha: str) -> Target | None:
         titled = [
             target
             for target in self._titled(quote)
-            if self._position[target.change] < self._position[speaker]
-            or (target.change is speaker and speaking_sha and target.sha not in ("", speaking_sha))
+            if self._position[target.change] < self._position[source]
+            or (target.change is source and source_sha and target.sha not in ("", source_sha))
         ]
         titled.sort(key=lambda target: (self._position[target.change], target.is_whole))
-        if titled and titled[-1].change is speaker:
+        if titled and titled[-1].change is source:
             return titled[-1]
-        numbered = self.by_number(quote.number, speaker)
+        numbered = self.by_number(quote.number, source)
         if numbered and any(target.change is numbered.change for target in titled):
             return numbered
         originals = [target for target in titled if not self._original_of(target.change)]
@@ -66,22 +66,22 @@ class Lookup:
         # The number may have been part of another PR's own title, as in "Follow up on the parser (#12)".
         if ending_in_it := [target for target in originals if quote.number in map(last_number, target.change.titles)]:
             return ending_in_it[-1]
-        is_backport_of_it = title_key(numbered.change.titles[0]) in map(title_key, speaker.titles)
+        is_backport_of_it = title_key(numbered.change.titles[0]) in map(title_key, source.titles)
         return None if is_backport_of_it else numbered
 
-    def by_branch(self, reading: Reading, speaker: Change) -> Target | None:
-        branch = reading.branch
-        target = self.by_number(branch.number, speaker) if branch else None
+    def by_branch(self, parsed: ParsedMessage, source: Change) -> Target | None:
+        branch = parsed.branch
+        target = self.by_number(branch.number, source) if branch else None
         if branch is None or target is None or target.change.pull is None:
             return None
         # `revert-404-page` is not about PR 404, unless that PR has only just been merged.
-        is_recent = speaker.landed_at - target.change.landed_at <= RECENT
+        is_recent = source.landed_at - target.change.landed_at <= RECENT
         return target if is_recent or branch.original in ("", target.change.pull.head_ref) else None
 
-    def namesakes(self, title: str, speaker: Change) -> list[Change]:
+    def same_titled(self, title: str, source: Change) -> list[Change]:
         """The PRs that landed before under this title."""
         changes = dict.fromkeys(target.change for target in self._by_title.get(title_key(title), ()) if target.is_whole)
-        return [change for change in changes if change.pull and self._position[change] < self._position[speaker]]
+        return [change for change in changes if change.pull and self._position[change] < self._position[source]]
 
     def _titled(self, quote: Quote) -> list[Target]:
         if quote.is_cut_short and len(quote.key) >= SHORTEST_CUT_TITLE:
@@ -107,5 +107,5 @@ class Lookup:
     def _add_title(self, title: str, target: Target) -> None:
         if key := title_key(title):
             self._by_title[key].append(target)
-        if (bare := without_kind(title)) != title:
+        if (bare := without_tags(title)) != title:
             self._by_bare_title[title_key(bare)].append(target)

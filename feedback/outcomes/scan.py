@@ -9,7 +9,7 @@ from enum import Enum, auto
 from feedback.models.outcomes import RevertStatus
 from feedback.outcomes.changes import Change, MergedPull, changes_in_order
 from feedback.outcomes.lookup import Lookup, Target
-from feedback.outcomes.messages import Reading, mentions_revert, read_commit, read_pull
+from feedback.outcomes.messages import ParsedMessage, mentions_revert, parse_commit, parse_pull
 from feedback.outcomes.titles import Quote, last_number
 from feedback.records import CommitRecord
 
@@ -47,7 +47,7 @@ _Step = tuple[Change, _Effect, str]  # What happens to which change, and the wor
 
 
 @dataclass
-class _Deeds:
+class _Record:
     """What one change did to earlier ones."""
 
     effects: dict[Change, tuple[_Effect, str]] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class _Deeds:
 def find_reverts(
     pulls: Sequence[MergedPull], commits: Iterable[CommitRecord], names: Collection[str], default_branch: str = ""
 ) -> dict[int, Revert]:
-    """By PR number. Where the default branch is not known, it is the one that most PRs were merged into."""
+    """Finds what became of each reverted PR, by number. An unknown default branch is the commonest base."""
     bases = Counter(pull.base_ref for pull in pulls)
     changes = changes_in_order(pulls, commits)
     replay = _Replay(Lookup(changes), names, default_branch or max(sorted(bases), key=bases.__getitem__, default=""))
@@ -82,62 +82,64 @@ class _Replay:
         self._lookup = lookup
         self._names = names
         self._default_branch = default_branch
-        self._deeds: dict[Change, _Deeds] = {}
+        self._records: dict[Change, _Record] = {}
         self._last_moved_by: dict[Change, Change] = {}
 
     def land(self, change: Change) -> None:
-        deeds = self._deeds[change] = _Deeds()
-        for sha, reading in self._readings(change):
-            deeds.by_commit[sha] = list(self._steps(reading, change, sha))
-            for step in deeds.by_commit[sha]:
-                deeds.add(*step)
+        record = self._records[change] = _Record()
+        for sha, parsed in self._messages(change):
+            record.by_commit[sha] = list(self._steps(parsed, change, sha))
+            for step in record.by_commit[sha]:
+                record.add(*step)
         for original in self._landed_again(change):
-            deeds.add(original, _Effect.REDO, "")
-        for other, words in deeds.said_partial.items():
-            deeds.effects[other] = _Effect.UNDO_PART, words
-        for other, (effect, words) in list(deeds.effects.items()):
+            record.add(original, _Effect.REDO, "")
+        for other, words in record.said_partial.items():
+            record.effects[other] = _Effect.UNDO_PART, words
+        for other, (effect, words) in list(record.effects.items()):
             if not (self._reaches(change, other) and self._apply(change, other, effect, words)):
-                del deeds.effects[other]
-        if not deeds.by_commit and not deeds.effects:
-            del self._deeds[change]
+                del record.effects[other]
+        if not record.by_commit and not record.effects:
+            del self._records[change]
 
-    def _readings(self, change: Change) -> Iterator[tuple[str, Reading]]:
+    def _messages(self, change: Change) -> Iterator[tuple[str, ParsedMessage]]:
         for commit in change.commits:
             if mentions_revert(commit.message):
-                yield commit.sha, read_commit(commit.message, self._names)
+                yield commit.sha, parse_commit(commit.message, self._names)
         if (pull := change.pull) and mentions_revert(pull.title, pull.body, pull.head_ref):
-            yield "", read_pull(pull.title, pull.body, pull.head_ref, self._names)
+            yield "", parse_pull(pull.title, pull.body, pull.head_ref, self._names)
 
-    def _steps(self, reading: Reading, change: Change, sha: str) -> Iterator[_Step]:
-        deeds = self._deeds[change]
-        deeds.is_titled_revert |= bool(reading.quotes)
+    def _steps(self, parsed: ParsedMessage, change: Change, sha: str) -> Iterator[_Step]:
+        record = self._records[change]
+        record.is_titled_revert |= bool(parsed.quotes)
         # A PR's title says nothing new once its commits have named what they revert.
-        is_explained = not sha and bool(deeds.targets.difference(deeds.said_partial)) and not reading.partial_note
-        for claim in reading.claims:
+        is_explained = not sha and bool(record.targets.difference(record.said_partial)) and not parsed.partial_note
+        for claim in parsed.claims:
             target = self._lookup.by_sha(claim.sha) if claim.sha else self._lookup.by_number(claim.number, change)
+            if target and claim.is_list_item and target.change in self.reverts:
+                continue  # Release notes list the reverts that have already happened.
             if target and claim.is_reapply and not claim.is_partial:
                 yield from self._by_parity(target, 2, change, claim.words)
             elif target and not claim.is_reapply:
                 yield from self._undo(
-                    target, change, claim.words, claim.words if claim.is_partial else reading.partial_note
+                    target, change, claim.words, claim.words if claim.is_partial else parsed.partial_note
                 )
                 is_explained |= not claim.is_partial
         if not is_explained:
-            yield from self._implied_steps(reading, change, sha)
-        for words, quote in reading.reapplied:
+            yield from self._implied_steps(parsed, change, sha)
+        for words, quote in parsed.reapplied:
             if target := self._lookup.by_quote(quote, change, sha):
                 yield from self._by_parity(target, quote.depth, change, words)
 
-    def _implied_steps(self, reading: Reading, change: Change, sha: str) -> Iterator[_Step]:
-        quoted = self._first_found(reading.quotes, change, sha)
-        branched = self._lookup.by_branch(reading, change)
+    def _implied_steps(self, parsed: ParsedMessage, change: Change, sha: str) -> Iterator[_Step]:
+        quoted = self._first_found(parsed.quotes, change, sha)
+        branched = self._lookup.by_branch(parsed, change)
         # Titles can be shared, so the branch's number beats a title that has none.
-        if branched and reading.branch and not (quoted and (quoted[0].number or quoted[0].depth > 1)):
-            yield from self._undo(branched, change, reading.branch.name, reading.partial_note)
+        if branched and parsed.branch and not (quoted and (quoted[0].number or quoted[0].depth > 1)):
+            yield from self._undo(branched, change, parsed.branch.name, parsed.partial_note)
         elif quoted and quoted[0].depth == 1:
-            yield from self._undo(quoted[1], change, reading.title, reading.partial_note)
-        elif quoted and not reading.partial_note:
-            yield from self._by_parity(quoted[1], quoted[0].depth, change, reading.title)
+            yield from self._undo(quoted[1], change, parsed.title, parsed.partial_note)
+        elif quoted and not parsed.partial_note:
+            yield from self._by_parity(quoted[1], quoted[0].depth, change, parsed.title)
 
     def _first_found(self, quotes: Sequence[Quote], change: Change, sha: str) -> tuple[Quote, Target] | None:
         for quote in quotes:
@@ -146,13 +148,13 @@ class _Replay:
         return None
 
     def _undo(self, target: Target, change: Change, words: str, partial_note: str = "") -> Iterator[_Step]:
-        """Undoing a change also undoes what it did to others, which is all there is to parity."""
-        deeds, undone = self._deeds[change], self._deeds.get(target.change, _Deeds())
-        deeds.targets.add(target.change)
+        """Undoes a change together with what it did to others, which is how a revert of a revert restores."""
+        record, undone = self._records[change], self._records.get(target.change, _Record())
+        record.targets.add(target.change)
         is_own = target.change is change
         if partial_note and not is_own:
-            deeds.said_partial.setdefault(target.change, partial_note)
-        if partial_note or target.change in deeds.said_partial:
+            record.said_partial.setdefault(target.change, partial_note)
+        if partial_note or target.change in record.said_partial:
             return
         is_whole = target.is_whole and not is_own
         if not is_own:
@@ -163,42 +165,42 @@ class _Replay:
             yield from ((other, _OPPOSITE[effect], words) for other, effect, _ in undone.by_commit.get(target.sha, ()))
 
     def _by_parity(self, target: Target, depth: int, change: Change, words: str) -> Iterator[_Step]:
-        """For a title that names only the original change. It also undoes the last revert in that chain."""
+        """Follows a nested title that names only the original change, and undoes the last revert in that chain too."""
         wanted = _Effect.UNDO if depth % 2 else _Effect.REDO
         if target.change is change:
             return
         last = self._last_moved_by.get(target.change)
-        if last and last not in self._deeds[change].targets:
-            deeds = self._deeds[last]
+        if last and last not in self._records[change].targets:
+            record = self._records[last]
             if (
-                deeds.effects[target.change][0] is _OPPOSITE[wanted]
-                and deeds.is_titled_revert
-                and len(deeds.targets) == 1
+                record.effects[target.change][0] is _OPPOSITE[wanted]
+                and record.is_titled_revert
+                and len(record.targets) == 1
             ):
                 yield from self._undo(Target(last), change, words)
                 return
-        if last is None or last not in self._deeds[change].targets:
+        if last is None or last not in self._records[change].targets:
             yield target.change, wanted, words
 
     def _landed_again(self, change: Change) -> Iterator[Change]:
-        if not self.reverts or self._deeds[change].targets:
+        if not self.reverts or self._records[change].targets:
             return
         for title in change.titles:
-            namesakes = self._lookup.namesakes(title, change)
+            same_titled = self._lookup.same_titled(title, change)
             # A title that other PRs have had too, such as "Update README", tells nothing without the number.
-            is_its_own = all(namesake in self.reverts for namesake in namesakes)
-            for namesake in namesakes:
-                if is_its_own or namesake.reference == f"#{last_number(title)}":
-                    yield namesake
+            is_its_own = all(earlier in self.reverts for earlier in same_titled)
+            for earlier in same_titled:
+                if is_its_own or earlier.reference == f"#{last_number(title)}":
+                    yield earlier
 
     def _reaches(self, change: Change, other: Change) -> bool:
-        """A revert on a release branch leaves alone what was merged into another."""
+        """Whether a change can affect another. A revert on a release branch leaves other branches alone."""
         if change.commits or change.pull is None or other.pull is None:
             return True
         return change.pull.base_ref in ("", self._default_branch, other.pull.base_ref) or not other.pull.base_ref
 
     def _apply(self, change: Change, other: Change, effect: _Effect, words: str) -> bool:
-        """Whether it made a difference."""
+        """Records what a change did to another, and returns whether that made a difference."""
         before = self.reverts.get(other, Revert())
         if effect in (_Effect.UNDO, _Effect.UNDO_PART):
             if before.revert_status == RevertStatus.REVERTED:

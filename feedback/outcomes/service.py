@@ -20,14 +20,11 @@ from feedback.outcomes.scan import Revert
 from feedback.records import CHANGES_REQUESTED, Author, CommentKind, PullState
 from feedback.storage import batched
 
-VERSION = 1  # Raise it with any change that could alter a stored outcome, and all are derived again.
+VERSION = 2  # Raise it with any change that could alter a stored outcome, and all are derived again.
 BATCH = 400
-_READ = (
-    *rescan.PULL_COLUMNS,
-    *("pk", "state", "created_at", "updated_at", "closed_at", "author_login", "author_is_bot", "labels", "paths"),
-)
+REFRESH_BATCH = 20  # Small, since each batch holds a transaction while its patterns are summarised.
+_READ = (*rescan.SCANNED_COLUMNS, "pk", "created_at", "author_login", "author_is_bot", "labels", "paths")
 _WRITTEN = [field.name for field in Outcome._meta.concrete_fields if not field.primary_key]
-_NO_REVERT = Revert()
 
 
 def update_outcomes(repository: Repository) -> None:
@@ -41,14 +38,13 @@ def update_outcomes(repository: Repository) -> None:
     with_new_commit = repository.pulls.filter(Q(merge_commit_sha__in=shas) | Q(head_sha__in=shas))
     changed.update(with_new_commit.values_list("number", flat=True))
 
-    reverts = known = rescan.stored_reverts(repository)
+    scan = known = rescan.stored_scan(repository)
     if is_outdated or rescan.needs_scan(state, changed, new_commits):
         OutcomeState.objects.filter(pk=state.pk).update(scanned_until=None)  # A run that is cut short scans again.
-        reverts, state.scanned_until = rescan.scan(repository)
-    moved = {number for number in known.keys() | reverts.keys() if known.get(number) != reverts.get(number)}
-    for numbers in batched(sorted(changed | moved), BATCH):
-        _derive(repository, numbers, reverts)
-    _mark_reverted(repository, {number for number in reverts if reverts[number].revert_status == RevertStatus.REVERTED})
+        scan, state.scanned_until = rescan.scan(repository)
+    for numbers in batched(sorted(changed | scan.differences(known)), BATCH):
+        _derive(repository, numbers, scan)
+    _mark_reverted(repository)
 
     state.derived_with = digest
     state.has_reviews = repository.is_connected or repository.comments.filter(kind=CommentKind.REVIEW).exists()
@@ -56,7 +52,7 @@ def update_outcomes(repository: Repository) -> None:
     state.save()
 
 
-def _derive(repository: Repository, numbers: Collection[int], reverts: dict[int, Revert]) -> None:
+def _derive(repository: Repository, numbers: Collection[int], scan: rescan.Scan) -> None:
     pulls = list(repository.pulls.filter(number__in=numbers, is_placeholder=False).values(*_READ))
     ids = [pull["pk"] for pull in pulls]
     requests = Comment.objects.filter(
@@ -79,21 +75,24 @@ def _derive(repository: Repository, numbers: Collection[int], reverts: dict[int,
         author = Author(pull["author_login"], pull["author_is_bot"])
         agent = agent_of(author, pull["head_ref"], pull["labels"], "\n".join(texts))
         area = area_of(pull["paths"] or commented[pull["pk"]])
-        columns = _columns(pull, reverts.get(pull["number"], _NO_REVERT), pull["number"] in requested)
+        columns = _columns(pull, scan, pull["number"] in requested)
         columns["category_bits"] = bits[pull["number"]]
         outcomes.append(Outcome(repository_id=repository.pk, agent=agent, area=area, **columns))
     Outcome.objects.bulk_create(outcomes, update_conflicts=True, unique_fields=["pull"], update_fields=_WRITTEN)
 
 
-def _columns(pull: dict[str, Any], revert: Revert, changes_requested: bool) -> dict[str, Any]:
+def _columns(pull: dict[str, Any], scan: rescan.Scan, changes_requested: bool) -> dict[str, Any]:
     number, state = pull["number"], pull["state"]
-    outcome = outcome_of(
-        state,
-        changes_requested=changes_requested,
-        is_reverted=revert.revert_status == RevertStatus.REVERTED,
-    )
-    ended_at = pull["merged_at"] or pull["closed_at"] or pull["updated_at"]
-    dated_at = pull["created_at"] if state == PullState.OPEN else ended_at
+    revert = scan.reverts.get(number, Revert())
+    if state == PullState.OPEN:
+        outcome = OutcomeKind.OPEN
+    elif state == PullState.CLOSED and number not in scan.landed:
+        outcome = OutcomeKind.CLOSED_UNMERGED
+    elif revert.revert_status == RevertStatus.REVERTED:
+        outcome = OutcomeKind.REVERTED
+    else:
+        outcome = OutcomeKind.MERGED_WITH_CHANGES if changes_requested else OutcomeKind.MERGED_CLEAN
+    dated_at = pull["created_at"] if state == PullState.OPEN else rescan.merged_pull(pull).merged_at
     return {
         "pull_id": pull["pk"],
         "number": number,
@@ -101,25 +100,16 @@ def _columns(pull: dict[str, Any], revert: Revert, changes_requested: bool) -> d
         "reward": REWARDS[outcome],
         "dated_at": dated_at,
         "day": dated_at.astimezone(UTC).date(),
-        "scan_digest": rescan.scan_digest(rescan.merged_pull(pull)) if state == PullState.MERGED else "",
+        "scan_digest": rescan.scan_digest(pull),
         **{name: getattr(revert, name) for name in rescan.REVERT_COLUMNS},
     }
 
 
-def outcome_of(state: str, *, changes_requested: bool, is_reverted: bool) -> OutcomeKind:
-    if state == PullState.OPEN:
-        return OutcomeKind.OPEN
-    if state == PullState.CLOSED:
-        return OutcomeKind.CLOSED_UNMERGED
-    if is_reverted:
-        return OutcomeKind.REVERTED
-    return OutcomeKind.MERGED_WITH_CHANGES if changes_requested else OutcomeKind.MERGED_CLEAN
-
-
-def _mark_reverted(repository: Repository, reverted: set[int]) -> None:
+def _mark_reverted(repository: Repository) -> None:
+    reverted = set(repository.outcomes.filter(outcome=OutcomeKind.REVERTED).values_list("number", flat=True))
     marked = set(repository.pulls.filter(is_reverted=True).values_list("number", flat=True))
     for numbers, is_reverted in ((reverted - marked, True), (marked - reverted, False)):
-        for batch in batched(sorted(numbers), 20):
+        for batch in batched(sorted(numbers), REFRESH_BATCH):
             with transaction.atomic():  # The flag is the only record that its patterns have been refreshed.
                 repository.pulls.filter(number__in=batch).update(is_reverted=is_reverted)
                 refresh_patterns_on(repository, batch)

@@ -11,11 +11,20 @@ _NUMBER = r"(?:#|GH-)([0-9]{1,9})"
 _BRACKETED = re.compile(rf"\({_NUMBER}\)", re.IGNORECASE)
 _LAST_NUMBER = re.compile(rf"(?:\({_NUMBER}\)|(?<= ){_NUMBER})\.?$", re.IGNORECASE)
 _SCOPE = r"(?:\([^()]{0,60}\))?!?"
-_KIND = re.compile(rf"[\w./-]{{1,60}}{_SCOPE}: ")
+# What teams and their tools put before a title: "[ui]", "SHOP-12", "fix(ui):", "hotfix -", an emoji.
+_TAG = (
+    r"(?:\[[^\[\]]{1,40}+\]|\([^()]{1,40}+\)|(?:[a-z][a-z0-9]{0,15}+-|bug |#)[0-9]{1,9}+\b"
+    rf"|[\w./-]{{1,60}}+{_SCOPE}(?:: | [-–—|/] )|:\w{{1,30}}+:|[^\w\s\"“'`(\[#]++) ?"
+)
+MOST_TAGS = 8
+TAGS = rf"(?>{_TAG}){{0,{MOST_TAGS}}}?"
+# These mean a revert only as verbs, whereas "undo:" and "rollback:" are likelier to name a part of the program.
+OTHER_VERBS = r"(?:back(?:s|ed|ing)?[ -]?out|roll(?:s|ed|ing)?[ -]?back(?!:)|undo(?:es)?(?!:))"
+_LEADING_TAGS = re.compile(rf"(?>{_TAG}){{0,{MOST_TAGS}}}(?=\w|[\"“'`])", re.IGNORECASE)
 _OPENING = re.compile(
-    rf"(?:\[[^\]]{{1,30}}\] ?)?(?:{_KIND.pattern})??(?:partial(?:ly)? |partly )?"
-    rf"(?:(?:re-)?revert(?:s|ed|ing)?|(?P<again>re-?appl(?:y|ies)|re-?lands?))"
-    rf"(?:(?P<colon>{_SCOPE}:) ?|,? )(?:(?:a )?parts? of )?",
+    rf"{TAGS}(?:\[revert\] ?|(?:partial(?:ly)? |partly |temporarily )?"
+    rf"(?:(?:re-)?revert(?:s|ed|ing)?|{OTHER_VERBS}(?!\()|(?P<again>re-?appl(?:y|ies)|re-?lands?))"
+    rf"(?:(?P<colon>{_SCOPE}:) ?|,? )(?:(?:a )?parts? of |(?:of |D[0-9]{{1,12}}: |- )(?=[\"“\w]))?)",
     re.IGNORECASE,
 )
 _CLOSING_QUOTES = {'"': '"', "“": "”", "'": "'"}
@@ -33,7 +42,7 @@ class Quote:
 
 
 def quotes_in(title: str) -> list[Quote]:
-    """From the outermost to the innermost. A commit's subject comes without the number of its own PR."""
+    """The titles nested in this one, outermost first. Pass a commit's subject without the number of its own PR."""
     quotes: list[Quote] = []
     depth = 0
     text = _one_line(title)
@@ -49,7 +58,7 @@ def quotes_in(title: str) -> list[Quote]:
 
 
 def title_key(title: str) -> str:
-    """The same for a PR's title and for the subject of the commit that squashed it."""
+    """Reduces a title to its words, so that a PR's title equals the subject of the commit that squashed it."""
     text = _one_line(title)
     if "#" in text or "GH-" in text:
         shorter = without_last_number(text)
@@ -59,10 +68,10 @@ def title_key(title: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-def without_kind(title: str) -> str:
-    """`revert: add X` takes the place of the `feat:` in `feat: add X`."""
-    kind = _KIND.match(title)
-    return title[kind.end() :] if kind else title
+def without_tags(title: str) -> str:
+    """The title without its kind, ticket or brackets, which a revert or a merge bot may drop or replace."""
+    tags = _LEADING_TAGS.match(title)
+    return title[tags.end() :] if tags else title
 
 
 def last_number(title: str) -> int | None:

@@ -75,6 +75,12 @@ def trailer(sha, subject="Go back"):
         {"title": f"revert(prices): {TITLE.lower()} (#1)"},
         {"title": f'fix: revert "{TITLE}"'},
         {"title": "Go back", "branch": "revert-1-work"},
+        {"title": f'Back out "{TITLE}"'},
+        {"title": f'Roll back "{TITLE}"'},
+        {"title": f'PAY-7: [urgent] (ui) Revert "{TITLE}"'},
+        {"title": f'⏪ hotfix - Revert of "{TITLE}"'},
+        {"title": f"[Revert] {TITLE}"},
+        {"title": f"Revert D1234567: {TITLE}"},
     ],
 )
 def test_a_revert_without_a_trailer_reverts_the_original_and_not_itself(history, revert, how):
@@ -191,6 +197,21 @@ def test_a_change_that_lands_again_under_its_own_title_is_restored_until_that_is
     assert history.statuses()[1] == "reverted"
 
 
+@pytest.mark.parametrize("notes", ["## 2.0\n### Reverts\n* revert #1 (#2)", "Changes:\n- Reverts #1", "- Revert #1"])
+def test_release_notes_do_not_revert_again_what_was_restored(history, notes):
+    history.merge(TITLE)
+    history.merge("Go back", "Reverts #1")
+    history.merge("Go forward", "Reverts #2")
+    history.merge("Release 2.0", notes, messages=[notes])
+    assert history.statuses() == {1: "restored", 2: "reverted"}
+
+
+def test_a_revert_may_quote_a_title_without_its_ticket(history):
+    history.merge(f"[ui] PAY-6 {TITLE}")
+    history.merge(f'PAY-7 Revert "{TITLE}"')
+    assert history.statuses() == {1: "reverted"}
+
+
 def test_a_title_that_many_prs_have_restores_nothing(history):
     history.merge("Update README.md")
     history.merge("Update README.md")
@@ -229,7 +250,14 @@ def test_a_revert_that_is_taken_back_inside_its_own_pr(history):
 
 @pytest.mark.parametrize(
     "title",
-    ["Revert the lock file when sync fails", "Revert the lock file when sync fails (#1)", "Add a revert button"],
+    [
+        "Revert the lock file when sync fails",
+        "Revert the lock file when sync fails (#1)",
+        "Add a revert button",
+        'Do not revert "Write the lock file"',
+        "undo: keep the cursor in place (#1)",
+        "rollback(db): close the connection (#1)",
+    ],
 )
 def test_a_title_that_only_uses_the_word(history, title):
     history.merge("Write the lock file")

@@ -72,6 +72,56 @@ def test_a_revert_pr_counts_only_once_it_is_merged(state):
     assert outcomes(derived([pull(2, **revert)]))[1] == "reverted"
 
 
+def closed(number, title="Add a cache", **fields):
+    return pull(number, title=title, state=PullState.CLOSED, **fields)
+
+
+@pytest.mark.parametrize(
+    ("message", "at", "expected"),
+    [
+        ("Add a cache (#1)", 1.2, "merged_clean"),
+        ("Cache the prices (#1)\r\n\r\nThe subject was edited.", 1.2, "merged_clean"),
+        ("Auto merge of #1 - someone:cache, r=maintainer", 1.2, "merged_clean"),
+        ("Merge #9 #1\n\n9: Another change", 1.2, "merged_clean"),
+        ("prices: cache\n\nPR-URL: https://github.com/acme/app/pull/1", 1.2, "merged_clean"),
+        ("Cache\n\nPull Request resolved: https://github.com/acme/app/pull/1", 1.2, "merged_clean"),
+        ("Add a cache\n\nCloses #1", 9, "merged_clean"),
+        ("Speed up the query\n\nCloses #1", 1.2, "closed_unmerged"),
+        ("A better fix than #1", 1.2, "closed_unmerged"),
+        ("Tidy up\n\nPR-URL: https://github.com/other/app/pull/1", 1.2, "closed_unmerged"),
+        ("A commit from the project that this one forked (#1)", 90, "closed_unmerged"),
+        ("Add a cache", 1.2, "closed_unmerged"),
+    ],
+)
+def test_a_closed_pr_is_merged_if_its_commit_is_on_the_default_branch(message, at, expected):
+    derived([closed(1, "[Merged by Bors] - Add a cache")])
+    assert outcomes(derived([CommitRecord(SHA, message, day(at))])) == {1: expected}
+
+
+@pytest.mark.parametrize(("subject", "expected"), [("Add a cache", "merged_clean"), ("Bump", "closed_unmerged")])
+def test_a_closed_pr_whose_head_was_pushed(subject, expected):
+    assert outcomes(derived([closed(1, head_sha=SHA), CommitRecord(SHA, subject, day(1))])) == {1: expected}
+
+
+def test_a_closed_pr_that_another_pr_replaced_stays_closed():
+    replacement = [pull(2, merge_commit_sha=SHA), CommitRecord(SHA, "Add a cache (#2)\n\nCloses #1", day(2.2))]
+    assert outcomes(derived([closed(1), *replacement])) == {1: "closed_unmerged", 2: "merged_clean"}
+
+
+def test_prs_that_a_bot_landed_are_reverted_like_any_other_in_any_order_of_arrival():
+    records = [
+        *(closed(1), CommitRecord(SHA, "Add a cache (#1)", day(1.2))),
+        *(closed(2, "Go back", body="Reverts #1"), CommitRecord("b" * 40, "Go back (#2)", day(2.2), (SHA,))),
+        review(2, "CHANGES_REQUESTED"),
+    ]
+    for index, order in enumerate([records, records[::-1], Random(1).sample(records, 5)]):
+        for record in order:
+            repository = derived([record], f"acme/order-{index}")
+        assert outcomes(repository) == {1: "reverted", 2: "merged_with_changes"}
+    repository.commits.all().delete()
+    assert set(outcomes(derived([], repository.full_name)).values()) == {"closed_unmerged"}
+
+
 def test_a_partial_revert_leaves_the_outcome():
     row = rows(derived([pull(1), review(1, "CHANGES_REQUESTED"), pull(2, body="Reverts a part of #1")]))[0]
     assert (row["reward"], row["revert_status"], row["proof"]) == (0.7, "partial", "Reverts a part of #1")
