@@ -38,7 +38,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """Of the capture report."""
+    """One line of the capture report."""
 
     number: int
     github_id: int
@@ -71,7 +71,10 @@ def capture(
     tags: Sequence[str] = (),
     force: bool = False,
 ) -> list[Line]:
-    """The caller holds the repository's lease. Force overrides the gate and the score, but never makes a duplicate."""
+    """Captures the findings of one PR or comment. The caller must hold the repository's lease.
+
+    Force overrides the gate and the score, but never makes a duplicate.
+    """
     require_enabled(repository)
     comment = _comment_in(repository, source)
     update_library(repository)

@@ -7,6 +7,7 @@ from feedback.library.statements import lasting_statement
 from feedback.models.library import Disposition
 from feedback.text.cleaning import excerpt
 
+EXCERPT_AS_TITLE = 100
 BLOCKING_SEVERITIES = ("major", "critical")
 _OUT_OF_SCOPE = re.compile(
     r"\b(?:(?:out of|outside|beyond) (?:the |this )?(?:pr's )?scope|off-?topic|pre-?existing|not your (?:change|fault)"
@@ -23,7 +24,10 @@ class Admission:
 
 
 def admit(text: str, severity: str = "", *, is_weighty: bool = False) -> Admission:
-    """A weighty finding, one that blocked its PR or was made on one that was reverted, need not be in scope."""
+    """Decides whether a finding stands without its diff and is in scope, and gives its title.
+
+    A weighty finding, one that blocked its PR or was made on one that was reverted, need not be in scope.
+    """
     if severity == "nit" and not is_weighty:
         return Admission(refusal=Disposition.NIT)
     title = lasting_statement(text, is_weighty=is_weighty)
@@ -35,5 +39,5 @@ def admit(text: str, severity: str = "", *, is_weighty: bool = False) -> Admissi
 
 
 def any_title(text: str) -> str:
-    """For a finding that a person wants kept, however it is worded."""
-    return lasting_statement(text, is_weighty=True) or excerpt(text, 100)
+    """A title for a finding that a person wants kept, however it is worded."""
+    return lasting_statement(text, is_weighty=True) or excerpt(text, EXCERPT_AS_TITLE)

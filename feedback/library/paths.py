@@ -14,5 +14,5 @@ def folder_of(path: str) -> str:
 
 
 def normal_path(typed: str) -> str:
-    """As git spells it: from the repository's root, with no slash at either end."""
+    """Spells a path as git does: from the repository's root, with no slash at either end."""
     return "/".join(name for name in typed.strip().replace("\\", "/").split("/") if name not in ("", "."))

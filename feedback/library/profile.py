@@ -35,7 +35,7 @@ class Touch:
 
 @dataclass(frozen=True)
 class Profile:
-    """Logins are in lower case."""
+    """The places and people that raise a finding's score. Logins are in lower case."""
 
     hot_paths: tuple[str, ...] = ()
     core_domains: tuple[str, ...] = ()
@@ -73,7 +73,7 @@ def names_in(derived: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def derive(touches: Iterable[Touch]) -> dict[str, Any]:
-    """Each name with its number of PRs, busiest first."""
+    """Derives the four lists. Each name comes with its number of PRs, busiest first."""
     files: dict[str, set[int]] = defaultdict(set)
     areas: dict[str, set[int]] = defaultdict(set)
     reviewers: dict[str, set[int]] = defaultdict(set)

@@ -41,7 +41,7 @@ class Score:
 
 
 def status_for(total: int) -> Status:
-    """Of an entry that no person has decided on."""
+    """The status of an entry that no person has decided on."""
     return Status.CAPTURED if total >= CAPTURED_FROM else Status.OFFERED
 
 

@@ -4,7 +4,7 @@ Findings are scored oldest first, each against the entries before it. A change i
 onwards, and the library does not depend on the order in which comments arrive.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -13,13 +13,12 @@ from django.db import transaction
 from django.db.models import Q
 
 from feedback.classify.service import policy_for
-from feedback.classify.trust import Policy
+from feedback.classify.trust import HUMAN, Policy
 from feedback.digests import digest_of
+from feedback.library.extraction import patterns_by_marker, read_findings
 from feedback.library.findings import Finding, Skipped
-from feedback.library.profile import Profile
-from feedback.library.reading import patterns_by_marker, read_findings
-from feedback.library.store import shelve
-from feedback.library.survey import update_profile
+from feedback.library.profile import Profile, Touch, derive
+from feedback.library.store import score_and_store
 from feedback.models import DetectionState, Repository
 from feedback.models.library import Appraisal, Library, Trigger
 from feedback.models.repository import NEVER
@@ -28,6 +27,9 @@ from feedback.storage import batched
 VERSION = 1  # Raise it with any change that could alter a stored entry, and all are derived again.
 PULLS_PER_BATCH = 300
 THE_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
+
+EXACT_UP_TO = 500
+GROWTH = 1.05
 
 
 def update_library(repository: Repository) -> None:
@@ -47,7 +49,7 @@ def update_library(repository: Repository) -> None:
     scored_with = digest_of(read_with, {name: _unordered(names) for name, names in asdict(profile).items()})
     since = library.rescore_from if scored_with == library.scored_with and not is_anew else THE_BEGINNING
     if since:
-        shelve(repository, profile, since, Trigger.RETROACTIVE if is_anew else Trigger.AUTOMATIC)
+        score_and_store(repository, profile, since, Trigger.RETROACTIVE if is_anew else Trigger.AUTOMATIC)
     Library.objects.filter(pk=library.pk).update(
         read_with=read_with, scored_with=scored_with, revision=revision, rescore_from=None
     )
@@ -109,3 +111,33 @@ def _columns(read: Finding | Skipped) -> dict[str, Any]:
 
 def _is_current(appraisal: Appraisal, columns: dict[str, Any] | None) -> bool:
     return columns is not None and all(getattr(appraisal, name) == value for name, value in columns.items())
+
+
+def settled_size(total: int) -> int:
+    """How many of the oldest markers count. It moves in steps, since a new profile means scoring everything again."""
+    size = min(total, EXACT_UP_TO)
+    while size >= EXACT_UP_TO and int(size * GROWTH) <= total:
+        size = int(size * GROWTH)
+    return size
+
+
+def update_profile(library: Library, *, anew: bool) -> None:
+    """Keeps the derived hot paths, core domains, seniors and experts in step with the history."""
+    markers = library.repository.markers
+    size = settled_size(markers.count())
+    until = markers.order_by("created_at").values_list("created_at", flat=True)[size - 1] if size else None
+    source = f"{size} {until}"
+    if anew or source != library.derived_from or size < EXACT_UP_TO:
+        library.derived = derive(_touches(library.repository, until) if until else ())
+        library.derived_from = source
+        library.save(update_fields=["derived", "derived_from"])
+
+
+def _touches(repository: Repository, until: datetime) -> Iterator[Touch]:
+    markers = repository.markers.filter(created_at__lte=until, comment__pull__isnull=False)
+    columns = ("number", "comment__path", "comment__author_login", "comment__author_is_bot", "provider", "is_tagged")
+    for number, path, login, is_bot, provider, is_tagged in markers.values_list(*columns).iterator():
+        is_person = not is_bot and (provider == HUMAN or is_tagged)
+        yield Touch(number, path, login if is_person else "")
+    for number, paths in repository.pulls.filter(created_at__lte=until).values_list("number", "paths").iterator():
+        yield from (Touch(number, path) for path in paths)

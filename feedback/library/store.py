@@ -10,13 +10,12 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Count, F, Q
 
+from feedback.library.duplicates import Item, Placement, SimilarityIndex, place
 from feedback.library.findings import Finding
-from feedback.library.placing import Placing, place
 from feedback.library.profile import Profile
 from feedback.library.rooms import room_for, tags_for
 from feedback.library.rubric import status_for
 from feedback.library.search import facets_of, mark_edited
-from feedback.library.shelf import Item, Shelf
 from feedback.library.vectors import pack, unpack, vectors_of
 from feedback.models import Repository
 from feedback.models.library import Appraisal, Disposition, Entry, EntryLink, Status, Trigger
@@ -28,21 +27,21 @@ HELD = Q(is_kept=True) | Q(status=Status.DISMISSED)
 STANDING = ("score", "score_parts", "is_reverted")
 
 
-def shelve(repository: Repository, profile: Profile, since: datetime, trigger: Trigger) -> None:
+def score_and_store(repository: Repository, profile: Profile, since: datetime, trigger: Trigger) -> None:
     waiting = repository.appraisals.filter(said_at__gte=since, finding__isnull=False)
     appraisals = {each.key: each for each in waiting}
     findings = {key: Finding.from_json(each.finding or {}) for key, each in appraisals.items()}
     vectors = dict(zip(findings, vectors_of([each.text for each in findings.values()]), strict=True))
     held = set(repository.entries.filter(HELD).values_list("key", flat=True))
-    placings = list(place(_shelf(repository, since, findings, vectors), findings, held, profile))
+    placements = list(place(_similarity_index(repository, since, findings, vectors), findings, held, profile))
 
-    own = [placing for placing in placings if placing.has_entry]
-    _remove_entries(repository, since, {placing.entry_key for placing in own}, set(findings))
+    own = [placement for placement in placements if placement.has_entry]
+    _remove_entries(repository, since, {placement.entry_key for placement in own}, set(findings))
     for batch in batched(own):
         _store_entries(repository, batch, vectors, trigger)
     entry_ids = dict(repository.entries.values_list("key", "pk"))
     _store_links(repository, since, own, entry_ids)
-    _store_verdicts(placings, appraisals, entry_ids)
+    _store_verdicts(placements, appraisals, entry_ids)
     _count_prs(repository)
     reflect_decisions(repository)
     mark_edited(repository)
@@ -62,11 +61,13 @@ def entry_columns(finding: Finding, vector: Vectors) -> dict[str, Any]:
     }
 
 
-def _shelf(repository: Repository, since: datetime, findings: dict[str, Finding], vectors: dict[str, Vectors]) -> Shelf:
-    """The findings, among the entries that are older or that people hold."""
+def _similarity_index(
+    repository: Repository, since: datetime, findings: dict[str, Finding], vectors: dict[str, Vectors]
+) -> SimilarityIndex:
+    """Indexes the findings together with the entries that are older or that people hold."""
     rows = [(each.order, Item(key, each.title, each.text, each.pattern_ids)) for key, each in findings.items()]
     if not findings:
-        return Shelf([], unpack([]))
+        return SimilarityIndex([], unpack([]))
     patterns = _patterns_of_entries(repository, {pk for each in findings.values() for pk in each.pattern_ids})
     settled = repository.entries.filter(Q(said_at__lt=since) | HELD)
     stored = [
@@ -75,7 +76,7 @@ def _shelf(repository: Repository, since: datetime, findings: dict[str, Finding]
     rows += [((at, key), Item(key, title, text, tuple(patterns[key]))) for key, at, title, text, _ in stored]
     matrix = np.concatenate([np.array(list(vectors.values())), unpack(row[-1] for row in stored)])
     order = sorted(range(len(rows)), key=lambda row: rows[row][0])
-    return Shelf((rows[row][1] for row in order), matrix[order])
+    return SimilarityIndex((rows[row][1] for row in order), matrix[order])
 
 
 def _patterns_of_entries(repository: Repository, pattern_ids: set[int]) -> dict[str, list[int]]:
@@ -96,18 +97,18 @@ def _remove_entries(repository: Repository, since: datetime, wanted: set[str], p
 
 @transaction.atomic
 def _store_entries(
-    repository: Repository, placings: Sequence[Placing], vectors: dict[str, Vectors], trigger: Trigger
+    repository: Repository, placements: Sequence[Placement], vectors: dict[str, Vectors], trigger: Trigger
 ) -> None:
-    locked = repository.entries.filter(key__in=[placing.entry_key for placing in placings]).select_for_update()
+    locked = repository.entries.filter(key__in=[placement.entry_key for placement in placements]).select_for_update()
     stored = {entry.key: entry for entry in locked}
     new = []
-    for placing in placings:
-        key, points = placing.entry_key, placing.score
-        columns = entry_columns(placing.finding, vectors[key])
+    for placement in placements:
+        key, points = placement.entry_key, placement.score
+        columns = entry_columns(placement.finding, vectors[key])
         columns |= {"score": points.total, "score_parts": [asdict(part) for part in points.parts]}
         columns["status"] = status_for(points.total)
         entry = stored.get(key)
-        columns["room"] = room_for(placing.finding, entry.pr_count if entry else 1)
+        columns["room"] = room_for(placement.finding, entry.pr_count if entry else 1)
         if entry is None:
             new.append(Entry(repository=repository, key=key, trigger=trigger, **columns))
             continue
@@ -122,13 +123,13 @@ def _store_entries(
 
 
 @transaction.atomic
-def _store_links(repository: Repository, since: datetime, own: Sequence[Placing], entry_ids: dict[str, int]) -> None:
+def _store_links(repository: Repository, since: datetime, own: Sequence[Placement], entry_ids: dict[str, int]) -> None:
     wanted = {
-        (entry_ids[placing.entry_key], entry_ids[link.key], link.similarity, link.contradicts)
-        for placing in own
-        for link in placing.links
+        (entry_ids[placement.entry_key], entry_ids[link.key], link.similarity, link.contradicts)
+        for placement in own
+        for link in placement.links
     }
-    scored = {entry_ids[placing.entry_key] for placing in own}
+    scored = {entry_ids[placement.entry_key] for placement in own}
     recent = EntryLink.objects.filter(newer__repository=repository, newer__said_at__gte=since)
     rows = recent.values_list("pk", "newer", "older", "similarity", "contradicts")
     stored = {row[1:]: row[0] for row in rows if row[1] in scored}
@@ -140,11 +141,13 @@ def _store_links(repository: Repository, since: datetime, own: Sequence[Placing]
     )
 
 
-def _store_verdicts(placings: Sequence[Placing], appraisals: dict[str, Appraisal], entry_ids: dict[str, int]) -> None:
+def _store_verdicts(
+    placements: Sequence[Placement], appraisals: dict[str, Appraisal], entry_ids: dict[str, int]
+) -> None:
     changed = []
-    for placing in placings:
-        appraisal = appraisals[placing.finding.key]
-        values = (placing.verdict.value, placing.score.total, entry_ids.get(placing.entry_key))
+    for placement in placements:
+        appraisal = appraisals[placement.finding.key]
+        values = (placement.verdict.value, placement.score.total, entry_ids.get(placement.entry_key))
         if (appraisal.verdict, appraisal.score, appraisal.entry_id) != values:
             appraisal.verdict, appraisal.score, appraisal.entry_id = values
             changed.append(appraisal)
@@ -155,7 +158,7 @@ def _store_verdicts(placings: Sequence[Placing], appraisals: dict[str, Appraisal
 
 
 def _count_prs(repository: Repository) -> None:
-    """Recurring on another PR may move an entry to another room."""
+    """Counts the PRs on which each entry was said, which may move it to another room."""
     duplicates = repository.appraisals.filter(verdict=Disposition.DUPLICATE).exclude(entry__number=F("number"))
     others = dict(duplicates.values_list("entry").annotate(Count("number", distinct=True)))
     recurring = repository.entries.filter(Q(pr_count__gt=1) | Q(pk__in=duplicates.values("entry")))

@@ -17,7 +17,7 @@ def comment_of(key: str) -> tuple[str, int]:
 
 
 def thread_of(source: Comment, comments: Sequence[Comment]) -> list[Comment]:
-    """Takes a PR's comments, oldest first, and includes the source."""
+    """Picks a comment's thread, itself included, out of its PR's comments, which must be oldest first."""
     if source.kind == CommentKind.INLINE:
         root = source.reply_to_id or source.github_id
         return [each for each in comments if each.kind == source.kind and root in (each.github_id, each.reply_to_id)]

@@ -6,7 +6,7 @@ from feedback.library import rubric
 from feedback.library.findings import Finding
 from feedback.library.profile import Profile, Touch, derive, names_in
 from feedback.library.rooms import parse_tags, room_for, tags_for
-from feedback.library.survey import settled_size
+from feedback.library.service import settled_size
 from tests.builders import START
 
 PROFILE = Profile(("src/core/db.py", "hot"), ("src/core",), ("senior",), {"src/core": ("expert",)})

@@ -30,7 +30,7 @@ _OPENING_COMMIT = re.compile(r"^(?=[a-f]*\d)[\da-f]{7,40}\s+(?=\S)")
 
 
 @dataclass(frozen=True, slots=True)
-class _Said:
+class _Candidate:
     """The little that the gate needs. Most findings end there, and their comments are never loaded."""
 
     key: str
@@ -54,22 +54,26 @@ class _Said:
 def read_findings(
     repository: Repository, numbers: Collection[int], policy: Policy, chosen_keys: Collection[str]
 ) -> Iterator[Finding | Skipped]:
-    """One for each marker. A comment without one has a finding if a person chose it, or its PR was reverted."""
+    """Yields a finding or a refusal for each marker, and for a comment that a person chose or whose PR was reverted."""
     pulls = repository.pulls.filter(number__in=numbers)
     comments = Comment.objects.filter(pull__in=pulls, is_pending=False, is_minimized=False)
     reverted = set(pulls.filter(is_reverted=True).values_list("number", flat=True))
     blocking = set(comments.filter(review_state=CHANGES_REQUESTED).values_list("github_id", flat=True))
     admitted = []
-    for said in (*_marked(pulls), *_unmarked(comments, reverted, policy, chosen_keys)):
-        admission = admit(said.text, said.severity, is_weighty=said.is_blocking(blocking) or said.number in reverted)
-        refusal = Disposition.OUT_OF_SCOPE if said.category == NONE else admission.refusal
-        has_words = bool(said.text or said.suggestion)
-        if refusal and not (has_words and said.key in chosen_keys):
-            yield Skipped(said.key, said.number, said.said_at, refusal)
+    for candidate in (*_marked(pulls), *_unmarked(comments, reverted, policy, chosen_keys)):
+        admission = admit(
+            candidate.text,
+            candidate.severity,
+            is_weighty=candidate.is_blocking(blocking) or candidate.number in reverted,
+        )
+        refusal = Disposition.OUT_OF_SCOPE if candidate.category == NONE else admission.refusal
+        has_words = bool(candidate.text or candidate.suggestion)
+        if refusal and not (has_words and candidate.key in chosen_keys):
+            yield Skipped(candidate.key, candidate.number, candidate.said_at, refusal)
         else:
-            admitted.append(replace(said, title=admission.title, is_chosen=said.key in chosen_keys))
+            admitted.append(replace(candidate, title=admission.title, is_chosen=candidate.key in chosen_keys))
     for batch in batched(admitted):
-        yield from _in_their_surroundings(repository, batch, policy, blocking)
+        yield from _with_context(repository, batch, policy, blocking)
 
 
 def patterns_by_marker(repository: Repository, keys: Iterable[object]) -> dict[str, list[int]]:
@@ -81,18 +85,18 @@ def patterns_by_marker(repository: Repository, keys: Iterable[object]) -> dict[s
     return patterns
 
 
-def _marked(pulls: QuerySet[PullRequest]) -> list[_Said]:
+def _marked(pulls: QuerySet[PullRequest]) -> list[_Candidate]:
     columns = ("key", "number", "created_at", "text", "suggestion", "category", "severity", "is_tagged")
     rows = Marker.objects.filter(comment__pull__in=pulls).values_list(
         *columns, "comment__review_id", "comment__review_state"
     )
-    return [_Said(*row) for row in rows]
+    return [_Candidate(*row) for row in rows]
 
 
 def _unmarked(
     comments: QuerySet[Comment], reverted: set[int], policy: Policy, chosen_keys: Collection[str]
-) -> Iterator[_Said]:
-    """What people said about a reverted PR counts even if it asks for nothing, as an account of what broke."""
+) -> Iterator[_Candidate]:
+    """Comments without a marker that a person chose, or that are on a reverted PR and may tell what broke."""
     chosen_ids = {comment_of(key)[1] for key in chosen_keys}
     if not reverted and not chosen_ids:
         return
@@ -106,15 +110,15 @@ def _unmarked(
                 is_a_persons and comment.number in reverted and admit(clean(comment.body), is_weighty=True).title
             )
             if is_chosen or is_lesson:
-                said = _said_in(comment)
-                if is_chosen or said.category in policy.categories:
-                    yield said
+                candidate = _candidate_from(comment)
+                if is_chosen or candidate.category in policy.categories:
+                    yield candidate
 
 
-def _said_in(comment: Comment) -> _Said:
+def _candidate_from(comment: Comment) -> _Candidate:
     found = read_person(comment.to_record())
     text = storable(found.text or clean(comment.body))
-    return _Said(
+    return _Candidate(
         key=marker_key(comment.kind, comment.github_id, 0),
         number=comment.number,
         said_at=comment.created_at,
@@ -128,48 +132,54 @@ def _said_in(comment: Comment) -> _Said:
     )
 
 
-def _in_their_surroundings(
-    repository: Repository, admitted: list[_Said], policy: Policy, blocking: set[int]
+def _with_context(
+    repository: Repository, admitted: list[_Candidate], policy: Policy, blocking: set[int]
 ) -> Iterator[Finding]:
-    pulls = {each.number: each for each in repository.pulls.filter(number__in={said.number for said in admitted})}
+    pulls = {
+        each.number: each for each in repository.pulls.filter(number__in={candidate.number for candidate in admitted})
+    }
     comments: dict[int, list[Comment]] = defaultdict(list)
     shown = Comment.objects.filter(pull__in=list(pulls.values()), is_pending=False, is_minimized=False)
     for comment in shown.order_by("created_at", "github_id"):
         comments[comment.number].append(comment)
-    patterns = patterns_by_marker(repository, [said.key for said in admitted])
-    for said in admitted:
-        around, source = comments[said.number], comment_of(said.key)
+    patterns = patterns_by_marker(repository, [candidate.key for candidate in admitted])
+    for candidate in admitted:
+        around, source = comments[candidate.number], comment_of(candidate.key)
         if found := next((each for each in around if (each.kind, each.github_id) == source), None):
-            finding = _finding(said, found, around, pulls[said.number], policy)
-            yield replace(finding, pattern_ids=tuple(patterns[said.key]), is_blocking=said.is_blocking(blocking))
+            finding = _finding(candidate, found, around, pulls[candidate.number], policy)
+            yield replace(
+                finding, pattern_ids=tuple(patterns[candidate.key]), is_blocking=candidate.is_blocking(blocking)
+            )
 
 
-def _finding(said: _Said, comment: Comment, around: list[Comment], pull: PullRequest, policy: Policy) -> Finding:
+def _finding(
+    candidate: _Candidate, comment: Comment, around: list[Comment], pull: PullRequest, policy: Policy
+) -> Finding:
     others = [each.author for each in thread_of(comment, around) if policy.provider_of(each.author)]
     people = [each for each in (comment.author, *others) if each.login]
     paths = sorted({*pull.paths, *(each.path for each in around if each.path)})
-    suggestion = mask_credentials((said.suggestion or "")[: 2 * LONGEST_TEXT])[:LONGEST_TEXT]
-    text = mask_credentials(_OPENING_COMMIT.sub("", said.text[: 2 * LONGEST_TEXT]))[:LONGEST_TEXT] or suggestion
+    suggestion = mask_credentials((candidate.suggestion or "")[: 2 * LONGEST_TEXT])[:LONGEST_TEXT]
+    text = mask_credentials(_OPENING_COMMIT.sub("", candidate.text[: 2 * LONGEST_TEXT]))[:LONGEST_TEXT] or suggestion
     # A tag that stands alone borrows the words of a review, which anyone may have written.
-    has_own_words = not said.is_tagged or bool(clean(comment.body))
+    has_own_words = not candidate.is_tagged or bool(clean(comment.body))
     return Finding(
-        key=said.key,
-        number=said.number,
-        said_at=said.said_at,
+        key=candidate.key,
+        number=candidate.number,
+        said_at=candidate.said_at,
         text=text,
-        title=said.title or any_title(text),
+        title=candidate.title or any_title(text),
         author=comment.author.handle,
         participants=tuple(dict.fromkeys(each.handle for each in people)),
         reviewers=tuple(dict.fromkeys(each.handle for each in people if not is_same_account(each, pull.author))),
-        category=said.category,
-        severity=said.severity,
+        category=candidate.category,
+        severity=candidate.severity,
         path=comment.path,
         line=comment.line,
         url=comment.url,
         suggestion=suggestion,
         pull_paths=() if comment.path else tuple(paths[:MOST_PULL_PATHS]),
         files_affected=max(pull.changed_files or 0, len(paths)),
-        is_chosen=said.is_chosen,
+        is_chosen=candidate.is_chosen,
         is_reverted=pull.is_reverted,
         is_trusted=has_own_words and policy.believes(comment.to_record()),
     )

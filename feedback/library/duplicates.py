@@ -1,11 +1,15 @@
-"""The entries that a finding is compared with: for novelty, duplicates, links and contradictions."""
+"""Compares each finding with the entries before it, and decides whether it is new, a duplicate or dropped."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from feedback.library.findings import Finding
+from feedback.library.profile import Profile
+from feedback.library.rubric import OFFERED_FROM, Score, score, status_for
+from feedback.models.library import Disposition
 from feedback.text.embedding import Vectors
 from feedback.text.stance import opposes
 
@@ -43,7 +47,7 @@ def contradict(one: Item, other: Item) -> bool:
     return opposes(one.title, other.title) or opposes(one.text, other.text)
 
 
-class Shelf:
+class SimilarityIndex:
     """Holds every item from the start, oldest first, but compares only with those that have been `add`ed."""
 
     def __init__(self, items: Iterable[Item], vectors: Vectors) -> None:
@@ -60,7 +64,7 @@ class Shelf:
             self._by_pattern[pattern_id].append(row)
 
     def compare(self, row: int) -> Comparison:
-        """With the added items before this row."""
+        """Compares a row with the added items before it."""
         item, similarities = self.items[row], self._similarities(row)
         near = np.flatnonzero(similarities >= OPPOSED_FROM)
         near = near[np.argsort(-similarities[near], kind="stable")[:MOST_LINKS]]
@@ -81,7 +85,7 @@ class Shelf:
             duplicate_of=copies[0] if copies else "",
         )
 
-    def later_twin(self, row: int, candidates: list[int]) -> str:
+    def later_duplicate(self, row: int, candidates: list[int]) -> str:
         """The key of the first of these later rows that this one duplicates."""
         later = [other for other in candidates if other > row]
         for position in np.flatnonzero(self._vectors[later] @ self._vectors[row] >= DUPLICATE_FROM):
@@ -96,3 +100,43 @@ class Shelf:
             self._block = self._vectors[row : row + BLOCK] @ self._vectors[: row + BLOCK].T
         similarities: Vectors = self._block[row - self._block_start, :row] * self._is_added[:row]
         return similarities
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    finding: Finding
+    score: Score
+    entry_key: str  # Its own, that of the entry it duplicates, or none.
+    links: tuple[Link, ...] = ()
+
+    @property
+    def has_entry(self) -> bool:
+        return self.entry_key == self.finding.key
+
+    @property
+    def verdict(self) -> Disposition:
+        if self.has_entry:
+            return Disposition(status_for(self.score.total))
+        return Disposition.DUPLICATE if self.entry_key else Disposition.LOW_SCORE
+
+
+def place(
+    index: SimilarityIndex, findings: Mapping[str, Finding], held: Collection[str], profile: Profile
+) -> Iterator[Placement]:
+    """Scores and places the findings, oldest first. Other items are entries already, and a held one stays an entry."""
+    held_rows = [row for row, item in enumerate(index.items) if item.key in held]
+    for row, item in enumerate(index.items):
+        if item.key not in findings:
+            index.add(row)
+            continue
+        finding, comparison = findings[item.key], index.compare(row)
+        points = score(finding, profile, comparison.best_similarity, len(comparison.links))
+        # What a person decided about an entry also settles an older copy of it that arrives later.
+        original = "" if item.key in held else comparison.duplicate_of or index.later_duplicate(row, held_rows)
+        if original:
+            yield Placement(finding, points, original)
+        elif item.key in held or finding.is_chosen or points.total >= OFFERED_FROM:
+            index.add(row)
+            yield Placement(finding, points, item.key, comparison.links)
+        else:
+            yield Placement(finding, points, "")
