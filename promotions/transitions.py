@@ -18,7 +18,7 @@ class Conflict(DecisionError):
 
 
 def move(promotion: Promotion, step: Move, actor: Actor, detail: str = "", /, **changes: Any) -> None:
-    """Call it in a transaction. Of two moves made from the same version, one wins and the other raises."""
+    """Changes the state and records it. Call it in a transaction; of two moves from one version, one raises."""
     if not step.is_legal_from(promotion.state):
         raise conflict(promotion)
     changes = {"attention": "", **changes}

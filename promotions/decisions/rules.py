@@ -96,7 +96,7 @@ def point_at_line(pattern: Pattern, key: str, actor: Actor, *, version: int | No
         landed_at = promotion.landed_at or min(now, max(written_at, promotion.decided_at or promotion.created_at))
         wording = {"rule": line.text, "reason": "", "example": None, "landed_text": line.text}
         place = {"path": line.path, "landed_line": line.line, "landed_at": landed_at, "ended_at": None}
-        detail = f"In {line.path}, on line {line.line}. It was approved as “{promotion.rule}”"
+        detail = f"In {line.path}, on line {line.line}. Before, it read “{promotion.rule}”"
         move(promotion, Move.LAND, actor, detail, **wording, **place)
     measure_rules(promotion.repository)
     return promotion

@@ -15,7 +15,7 @@ NOTE = "left a note"
 
 
 def assign(pattern: Pattern, owner: AbstractBaseUser | None, actor: Actor, *, seen: int | None = None) -> None:
-    """`seen` is the owner's id as the person saw it, and 0 for nobody. None skips that check."""
+    """Sets who decides. `seen` is the owner's id as the person saw it, and 0 for nobody; None skips that check."""
     if owner and not pattern.repository.allows(owner, Role.MAINTAINER):
         raise DecisionError(f"{owner} is not a maintainer of {pattern.repository}.")
     with deciding(pattern, None) as promotion:
@@ -34,7 +34,7 @@ def add_note(pattern: Pattern, text: str, actor: Actor) -> None:
 
 @transaction.atomic
 def merge_patterns(one: Pattern, other: Pattern, actor: Actor) -> Pattern:
-    """The one that has been decided on survives, so that no decision loses its pattern. Otherwise `other` does."""
+    """Merges two patterns and returns the survivor: the one that has been decided on, or else `other`."""
     for pattern in sorted((one, other), key=lambda pattern: pattern.pk):
         keep(pattern)
     decided = Promotion.objects.filter(pattern__in=(one, other)).exclude(state=State.UNDECIDED)

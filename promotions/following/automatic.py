@@ -11,6 +11,7 @@ from feedback.actors import PRECEDENT
 from feedback.models import Pattern, Repository
 from feedback.records import CHANGES_REQUESTED, CommentKind
 from feedback.text.tags import SOURCE_PR, format_tag
+from promotions.decisions.obstacles import obstacle
 from promotions.decisions.service import discuss
 from promotions.models import Event, Write
 from promotions.outbox import queue
@@ -23,12 +24,11 @@ logger = logging.getLogger(__name__)
 
 def propose_open_patterns(repository: Repository) -> None:
     connection = repository.connection
-    categories = {name.casefold() for name in connection.discussion_categories}
     # Half a history can show a pattern that the whole would not, or hide Loreli's discussion of it.
     if not repository.auto_propose or connection.is_incomplete or connection.progress_phrase:
         return
-    if repository.discussion_category.casefold() not in categories:
-        return  # The repository's page says how to create it.
+    if obstacle(repository, Write.Kind.DISCUSSION):
+        return  # The repository's page says what to do about it.
     today = Event.objects.filter(
         promotion__repository=repository,
         move=Move.DISCUSS.name,
@@ -49,7 +49,7 @@ def propose_open_patterns(repository: Repository) -> None:
 
 
 def post_tags(repository: Repository) -> None:
-    """One tag for each new changes-requested review, from the surest marker in it."""
+    """Queues one tag for each new changes-requested review, from the surest marker in it."""
     if repository.post_markers_since is None:
         return
     done = set(repository.writes.filter(kind=Write.Kind.TAG).values_list("key", flat=True))

@@ -18,7 +18,7 @@ class Replay:
 
 
 def replay(opened_at: Mapping[int, datetime], patterns: Iterable[Occurrences], threshold: int = 5) -> Replay:
-    """`opened_at` holds every reviewed PR. A pattern lands when it is asked for on its `threshold`th PR."""
+    """Judges each pattern as if it had landed on its `threshold`th PR. `opened_at` holds every reviewed PR."""
     impacts = []
     for occurrences in patterns:
         first_asked: dict[int, datetime] = {}
@@ -32,7 +32,7 @@ def replay(opened_at: Mapping[int, datetime], patterns: Iterable[Occurrences], t
 
 
 def _naive_verdict(impact: Impact) -> Verdict:
-    """What comparing the two shares would say."""
+    """Judges by comparing the two shares alone."""
     if not impact.after.total:
         return Verdict.TOO_EARLY
     return Verdict.WORKING if impact.after.share < impact.before.share else Verdict.STILL_RECURRING

@@ -28,6 +28,8 @@ Z = 1.96
 FADED_SHARE = 0.75
 OUT_OF_REACH = 3000  # Nobody waits for more PRs than this.
 CHART_BUCKETS = 12
+MIN_BUCKET_PULLS = 10
+MIN_BURST_RUNS = 4
 
 
 class Verdict(StrEnum):
@@ -105,7 +107,7 @@ class PooledImpact:
 
 
 def measure(pulls: Sequence[ReviewedPull], landed_at: datetime) -> Impact:
-    """`pulls` is every reviewed PR of the repository, in any order."""
+    """Compares the request's rate before and after the landing. `pulls` is every reviewed PR, in any order."""
     ordered = sorted(pulls, key=lambda pull: pull.opened_at)
     earlier = _baseline_window([pull for pull in ordered if pull.opened_at <= landed_at])
     later = [pull for pull in ordered if pull.opened_at > landed_at]
@@ -129,7 +131,7 @@ def measure(pulls: Sequence[ReviewedPull], landed_at: datetime) -> Impact:
 
 
 def pool(impacts: Sequence[Impact | Comparison]) -> PooledImpact | None:
-    """The Mantel-Haenszel rate ratio over the rules, or None while no rule has both a baseline and later PRs.
+    """Pools the rules in a Mantel-Haenszel rate ratio. Returns None while none has a baseline and later PRs.
 
     Pass every rule: leaving some out for their verdict would bias the figure.
     """
@@ -163,7 +165,10 @@ def _rate(pulls: Sequence[ReviewedPull]) -> Rate:
 
 
 def _baseline_window(earlier: list[ReviewedPull]) -> list[ReviewedPull]:
-    """Back to the first request, and further if that is short. Years in which nobody cared would hide a real fall."""
+    """Takes the PRs back to the first request, and further if those are few.
+
+    Years in which nobody cared would hide a real fall.
+    """
     first = next((index for index, pull in enumerate(earlier) if pull.drew_request), len(earlier))
     return earlier[min(first, max(len(earlier) - BASELINE_PULLS, 0)) :]
 
@@ -177,17 +182,17 @@ def _had_already_stopped(earlier: list[ReviewedPull]) -> bool:
 
 
 def _burstiness(pulls: list[ReviewedPull]) -> float:
-    """How much more the request varies between runs of PRs than chance explains (Pearson's dispersion)."""
+    """Measures how much more the request varies between runs of PRs than chance explains (Pearson's dispersion)."""
     share = _rate(pulls).share
     if share in (0, 1):
         return 1.0
-    runs = [_rate(run) for run in _split(pulls, max(len(pulls) // BURST_PULLS, 4))]
+    runs = [_rate(run) for run in _split(pulls, max(len(pulls) // BURST_PULLS, MIN_BURST_RUNS))]
     deviation = sum((run.count - share * run.total) ** 2 / (run.total * share * (1 - share)) for run in runs)
     return max(deviation / (len(runs) - 1), 1.0)
 
 
 def _pulls_to_show_a_fall(baseline: Rate, requests_after: int, burstiness: float) -> int:
-    """Among how many later PRs so few requests stop being chance: the exact test of two rates, solved for size."""
+    """Finds how many later PRs make so few requests significant, by solving the exact test of two rates for size."""
     if not baseline.count:
         return 0
     from scipy.special import betaincinv  # Slow to import, and most commands never measure.
@@ -230,8 +235,8 @@ def _rounded_up(pulls: int) -> int:
 
 
 def _buckets(earlier: list[ReviewedPull], later: list[ReviewedPull]) -> tuple[Bucket, ...]:
-    """Runs of about equally many PRs, so that every bar is as certain as the next. None spans the landing."""
-    size = max((len(earlier) + len(later)) / CHART_BUCKETS, 10)
+    """Splits the PRs into about equal runs, so that every bar is as certain as the next. None spans the landing."""
+    size = max((len(earlier) + len(later)) / CHART_BUCKETS, MIN_BUCKET_PULLS)
     return tuple(
         Bucket(run[0].opened_at, run[-1].opened_at, _rate(run), is_after)
         for pulls, is_after in ((earlier, False), (later, True))

@@ -72,7 +72,7 @@ def read_ballot(body: str) -> Ballot:
 
 
 def commands_in(comments: Iterable[CommentRecord], after_id: int = 0) -> list[Command]:
-    """A command starts a line of its own; one that is quoted, fenced or hidden is none."""
+    """Finds the commands. Each starts a line of its own, and one that is quoted, fenced or hidden does not count."""
     commands = []
     for comment in comments:
         if comment.github_id > after_id and not (comment.is_minimized or is_written_by_precedent(comment.body)):
@@ -83,7 +83,7 @@ def commands_in(comments: Iterable[CommentRecord], after_id: int = 0) -> list[Co
 
 
 def last_editors(discussion: WholeDiscussion, part: Callable[[Ballot], object]) -> list[Author] | None:
-    """Who may have given one part of the ballot its present value: empty if nobody changed it, None if unknown."""
+    """Lists who may have given a part of the ballot its value: nobody if it is unchanged, and None if unknown."""
     edits = discussion.edits
     if not discussion.are_edits_complete:
         return None
@@ -99,7 +99,7 @@ def last_editors(discussion: WholeDiscussion, part: Callable[[Ballot], object]) 
 
 
 def ticked_at(discussion: WholeDiscussion) -> datetime:
-    """When the decision boxes got their present ticks. Where revisions are missing, the earliest that it can be."""
+    """Finds when the decision boxes got their ticks. Where revisions are missing, it gives the earliest time."""
     ballot = read_ballot(discussion.record.body)
     for index in range(len(discussion.edits) - 2, -1, -1):
         text = discussion.edits[index].text

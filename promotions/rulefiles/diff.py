@@ -1,4 +1,4 @@
-"""An edit as a patch that `git apply` accepts."""
+"""Writes an edit as a patch that `git apply` accepts."""
 
 import re
 from difflib import unified_diff as diff_lines
@@ -7,7 +7,7 @@ from promotions.rulefiles.records import FileEdit
 
 
 def unified_diff(edit: FileEdit, context: int = 3) -> str:
-    """Save or serve it as UTF-8 without translating line endings: a CRLF file's patch holds its CRs."""
+    """Writes the edit as a patch. Save it without translating line endings, since it may hold CRs."""
     if edit.changes_nothing:
         return ""
     old_name, new_name = _quoted(f"a/{edit.path}"), _quoted(f"b/{edit.path}")
@@ -18,18 +18,20 @@ def unified_diff(edit: FileEdit, context: int = 3) -> str:
     if edit.after is None:
         patch.append("deleted file mode 100644\n")
         new_name = "/dev/null"
-    for line in diff_lines(_lines(edit.before), _lines(edit.after), _ended(old_name), _ended(new_name), n=context):
+    for line in diff_lines(
+        _lines(edit.before), _lines(edit.after), _header_name(old_name), _header_name(new_name), n=context
+    ):
         patch.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
     return "".join(patch)
 
 
 def _lines(text: str | None) -> list[str]:
-    """For git, only a line feed ends a line."""
+    """Splits the text as git does, at line feeds only."""
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
-def _ended(name: str) -> str:
-    """A tab tells `patch` where a name with spaces ends."""
+def _header_name(name: str) -> str:
+    """Adds the tab that tells `patch` where a name with spaces ends."""
     return name + "\t" if " " in name else name
 
 

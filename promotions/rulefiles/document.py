@@ -107,7 +107,7 @@ class Document:
         return [passage for passage in passages if passage.text not in EXAMPLE_LABELS]
 
     def _split_at_ids(self, start: int, content: str) -> Iterator[Passage]:
-        """An id ends its rule: lines that someone typed straight below are a passage of their own."""
+        """Splits a paragraph after each id, so that lines typed straight below a rule are not part of it."""
         content = content.replace(_MASK + "<!--", "<!--")
         position = 0
         while position < len(content):
@@ -133,17 +133,17 @@ class Document:
         return end
 
     def is_blank(self, number: int) -> bool:
-        """Lines beyond either end count as blank."""
+        """Whether the line is blank. Lines beyond either end count as blank."""
         return not 0 <= number < len(self.lines) or not self.lines[number].strip(" \t")
 
     def end_of_text(self, before: int) -> int:
-        """The line after the last one, above `before`, that is not blank."""
+        """Finds the line after the last one, above `before`, that is not blank."""
         while before > 0 and self.is_blank(before - 1):
             before -= 1
         return before
 
     def with_lines(self, start: int, end: int, new_lines: Sequence[str]) -> str:
-        """The whole text with those lines replaced. New lines end as their neighbour does."""
+        """Returns the whole text with those lines replaced. New lines end as their neighbour does."""
         neighbour = start if end > start else max(start - 1, 0)
         usual = Counter(ending for ending in self._endings if ending).most_common(1)
         ending = "".join(self._endings[neighbour : neighbour + 1]) or (usual[0][0] if usual else "\n")

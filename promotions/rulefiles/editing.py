@@ -17,7 +17,7 @@ from promotions.rulefiles.wording import continuation_of, rule_lines
 def plan_addition(
     files: Files, target_key: str, rule: Rule, custom_path: str = "", *, tree_paths: Collection[str] = ()
 ) -> FileEdit:
-    """`tree_paths` keeps a file that exists, but is not among `files`, from being taken for a new one."""
+    """Plans to add the rule. `tree_paths` keeps a file that is not among `files` from being taken for a new one."""
     place = place_rule(files, target_key, rule, custom_path, tree_paths)
     for file in files.values():
         excerpt = locate_in(file, rule)
@@ -108,7 +108,7 @@ def _unchanged(file: RepoFile, note: str) -> FileEdit:
 
 
 def _lines_without(document: Document, excerpt: Excerpt) -> list[str]:
-    """The passage's lines without the excerpt. Those that it does not touch stay as they are."""
+    """Returns the passage's lines without the excerpt. Those that it does not touch stay as they are."""
     passage, (start, end) = excerpt.passage, excerpt.span
     head, tail = passage.text[:start], passage.text[end:]
     if head and tail:
@@ -134,7 +134,7 @@ def _scope_warnings(rule: Rule) -> list[str]:
 
 
 def _verified(edit: FileEdit, rule: Rule) -> FileEdit:
-    """A rule that could not be found again would never be seen to land."""
+    """Checks that the rule can be found again after the edit, or it would never be seen to land."""
     excerpt = locate_in(RepoFile(edit.path, edit.after or ""), rule)
     if excerpt is None or not excerpt.passage.rule_id:
         raise RuleFileError(f"The rule would not be read as a line of its own in {edit.path}. Add it by hand.")

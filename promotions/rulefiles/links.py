@@ -14,7 +14,7 @@ _IMPORT = re.compile(r"(?<!\S)@((?:\\ |\S)+)")
 
 
 def linked_paths(file: RepoFile) -> list[str]:
-    """The Markdown files in the repository that this one links to or imports."""
+    """Lists the Markdown files in the repository that this one links to or imports."""
     names = [file.link_target] if file.link_target else _imports(Document(file.text))
     paths = (_joined(file.path, name) for name in names)
     return list(dict.fromkeys(path for path in paths if path and is_markdown(path)))
@@ -31,7 +31,7 @@ def follow_symlinks(files: Files, path: str) -> str:
 
 
 def follow_links(files: Files, path: str) -> str:
-    """The file that holds the text: behind symlinks, and behind a file that does nothing but import another."""
+    """Finds the file that holds the text, behind symlinks and files that do nothing but import another."""
     reads_imports = posixpath.basename(path) in ("CLAUDE.md", "GEMINI.md")
     start, path = path, follow_symlinks(files, path)
     # Other agents read AGENTS.md too, and they do not follow its imports.

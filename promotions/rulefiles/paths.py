@@ -15,7 +15,7 @@ def is_markdown(path: str) -> bool:
 
 
 def checked_path(typed: str) -> str:
-    """The path as git spells it, if it is a Markdown file inside the repository and not a workflow."""
+    """Returns the path as git spells it. It must be a Markdown file inside the repository, and not a workflow."""
     path = typed.strip(" ")
     if not path:
         raise RuleFileError("Give the path of a Markdown file, such as docs/conventions.md.")

@@ -48,7 +48,7 @@ def may_stand_for_a_target(path: str) -> bool:
 
 
 def writable_path(files: Files, path: str) -> str:
-    """The file behind any links, if we may change it."""
+    """Finds the file behind any links, and raises if we may not change it."""
     destination = follow_links(files, path)
     try:
         checked_path(destination)
@@ -96,7 +96,7 @@ def _contributing_guide(known: set[str]) -> str:
 
 
 def existing_spelling(path: str, known: Collection[str]) -> str:
-    """Two names that differ only in case cannot both be checked out on macOS or Windows."""
+    """Spells the path as the repository does, since macOS and Windows cannot tell names apart by case."""
     if path in known:
         return path
     return min((other for other in known if other.casefold() == path.casefold()), default=path)

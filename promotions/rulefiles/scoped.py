@@ -39,7 +39,7 @@ def front_matter(target_key: str, rule: Rule) -> list[str]:
 
 
 def expand_braces(glob: str) -> list[str]:
-    """`*.{ts,tsx}` as `*.ts` and `*.tsx`."""
+    """Expands `*.{ts,tsx}` into `*.ts` and `*.tsx`."""
     done: list[str] = []
     pending = [glob]
     while pending:

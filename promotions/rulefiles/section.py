@@ -32,7 +32,7 @@ def with_rule(document: Document, rule: Rule) -> str:
 
 
 def without_lines(document: Document, start: int, end: int) -> str | None:
-    """The text without a rule's lines, and without our heading or our file if nothing else needs them."""
+    """Returns the text without a rule's lines, and without our heading or our file if nothing else needs them."""
     heading = _heading_emptied_by(document, start, end)
     if heading is None:
         if start > 0 and document.is_blank(start - 1) and document.is_blank(end):

@@ -25,7 +25,7 @@ class FileSize:
 
 
 def sizes(files: Files) -> list[FileSize]:
-    """Files that could not be read, and links that lead nowhere, are left out."""
+    """Measures each instruction file, leaving out unreadable files and links that lead nowhere."""
     found = []
     for path in sorted(files):
         target = target_of(path)
@@ -40,7 +40,7 @@ def sizes(files: Files) -> list[FileSize]:
 
 
 def size_warnings(files: Files, path: str, new_text: str) -> list[str]:
-    """For each limit, the fullest file that this change takes near it or past it."""
+    """Warns, for each limit, of the fullest file that this change takes near it or past it."""
     affected = [size for size in sizes({**files, path: RepoFile(path, new_text)}) if path in size.counted]
     fullest = {size.limit: size for size in sorted(affected, key=lambda size: size.share)}
     return [
@@ -60,7 +60,7 @@ def _content(files: Files, path: str) -> RepoFile | None:
 
 
 def _codex_chain(files: Files, path: str) -> list[str]:
-    """Codex joins one file from each folder, from the root down."""
+    """Lists the files that Codex joins: one from each folder, from the root down."""
     chain = [path]
     folder = posixpath.dirname(path)
     while folder:

@@ -19,7 +19,7 @@ _NOT_IN_THE_TREE = re.compile(
 
 
 def missing_paths(rule_text: str, scope: Sequence[str], tree_paths: Collection[str]) -> list[str]:
-    """The scope's globs, and the code spans that look like paths, that match no file or folder."""
+    """Lists the scope's globs, and the code spans that look like paths, that match no file or folder."""
     if not tree_paths:  # The tree has not been read, which says nothing about the rule.
         return []
     spans = [piece.strip("` ") for piece, is_code in split_code_spans(rule_text) if is_code]

@@ -112,13 +112,13 @@ def is_instruction_file(path: str) -> bool:
 
 
 def targets_in_use(files: Files) -> list[str]:
-    """The keys of the targets that the repository has a file for, in the order of TARGETS."""
+    """Lists the keys of the targets that the repository has a file for, in the order of TARGETS."""
     used = {target_of(path) for path in files}
     return [target.key for target in _ALL if target in used]
 
 
 def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discussions: int) -> tuple[str, str]:
-    """A target's key, and the reason to show beside it."""
+    """Returns the key of the target to suggest, and the reason to show beside it."""
     if uses_loreli or any(path == "loreli.yml" or path.startswith(".loreli/") for path in files):
         return _suggest_for_loreli(from_pulls, from_discussions)
     for key in _SUGGESTION_ORDER:

@@ -1,4 +1,4 @@
-"""A rule as Markdown. Its words come from users, so nothing in them may act as structure."""
+"""Writes a rule as Markdown. Its words come from users, so nothing in them may act as structure."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from promotions.rulefiles.records import Rule, RuleFileError
 _HIDDEN_MARK = re.compile(r"(<!--\s*(?:precedent|loreli)):", re.IGNORECASE)
 _BLOCK_START = re.compile(r"[#>\[]|[-+*](?=\s|$)|~~~|\d+(?=[.)](?:\s|$))")
 # Claude Code and Gemini read a bare @name as a file to import.
-_ACTIVE = re.compile(r"(?P<name>(?<!\w)@[~./-]{0,20}\w(?:[\w/@-]|\.(?=\w))*+)|\\(?=[^\w\s]|_|$)|<(?=[^\s=])|`")
+_MARKUP = re.compile(r"(?P<name>(?<!\w)@[~./-]{0,20}\w(?:[\w/@-]|\.(?=\w))*+)|\\(?=[^\w\s]|_|$)|<(?=[^\s=])|`")
 _JOINERS = "\u200c\u200d"  # Invisible, but part of the spelling of Persian and of emoji.
 
 
@@ -19,7 +19,7 @@ def one_line(text: str) -> str:
 
 
 def sentences_of(rule: Rule, with_scope: bool) -> str:
-    """What the rule's line says, without its id."""
+    """Returns what the rule's line says, without its id."""
     if not re.search(r"\w", rule.text):
         raise RuleFileError("The rule is empty. Write what should be done.")
     parts = [one_line(part) for part in (rule.text, rule.reason) if one_line(part)]
@@ -34,7 +34,7 @@ def sentences_of(rule: Rule, with_scope: bool) -> str:
 
 
 def rule_lines(rule: Rule, prefix: str, with_scope: bool) -> list[str]:
-    """The rule after `prefix` (such as "- "), with its id and its example."""
+    """Writes the rule after `prefix` (such as "- "), with its id and its example."""
     lines = [f"{prefix}{sentences_of(rule, with_scope)} <!-- precedent:rule {rule.id} -->"]
     if rule.example and prefix:
         indent = continuation_of(prefix)
@@ -58,7 +58,7 @@ def checked_scope(rule: Rule) -> list[str]:
 
 
 def _visible(text: str) -> str:
-    """Without control and direction characters, which could show a reviewer other words than an agent reads."""
+    """Drops control and direction characters, which could show a reviewer other words than an agent reads."""
     text = re.sub(r"\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]", "\n", text)
     return "".join(
         character
@@ -68,7 +68,7 @@ def _visible(text: str) -> str:
 
 
 def _inert(text: str) -> str:
-    pieces = [piece if is_code else _ACTIVE.sub(_defused, piece) for piece, is_code in split_code_spans(text)]
+    pieces = [piece if is_code else _MARKUP.sub(_escaped, piece) for piece, is_code in split_code_spans(text)]
     line = ""
     for piece in pieces:
         # Backticks that touch would be read as one longer run.
@@ -76,7 +76,7 @@ def _inert(text: str) -> str:
     return line
 
 
-def _defused(match: re.Match[str]) -> str:
+def _escaped(match: re.Match[str]) -> str:
     if not match["name"]:
         return "\\" + match[0]
     follows_backtick = match.string[: match.start()].endswith(("`", "/"))

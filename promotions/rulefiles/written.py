@@ -19,6 +19,8 @@ SAME_WORD_SIMILARITY = 0.55
 MAX_CANDIDATES = 12
 MAX_LINES = 3
 MAX_STATEMENT_LENGTH = 500
+MIN_STATEMENT_WORDS = 2
+MAX_TITLE_LENGTH = 25
 
 # Words that set a rule's tone or direction, not its subject.
 _FILLER = frozenset(
@@ -37,7 +39,7 @@ _IDENTIFIER = re.compile(r"`([^`]+)`|\b(\w++(?:\.\w\w++)++|\w++(?=\()|[A-Za-z]++
 
 
 @dataclass(frozen=True)
-class WrittenLine:
+class RelatedLine:
     path: str
     line: int
     text: str
@@ -57,19 +59,19 @@ class WrittenRules:
         self._statements = [statement for path in sorted(files) for statement in _statements_in(files, path)]
         self._vectors = embed([_subject(each.meaning) for each in self._statements]) if self._statements else None
 
-    def compare(self, rule_text: str) -> list[WrittenLine]:
-        """The lines that ask for this or for its opposite, closest first. A shared topic is not enough."""
+    def compare(self, rule_text: str) -> list[RelatedLine]:
+        """Finds the lines that ask for this or for its opposite, closest first. A shared topic is not enough."""
         if self._vectors is None:
             return []
         similarities = self._vectors @ embed([_subject(rule_text)])[0]
-        lines: dict[tuple[str, int], WrittenLine] = {}
+        lines: dict[tuple[str, int], RelatedLine] = {}
         for index in np.argsort(-similarities, kind="stable")[:MAX_CANDIDATES]:
             if similarities[index] < MIN_SIMILARITY:
                 break
             statement = self._statements[index]
             excerpt = statement.excerpt
             if relation := _relation(rule_text, statement.meaning):
-                line = WrittenLine(statement.path, excerpt.line, excerpt.text, relation, excerpt.passage.rule_id)
+                line = RelatedLine(statement.path, excerpt.line, excerpt.text, relation, excerpt.passage.rule_id)
                 lines.setdefault((statement.path, excerpt.passage.start), line)
         return list(lines.values())[:MAX_LINES]
 
@@ -80,8 +82,10 @@ def _statements_in(files: Files, path: str) -> list[_Statement]:
         for span in sentence_spans(passage.text):
             excerpt = Excerpt(passage, span)
             text = re.sub(r"\]\([^()\s]*+\)", "", excerpt.text)
-            is_title = text.rstrip("*_").endswith(":") or (re.fullmatch(r"\*\*[^*]++\*\*", text) and len(text) < 25)
-            if len(text.split()) >= 2 and len(text) <= MAX_STATEMENT_LENGTH and not is_title:
+            is_title = text.rstrip("*_").endswith(":") or (
+                re.fullmatch(r"\*\*[^*]++\*\*", text) and len(text) < MAX_TITLE_LENGTH
+            )
+            if len(text.split()) >= MIN_STATEMENT_WORDS and len(text) <= MAX_STATEMENT_LENGTH and not is_title:
                 statements.append(_Statement(path, excerpt, "Don't " + text if passage.is_negated else text))
     return statements
 
@@ -104,7 +108,7 @@ def _relation(rule_text: str, written: str) -> Literal["covers", "conflicts"] | 
 
 
 def _coverage(first: str, second: str) -> tuple[float, float]:
-    """For each text, the share of its words that the other has too, in some form."""
+    """Returns, for each text, the share of its words that the other has too, in some form."""
     ours, theirs = _subject(first).split(), _subject(second).split()
     if not ours or not theirs:
         return 0.0, 0.0

@@ -2,7 +2,7 @@ import pytest
 
 from promotions.rulefiles.editing import plan_rewording
 from promotions.rulefiles.records import RepoFile, Rule
-from promotions.rulefiles.written import WrittenLine, WrittenRules
+from promotions.rulefiles.written import RelatedLine, WrittenRules
 
 # A written line, the same request in other words, another request on its topic, and its opposite.
 CASES = [
@@ -108,7 +108,7 @@ def test_another_request_on_the_same_topic_is_not_matched(written):
 def test_one_sentence_of_a_paragraph_is_shown_and_can_be_sharpened():
     files = agents("# Guide\n\nWe ship weekly.\nEvery bug fix needs a\nregression test. Ask for help early.\n")
     [line] = WrittenRules(files).compare("Add a regression test for each bug fix.")
-    assert line == WrittenLine("AGENTS.md", 4, "Every bug fix needs a regression test.", "covers")
+    assert line == RelatedLine("AGENTS.md", 4, "Every bug fix needs a regression test.", "covers")
     after = plan_rewording(files, line.path, line.text, Rule("0000000a", "Test each fix.")).after
     assert (
         after == "# Guide\n\nTest each fix. <!-- precedent:rule 0000000a -->\n\nWe ship weekly.\nAsk for help early.\n"
