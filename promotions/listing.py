@@ -18,9 +18,16 @@ def status_of(pattern: Pattern) -> str:
 
 
 def wording_of(pattern: Pattern) -> str:
-    """What was decided on, once there is such a thing, and otherwise the draft."""
+    """What was decided on, once there is such a thing, and otherwise the draft or the quotation."""
     promotion = promotion_of(pattern)
     return promotion.rule if promotion and promotion.rule else str(pattern)
+
+
+def wording_source(pattern: Pattern) -> str:
+    """Where the words of `wording_of` come from."""
+    promotion = promotion_of(pattern)
+    is_reworded = promotion and promotion.target and promotion.rule not in ("", pattern.rule)
+    return Pattern.Wording.PERSON if is_reworded else pattern.wording
 
 
 def pattern_rows(patterns: QuerySet[Pattern]) -> list[dict[str, Any]]:
@@ -32,7 +39,9 @@ def pattern_rows(patterns: QuerySet[Pattern]) -> list[dict[str, Any]]:
             "repository": pattern.repository.full_name,
             "fingerprint": pattern.fingerprint,
             "rule": wording_of(pattern),
+            "wording": wording_source(pattern),
             "category": pattern.category,
+            "kind": pattern.kind,
             "status": status_of(pattern),
             "dormant": pattern.is_dormant,
             "broad": pattern.is_broad,

@@ -55,12 +55,23 @@ def summarise(
         pattern.opened_at = timezone.now()
     pattern.score = round(raised_by_reverts(pattern.detection_score, standing.reverted_count), 6)
     if pattern.is_broad:
+        pattern.wording = Pattern.Wording.QUOTED
         return
+    pattern.kind = pattern.chosen_kind or pattern.kind
     pattern.category = pattern.chosen_category or standing.category or pattern.category
     pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
     if ordered:
         _draft(pattern, ordered[:MOST_MARKERS_DRAFTED_FROM], contexts)
     pattern.rule = pattern.typed_rule or pattern.rule
+    pattern.wording = _wording_of(pattern)
+
+
+def _wording_of(pattern: Pattern) -> Pattern.Wording:
+    if pattern.typed_rule:
+        return Pattern.Wording.PERSON
+    if pattern.worded_by_model:
+        return Pattern.Wording.MODEL
+    return Pattern.Wording.DRAFTED if pattern.rule else Pattern.Wording.QUOTED
 
 
 def likeliest_category(text: str) -> str:

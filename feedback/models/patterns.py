@@ -49,15 +49,30 @@ class PatternQuerySet(models.QuerySet["Pattern"]):
     def current(self) -> Self:
         return self.filter(merged_into=None)
 
-    def ranked(self) -> Self:
+    def ranked(self, *, by_recency: bool = False) -> Self:
+        """Best first, with emerging patterns last. `by_recency` also weighs how lately each was asked for."""
+        recency = ["-recent_score"] if by_recency else []
         # "open" sorts after "emerging", so descending order puts emerging patterns last.
-        return self.order_by("-strength", "-score", "-pr_count", "first_asked_at", "rule", "pk")
+        return self.order_by("-strength", *recency, "-score", "-pr_count", "first_asked_at", "rule", "pk")
 
 
 class Pattern(Addressable):
     class Strength(models.TextChoices):
         OPEN = "open"
         EMERGING = "emerging"
+
+    class Kind(models.TextChoices):
+        OWN = "own", "The team's own"
+        GENERAL = "general", "General practice"
+        TOOL = "tool", "A tool's job"
+
+    class Wording(models.TextChoices):
+        """Where the words that head a pattern come from."""
+
+        MODEL = "model"
+        DRAFTED = "drafted"
+        QUOTED = "quoted"
+        PERSON = "person"
 
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="patterns")
     fingerprint = models.CharField(max_length=12)
@@ -69,16 +84,22 @@ class Pattern(Addressable):
     is_gathering = models.BooleanField(default=False)  # Started by a person, and not yet seen by detection.
     typed_rule = models.TextField(blank=True)
     chosen_category = models.CharField(max_length=20, blank=True)
+    chosen_kind = models.CharField(max_length=10, choices=Kind.choices, blank=True)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 
     # All below is derived from the evidence.
-    rule = models.TextField(blank=True)
+    rule = models.TextField(blank=True)  # Empty where a person has to word it, so that nothing can approve it as it is.
+    wording = models.CharField(max_length=10, choices=Wording.choices, default=Wording.DRAFTED)
+    quotation = models.TextField(blank=True)  # Its most typical comment, which heads it while it has no rule.
+    shared_words = models.JSONField(default=list)  # The words of the quotation that other PRs use too.
     category = models.CharField(max_length=20)
+    kind = models.CharField(max_length=10, choices=Kind.choices, default=Kind.GENERAL)
     is_broad = models.BooleanField(default=False)  # Tags that share a category and nothing else.
     strength = models.CharField(max_length=10, choices=Strength.choices, default=Strength.EMERGING)
     opened_at = models.DateTimeField(null=True)  # When Precedent first saw it at the threshold.
     detection_score = models.FloatField(default=0.5)
-    score = models.FloatField(default=0)  # Detection's, raised by evidence from reverted PRs.
+    score = models.FloatField(default=0)  # Its rank, with no regard to age.
+    recent_score = models.FloatField(default=0)  # Its rank in the Inbox, where recent requests count for more.
     evidence_count = models.PositiveIntegerField(default=0)
     rank_reasons = models.JSONField(default=list)
     pr_count = models.PositiveIntegerField(default=0)  # PRs and discussions.
@@ -108,7 +129,7 @@ class Pattern(Addressable):
         indexes = [models.Index(fields=["strength", "is_dormant", "-score"])]
 
     def __str__(self) -> str:
-        return self.rule or f"Recurring {self.category} feedback"
+        return self.rule or self.quotation or f"Recurring {self.category} feedback"
 
 
 class Twin(models.Model):

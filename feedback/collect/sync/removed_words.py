@@ -15,7 +15,7 @@ from feedback.storage import batched, storable
 
 # Each comment adds a term to a query, and SQLite limits how deep those nest.
 COMMENTS_PER_QUERY = 100
-DRAFT_FIELDS = ("rule", "alternatives", "reason", "example")
+DRAFT_FIELDS = ("rule", "quotation", "shared_words", "alternatives", "reason", "example")
 
 
 def forget_removed_words(repository: Repository, shown: Collection[CommentRecord], whole: Collection[int]) -> None:

@@ -10,13 +10,15 @@ from feedback import models
 from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find, one_of, paged, repositories_for
 from promotions import models as promotion_models
 from promotions.inbox import UNDECIDED, with_words
-from promotions.listing import status_of, wording_of
+from promotions.listing import status_of, wording_of, wording_source
 from promotions.proposals.service import promotion_of
 from promotions.states import State
 
 router = Router(tags=["patterns"])
 
 Status = Annotated[str, one_of(*models.Pattern.Strength, *(state for state in State if state != State.UNDECIDED))]
+Kind = Annotated[str, one_of(*models.Pattern.Kind)]
+Wording = Annotated[str, one_of(*models.Pattern.Wording)]
 
 
 class Promotion(BaseModel):
@@ -37,8 +39,10 @@ class Pattern(BaseModel):
     repository: str
     fingerprint: str
     url: str
-    rule: str = Field(description="The wording that was decided on, or else the draft.")
+    rule: str = Field(description="The wording that was decided on, or else the draft or a quotation.")
+    wording: Wording = Field(description="Where `rule` comes from. To approve a `quoted` pattern, send a rule.")
     category: str
+    kind: Kind = Field(description="The team's own convention, general practice, or a formatter's or linter's job.")
     status: Status
     version: int = Field(description="Send it with a decision, so as not to overwrite someone else's.")
     dormant: bool
@@ -68,6 +72,7 @@ class Evidence(BaseModel):
 class PatternFilters(Scoped):
     status: Status | None = None
     category: Category | None = None
+    kind: Kind | None = None
     dormant: bool | None = None
     q: str = Field("", max_length=500, description="Words that the rule must contain.")
 
@@ -82,6 +87,8 @@ def list_patterns(request: HttpRequest, filters: Query[PatternFilters]) -> Page[
         patterns = patterns.filter(promotion__state=filters.status)
     if filters.category:
         patterns = patterns.filter(category=filters.category)
+    if filters.kind:
+        patterns = patterns.filter(kind=filters.kind)
     if filters.dormant is not None:
         patterns = patterns.filter(is_dormant=filters.dormant)
     rows = with_words(patterns, filters.q).ranked().prefetch_related("repository", "promotion")
@@ -117,7 +124,9 @@ def show_pattern(request: HttpRequest, pattern: models.Pattern) -> Pattern:
         fingerprint=pattern.fingerprint,
         url=request.build_absolute_uri(pattern.get_absolute_url()),
         rule=wording_of(pattern),
+        wording=wording_source(pattern),
         category=pattern.category,
+        kind=pattern.kind,
         status=status_of(pattern),
         version=promotion.version,
         dormant=pattern.is_dormant,
