@@ -16,11 +16,11 @@ from feedback.records import Author
 from feedback.text.quoting import inert_line
 from feedback.wording import listing
 from promotions.decisions import service
-from promotions.following.expiry import Expiry, announced_decision
 from promotions.models import CHANGES, UNSENT, Promotion, Write
 from promotions.outbox import queue
 from promotions.proposals.ballot import Ballot, Command, commands_in, last_editors, read_ballot, ticked_at
 from promotions.proposals.choice import Choice
+from promotions.proposals.expiry import Expiry, announced_decision
 from promotions.rulefiles.service import request_file
 from promotions.rulefiles.targets import TARGETS
 from promotions.states import Move, State

@@ -10,7 +10,8 @@ from feedback.wording import paragraphs
 from promotions.models import CHANGES, Promotion, Write
 from promotions.outbox import queue
 from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt, Unneeded
-from promotions.proposals.ballot import UNWRITTEN, commands_in, read_ballot
+from promotions.proposals.ballot import UNWRITTEN, commands_in, read_ballot, ticked_at
+from promotions.proposals.expiry import Expiry
 from promotions.proposals.matching import best_match
 from promotions.proposals.service import full_body
 from promotions.rulefiles.targets import TARGETS
@@ -106,13 +107,18 @@ def _overruled(attempt: Attempt, discussion: WholeDiscussion) -> str:
     promotion = attempt.promotion
     is_approved = promotion.state != State.REJECTED
     ballot = read_ballot(discussion.record.body)
+    trust = Trust(promotion.repository, attempt.client)
+    expiry = Expiry.of(promotion, discussion, trust)
     against = [
         inert_line(command.comment.author.handle, 100)
         for command in commands_in(discussion.comments, after_id=promotion.last_command_id)
         if command.approves != is_approved
+        and not expiry.cause(command.comment.created_at, command.comment.github_id)
+        and trust.can_write(command.comment.author)
     ]
     if against:
         return f"This decision was recorded first, so the one by {', '.join(dict.fromkeys(against))} was not applied."
-    if discussion.record.is_closed and (ballot.rejects if is_approved else ballot.approves):
+    is_ticked_against = ballot.rejects if is_approved else ballot.approves
+    if discussion.record.is_closed and is_ticked_against and not expiry.cause(ticked_at(discussion)):
         return "This decision was recorded first, so the box ticked above was not applied."
     return ""

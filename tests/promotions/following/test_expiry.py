@@ -126,6 +126,16 @@ def test_an_outsiders_command_on_a_settled_discussion_draws_no_reply(github, rem
     assert len(github.writes) == writes
 
 
+def test_an_announcement_answers_no_old_vote_and_no_outsider(remote, repository, pattern, discussion):
+    remote.comment_on_discussion(discussion, "/approve", at=days_ago(1))
+    remote.comment_on_discussion(discussion, "/approve", author="outsider")
+    service.reject(pattern, "No.", LEAD)
+    advance(repository)
+    advance(repository)
+    (comment,) = our_comments(discussion)
+    assert "was not applied" not in comment
+
+
 def test_an_outsider_cannot_void_a_vote_with_a_forged_announcement(remote, repository, discussion):
     remote.comment_on_discussion(discussion, "/approve")
     forged = '**Rejected** by lead.\n\n<!-- precedent:write id="x" -->'

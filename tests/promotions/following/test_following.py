@@ -1,6 +1,8 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from feedback.actors import Actor
@@ -9,8 +11,8 @@ from promotions.impact.service import impact_of
 from promotions.models import Via, WrittenLine
 from promotions.outbox.delivery import send_due
 from promotions.proposals.choice import Choice
-from promotions.states import State
-from promotions.transitions import DecisionError
+from promotions.states import Move, State
+from promotions.transitions import DecisionError, move
 from tests.builders import CHOICE, LEAD, RULE, TRANSLATE, advance, ask_on_github, asked, day, imported, promotion_of
 
 ORIGINAL = "# Agents\r\n\r\n- Be brief.\r\n"
@@ -121,6 +123,14 @@ def test_a_rule_that_stays_names_its_approver_and_pull_request_again(remote, rep
     assert (kept.state, kept.decided_by, kept.via) == (State.LANDED, "lead", Via.PULL_REQUEST)
     assert (kept.item_number, kept.item_url) == (landed.item_number, landed.item_url)
     assert abs(kept.decided_at - landed.decided_at) < timedelta(seconds=5)
+
+
+def test_upgrading_credits_a_rule_that_was_kept_before(repository, pattern, landed):
+    rules.retire(pattern, "", Actor("retirer"))
+    move(promotion_of(pattern), Move.KEEP, LEAD)  # This is all that 0.1.0 did.
+    import_module("promotions.migrations.0004_credit_kept_rules").credit_kept_rules(apps, None)
+    kept = promotion_of(pattern)
+    assert (kept.decided_by, kept.via, kept.item_url) == ("lead", Via.PULL_REQUEST, landed.item_url)
 
 
 @pytest.mark.parametrize(("via", "state"), [(Via.PULL_REQUEST, State.REMOVED), (Via.ISSUE, State.ISSUE_CLOSED)])
