@@ -134,7 +134,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "knowledgesite.web.common.form_rendering.FormRenderer"
+FORM_RENDERER = "knowledgesite.web.common.forms.FormRenderer"
 
 DATABASES = {"default": environment.database(PRECEDENT_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
-from typing import Any
 
-from django.db import connection
 from django.db.models import Count, Exists, OuterRef, Q, Subquery
 
 from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
@@ -98,25 +95,7 @@ def folded(patterns: PatternQuerySet) -> PatternQuerySet:
 
 def open_count(repositories: Sequence[Repository]) -> int:
     """The length of the Inbox's open list, which every page shows."""
-    if not repositories:
-        return 0
-    with connection.cursor() as cursor:
-        cursor.execute(*_open_count_statement(tuple(repository.pk for repository in repositories)))
-        return int(cursor.fetchone()[0])
-
-
-@lru_cache(maxsize=64)  # Building this statement takes twice as long as running it.
-def _open_count_statement(repository_ids: tuple[int, ...]) -> tuple[str, tuple[Any, ...]]:
-    patterns = Pattern.objects.current().filter(repository__in=repository_ids)
-    listed = folded(patterns).filter(INBOX_VIEWS["open"].condition)
-    sql, parameters = listed.values("pk").query.sql_with_params()
-    return f"SELECT COUNT(*) FROM ({sql}) AS listed", parameters
-
-
-def repositories_of_twins(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Repository]]:
-    """Where else each pattern's request is made, by the pattern's id."""
-    found = twins_elsewhere(patterns, visible)
-    return {pk: [repository for each in groups for repository in each.repositories] for pk, groups in found.items()}
+    return folded(patterns_in(repositories)).filter(INBOX_VIEWS["open"].condition).count()
 
 
 def twins_elsewhere(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Elsewhere]]:

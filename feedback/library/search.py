@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date
 from typing import Any
 from uuid import uuid4
 
@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 from django.db.models.lookups import Exact
 
+from feedback.days import on_days
 from feedback.library.matching import fold, relevance
 from feedback.library.paths import normal_path
 from feedback.library.vectors import unpack, vectors_of
@@ -81,10 +82,7 @@ def filtered(repositories: Sequence[Repository], filters: Filters) -> QuerySet[E
     for kind, value in (("tag", filters.tag), ("person", filters.person.strip().removeprefix("@"))):
         if value:
             entries = entries.filter(facets__contains=facet(kind, value))
-    if filters.since:
-        entries = entries.filter(said_at__gte=datetime.combine(filters.since, time.min, UTC))
-    if filters.until:
-        entries = entries.filter(said_at__lte=datetime.combine(filters.until, time.max, UTC))
+    entries = entries.filter(on_days("said_at", filters.since, filters.until))
     evidence = Appraisal.objects.filter(repository__in=repositories, entry__isnull=False)
     if filters.pr is not None:
         entries = entries.filter(Q(number=filters.pr) | Q(pk__in=evidence.filter(number=filters.pr).values("entry")))

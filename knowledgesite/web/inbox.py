@@ -1,3 +1,5 @@
+"""The Inbox: the patterns that wait for a decision."""
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +33,6 @@ from promotions.inbox import (
 from promotions.transitions import DecisionError
 
 FILTERS = ("repo", "view", "category", "q", "owner", "sort")
-NOT_LISTED = ("meaning", "alternatives", "example", "rank_reasons", "providers", "scope", "promotion__impact")
 ORDERS: dict[str, tuple[str | OrderBy, ...]] = {
     "count": ("-pr_count", "-score", "pk"),
     "recent": (F("last_asked_at").desc(nulls_last=True), "pk"),
@@ -39,7 +40,7 @@ ORDERS: dict[str, tuple[str | OrderBy, ...]] = {
 
 
 def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
-    """Under all of the Inbox's filters but the choice of tab."""
+    """The patterns that match all of the Inbox's filters, whichever tab they belong in."""
     patterns = patterns_in(scope_of(request).repositories).ranked()
     if category := request.GET.get("category"):
         patterns = patterns.filter(category=category)
@@ -66,17 +67,16 @@ def filter_query(request: HttpRequest) -> str:
 
 
 def posted_version(request: HttpRequest, name: str) -> int:
-    """A form without one can only be about a pattern that nobody has decided on."""
+    """The version that the form showed. A form without one is about a pattern that nobody has decided on."""
     return next(iter(posted_ids(request, name)), 0)
 
 
 @require_GET
 def inbox(request: HttpRequest) -> HttpResponse:
     scope, patterns, view = scope_of(request), filtered_patterns(request), current_view(request)
-    listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("promotion__owner").defer(*NOT_LISTED)
+    listed = patterns.filter(INBOX_VIEWS[view].condition).select_related("promotion__owner")
     counts = view_counts(patterns)
-    page = page_of(request, listed.prefetch_related("written_lines"), total=counts[view])
-    scope.attach_to(page)
+    page = page_of(request, listed.prefetch_related("repository", "written_lines"))
     activity = activity_of(pattern.repository_id for pattern in page)
     elsewhere = twins_elsewhere(page, scope.visible)
     context: dict[str, Any] = {
@@ -100,7 +100,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def bulk(request: HttpRequest) -> HttpResponse:
-    """Each pattern comes with the version that the list showed, so a colleague's decision is never overwritten."""
+    """Snoozes or rejects the selected patterns, except those that a colleague has decided on meanwhile."""
     patterns = list(visible(request, Pattern.objects.filter(pk__in=posted_ids(request, "pattern"))))
     actors = [require_role(request, pattern.repository) for pattern in patterns]
     back = redirect(reverse("inbox") + filter_query(request))

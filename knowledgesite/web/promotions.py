@@ -4,16 +4,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from knowledgesite.web.common.access import scope_of
-from knowledgesite.web.common.paging import wide_page_of
+from knowledgesite.web.common.paging import page_of
 from promotions.models import UNSENT, Promotion, Write
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
 
 _FAILED = Exists(Write.objects.filter(promotion=OuterRef("pk"), status=Write.Status.FAILED))
-LISTED = (
-    *("repository", "state", "rule", "path", "via", "decided_by", "decided_at", "attention"),
-    *("discussion_number", "discussion_url", "item_number", "item_url"),
-    *("pattern__rule", "pattern__category", "pattern__pr_count"),
-)
 GROUPS = {
     "all": ("All", Q(pk__isnull=False)),
     "attention": ("Needs attention", Q(state__in=STALLED) | Q(attention__gt="") | Q(_FAILED)),
@@ -34,9 +29,8 @@ def promotions(request: HttpRequest) -> HttpResponse:
     group = request.GET["group"] if request.GET.get("group") in GROUPS else "all"
     counts = rows.aggregate(**{key.replace("-", "_"): Count("pk", filter=q) for key, (_, q) in GROUPS.items()})
     unsent = Prefetch("writes", Write.objects.filter(status__in=UNSENT).defer("body"), to_attr="unsent")
-    listed = rows.filter(GROUPS[group][1]).select_related("pattern").only(*LISTED).prefetch_related(unsent)
-    page = wide_page_of(request, listed.order_by("-changed_at", "-pk"), total=counts[group.replace("-", "_")])
-    scope.attach_to(page)
+    listed = rows.filter(GROUPS[group][1]).prefetch_related("repository", "pattern", unsent)
+    page = page_of(request, listed.order_by("-changed_at", "-pk"))
     context = {
         "scope": scope,
         "page": page,

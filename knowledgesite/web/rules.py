@@ -1,13 +1,12 @@
 from collections import defaultdict
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from feedback.models import Repository, RepositoryFile
 from knowledgesite.web.common.access import scope_of
-from knowledgesite.web.common.paging import PAGE_SIZE
+from knowledgesite.web.common.paging import page_of
 from promotions.impact.service import impact_of, pooled_impact
 from promotions.impact.statistics import METHOD, Verdict
 from promotions.models import Promotion, WrittenLine
@@ -15,7 +14,6 @@ from promotions.rulefiles.service import Snapshot
 from promotions.rulefiles.sizes import FileSize, sizes
 from promotions.states import GONE, IN_FORCE
 
-LISTED = ("repository", "pattern", "state", "path", "landed_at", "landed_text", "missing_paths", "impact")
 MOST_FILES = 30
 MOST_IGNORED_LINES = 10
 # What calls for action comes first.
@@ -34,16 +32,15 @@ def rules(request: HttpRequest) -> HttpResponse:
     views["stale"] = ("Paths gone", [row for row in in_force if row.missing_paths])
     views["ended"] = ("Removed or retired", [row for row in rows if row.state in GONE])
     view = request.GET["view"] if request.GET.get("view") in views else "all"
-    page = Paginator([row.pk for row in views[view][1]], PAGE_SIZE).get_page(request.GET.get("page"))
-    shown = everything.only(*LISTED).in_bulk(list(page))
-    scope.attach_to(shown.values())
+    page = page_of(request, [row.pk for row in views[view][1]])
+    shown = everything.prefetch_related("repository").in_bulk(list(page))
     ignored = WrittenLine.objects.filter(pattern__repository__in=scope.repositories, conflicts=False, asked_since__gt=2)
     context = {
         "scope": scope,
         "view": view,
         "tabs": [(key, label, len(listed)) for key, (label, listed) in views.items()],
         "page": page,
-        "rules": [(shown[pk], impact_of(shown[pk], with_chart=False)) for pk in page if pk in shown],
+        "rules": [(shown[pk], impact_of(shown[pk])) for pk in page if pk in shown],
         "has_rules": bool(rows),
         "pooled": pooled_impact(everything),
         "method": METHOD,

@@ -22,11 +22,10 @@ class Request:
     rule: str  # As the person typed it for this repository; empty for the default.
 
 
-def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet, *, only: Sequence[str] = ()) -> list[Pattern]:
-    """`only` names the columns to read, if not all."""
+def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[Pattern]:
     twins = Pattern.objects.current().filter(UNDECIDED, twins__other=pattern, repository__in=repositories)
     twins = twins.select_related("repository", "promotion").order_by("repository__full_name")
-    return list(twins.only(*only) if only else twins)
+    return list(twins)
 
 
 def approve_twins(

@@ -37,10 +37,8 @@ def measure_rules(repository: Repository) -> None:
         Promotion.objects.filter(pk=rule.pk).update(impact=stored, verdict=impact.verdict)
 
 
-def impact_of(promotion: Promotion, *, with_chart: bool = True) -> Impact | None:
-    if not promotion.impact:
-        return None
-    return _adapter().validate_python(promotion.impact if with_chart else promotion.impact | {"buckets": ()})
+def impact_of(promotion: Promotion) -> Impact | None:
+    return _adapter().validate_python(promotion.impact) if promotion.impact else None
 
 
 def pooled_impact(rules: QuerySet[Promotion]) -> PooledImpact | None:

@@ -4,6 +4,7 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
+from feedback.days import on_days
 from feedback.models import outcomes as models
 from feedback.models.outcomes import OutcomeKind, RevertStatus
 from feedback.outcomes.listing import outcome_rows
@@ -36,8 +37,8 @@ class OutcomeFilters(Scoped):
     outcome: OutcomeKind | None = None
     pr: int | None = Field(None, ge=0, le=LARGEST_INTEGER)
     agent: str | None = Field(None, max_length=40)
-    since: date | None = Field(None, description="The first day, in UTC.")
-    until: date | None = Field(None, description="The last day, in UTC.")
+    since: date | None = Field(None, description="The first day, in the installation's time zone.")
+    until: date | None = Field(None, description="The last day, in the installation's time zone.")
 
 
 @router.get("/outcomes", response=Page[Outcome])
@@ -48,10 +49,9 @@ def list_outcomes(request: HttpRequest, filters: Query[OutcomeFilters]) -> Page[
         "outcome": filters.outcome,
         "number": filters.pr,
         "agent__iexact": filters.agent,
-        "day__gte": filters.since,
-        "day__lte": filters.until,
     }
     outcomes = models.Outcome.objects.filter(**{name: value for name, value in conditions.items() if value is not None})
+    outcomes = outcomes.filter(on_days("dated_at", filters.since, filters.until))
     order = ("-dated_at", "-pk")
     # The page is chosen before the joins, which would otherwise be made for every row that is sorted.
     chosen = list(outcomes.order_by(*order).values_list("pk", flat=True)[filters.window])

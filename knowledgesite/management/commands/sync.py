@@ -1,8 +1,9 @@
 from argparse import ArgumentParser
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from django.core.management.base import CommandError
+from django.utils import timezone
 
 from feedback.collect.connect import connect
 from feedback.models import Connection, Repository
@@ -46,7 +47,7 @@ def _date(text: str | None) -> datetime | None:
         raise CommandError(f"--since takes a date such as 2026-01-31, not {text!r}.") from None
     if moment.year < 1970:
         raise CommandError("--since cannot be before 1970. Leave it out to read the whole history.")
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else timezone.make_aware(moment)
 
 
 def _connected(name: str, since: datetime | None) -> Repository:

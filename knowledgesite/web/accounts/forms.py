@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from feedback.models import AuditEvent, Repository, Role
 from knowledgesite.accounts import throttle
 from knowledgesite.accounts.models import User, find_user
-from knowledgesite.web.common.fields import DayFilter
+from knowledgesite.web.common.forms import DayFilter
 
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 ROLE_HELP = "A viewer reads. A maintainer also decides. An administrator also changes settings and members."

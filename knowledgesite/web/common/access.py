@@ -1,8 +1,7 @@
 """Where every page's queries start: the repositories that the user may see."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
@@ -14,12 +13,7 @@ from feedback.models import Repository, Role
 
 M = TypeVar("M", bound=Model)
 
-# Every page reads every repository, and only a repository's own page shows these.
-DETAILS = (
-    *("former_names", "trusted_logins", "review_bots", "connection__encrypted_token", "connection__notices"),
-    *("connection__scopes", "connection__app_permissions", "connection__denied_parts"),
-    "connection__discussion_categories",
-)
+MOST_ID_DIGITS = 17  # Any such number fits a database integer.
 
 
 @dataclass(frozen=True)
@@ -35,18 +29,12 @@ class Scope:
     def is_several(self) -> bool:
         return len(self.repositories) > 1
 
-    def attach_to(self, rows: Iterable[Any]) -> None:
-        """Gives each row its `repository`, which is much quicker than a join that builds one for each."""
-        by_id = {each.pk: each for each in self.visible}
-        for row in rows:
-            row.repository = by_id[row.repository_id]
-
 
 def visible_repositories(request: HttpRequest) -> list[Repository]:
-    """Read once per request, since the page and its navigation both need them."""
+    """The repositories that the user may see. They are read once per request, since the navigation needs them too."""
     if not hasattr(request, "_visible_repositories"):
         found = Repository.objects.visible_to(request.user).select_related("connection", "schedule")
-        request._visible_repositories = list(found.defer(*DETAILS))  # type: ignore[attr-defined]
+        request._visible_repositories = list(found)  # type: ignore[attr-defined]
     return list(request._visible_repositories)  # type: ignore[attr-defined]
 
 
@@ -57,7 +45,7 @@ def visible_repository(request: HttpRequest, pk: int) -> Repository:
 
 
 def decidable_ids(request: HttpRequest) -> set[int]:
-    """Of the repositories in which the user may decide."""
+    """The ids of the repositories in which the user may decide."""
     return set(Repository.objects.visible_to(request.user, Role.MAINTAINER).order_by().values_list("pk", flat=True))
 
 
@@ -67,7 +55,7 @@ def selected_repository(request: HttpRequest) -> Repository | None:
 
 
 def scope_of(request: HttpRequest) -> Scope:
-    """A repository that is hidden from the user is as unknown as one that does not exist."""
+    """The repositories that a page covers. Naming a hidden one gives a 404, just as naming an unknown one does."""
     selected = selected_repository(request)
     if request.GET.get("repo") and selected is None:
         raise Http404
@@ -79,7 +67,7 @@ def visible(request: HttpRequest, rows: QuerySet[M], through: str = "repository"
 
 
 def require_role(request: HttpRequest, repository: Repository, role: Role = Role.MAINTAINER) -> Actor:
-    """The user as an actor, if they have this role in the repository."""
+    """Returns the user as an actor, or refuses the request if they lack this role in the repository."""
     if not repository.allows(request.user, role):
         raise PermissionDenied(f"This takes the role of {role.label.lower()} in {repository}.")
     return Actor.of(request.user)
@@ -92,6 +80,5 @@ def require_superuser(request: HttpRequest) -> Actor:
 
 
 def posted_ids(request: HttpRequest, name: str) -> list[int]:
-    return [
-        int(value) for value in request.POST.getlist(name) if value.isascii() and value.isdecimal() and len(value) < 18
-    ]
+    values = request.POST.getlist(name)
+    return [int(value) for value in values if value.isascii() and value.isdecimal() and len(value) <= MOST_ID_DIGITS]

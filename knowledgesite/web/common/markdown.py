@@ -1,11 +1,10 @@
 """Renders other people's Markdown so that it can neither run nor fetch anything."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import nh3
-from django.utils.html import format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -21,8 +20,8 @@ TAGS = {
 
 def diff_html(text: str) -> SafeString:
     lines = text.replace("\r", "").removesuffix("\n").split("\n")
-    rows = "".join(f'<span class="line {_line_kind(line)}">{escape(line)}\n</span>' for line in lines)
-    return mark_safe(f'<pre class="diff">{rows}</pre>')
+    rows = format_html_join("", '<span class="line {}">{}\n</span>', ((_line_kind(line), line) for line in lines))
+    return format_html('<pre class="diff">{}</pre>', rows)
 
 
 def _line_kind(line: str) -> str:
@@ -69,7 +68,7 @@ def markdown_html(text: str) -> SafeString:
 
 def with_code_spans(text: str) -> SafeString:
     pieces = (
-        f"<code>{escape(piece.strip('`').strip())}</code>" if is_code else escape(piece)
+        format_html("<code>{}</code>", piece.strip("`").strip()) if is_code else escape(piece)
         for piece, is_code in split_code_spans(text)
     )
     return mark_safe("".join(pieces))

@@ -1,12 +1,10 @@
 """Tags and filters that every template has without loading them."""
 
 from datetime import datetime
-from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
 from django import template
-from django.contrib.humanize.templatetags import humanize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -42,12 +40,6 @@ def code(text: object) -> SafeString:
 def own_words(body: str) -> str:
     """A comment without its quotes and markup, or as written when it has nothing else."""
     return clean(body) or body
-
-
-@register.filter
-def intcomma(number: Any) -> str:
-    """Django's own looks up the locale for each number, and pages have one locale and hundreds of numbers."""
-    return f"{number:,}" if isinstance(number, int) else humanize.intcomma(number)
 
 
 @register.filter
@@ -88,7 +80,6 @@ def has_more(marker: Marker) -> bool:
 
 
 @register.simple_tag
-@cache
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>', ICONS[name])
 

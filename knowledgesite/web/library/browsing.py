@@ -40,8 +40,7 @@ def library(request: HttpRequest) -> HttpResponse:
     status = wanted.get("status") or Status.CAPTURED
     room = wanted.get("room", "") if status == Status.CAPTURED else ""
     ids, totals = _found(scope.repositories, wanted, status, room)
-    total = sum(count for (each, inside), count in totals.items() if each == status and room in ("", inside))
-    page = page_of(request, ids, PER_PAGE, total=total)
+    page = page_of(request, ids, PER_PAGE)
     by_status = {each.value: sum(totals[each, inside] for inside in Room) for each in Status}
     context = {
         "scope": scope,

@@ -8,7 +8,7 @@ from feedback.library.paths import ROOT, normal_path
 from feedback.library.rooms import parse_tags
 from feedback.library.search import MOST_QUERY_CHARACTERS
 from feedback.models.library import Room
-from knowledgesite.web.common.fields import DayFilter
+from knowledgesite.web.common.forms import DayFilter
 
 ROOMS = [(room.value, room.capitalize()) for room in Room]
 MOST_LINES = 500

@@ -11,7 +11,7 @@ from django.utils import timezone
 from feedback.categories import CATEGORIES, NONE
 from feedback.models.outcomes import CATEGORY_BITS, LABELS, Outcome, OutcomeKind, RevertStatus
 from feedback.outcomes.agents import AGENTS
-from knowledgesite.web.common.fields import DayFilter
+from knowledgesite.web.common.forms import DayFilter
 
 UNKNOWN = "unknown"
 UNKNOWN_AREA = "//"  # No folder can be called this.

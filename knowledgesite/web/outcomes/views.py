@@ -69,7 +69,7 @@ def outcomes(request: HttpRequest) -> HttpResponse:
     has_figures = bool(mix.total) and not is_list
     latest = narrowed.exclude(revert_status="").filter(outcome=OutcomeKind.REVERTED).order_by("-reverted_at", "-pk")
     reverts = list(latest.values_list("pk", flat=True)[:LATEST_REVERTS]) if has_figures else []
-    details = _details([*page, *reverts], scope)
+    details = _details([*page, *reverts])
     context: dict[str, Any] = {
         "scope": scope,
         "filters": filters,
@@ -213,15 +213,14 @@ def _cautions(scope: Scope) -> dict[str, Any]:
     }
 
 
-def _details(ids: list[int], scope: Scope) -> dict[int, tuple[Outcome, list[Marker]]]:
+def _details(ids: list[int]) -> dict[int, tuple[Outcome, list[Marker]]]:
     """Each with what reviewers had said, if it was reverted."""
-    found = Outcome.objects.select_related("pull").defer("pull__body", "pull__paths").in_bulk(ids)
-    scope.attach_to(found.values())
+    found = Outcome.objects.select_related("pull").prefetch_related("repository").in_bulk(ids)
     undone = [pk for pk, outcome in found.items() if outcome.revert_status]
     place = Window(RowNumber(), partition_by="comment__pull", order_by=["is_reply", "-confidence", "created_at", "key"])
     markers = Marker.objects.filter(comment__pull__in=undone, created_at__lte=F("comment__pull__outcome__reverted_at"))
     markers = markers.exclude(text="").annotate(place=place).filter(place__lte=MARKERS_PER_REVERT)
     said: dict[int | None, list[Marker]] = defaultdict(list)
-    for marker in markers.select_related("comment").defer("comment__body", "comment__diff_hunk").order_by("created_at"):
+    for marker in markers.select_related("comment").order_by("created_at"):
         said[marker.comment.pull_id].append(marker)
     return {pk: (outcome, said[pk]) for pk, outcome in found.items()}

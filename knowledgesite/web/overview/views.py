@@ -86,7 +86,7 @@ def _tabbed(request: HttpRequest, selection: Selection, rows: QuerySet[Pattern],
     return _chosen(selection) | {
         "view": view,
         "tabs": [(key, label, counts[key]) for key, (label, _) in tabs.items()],
-        "page": page_of(request, patterns.for_listing(rows.filter(tabs[view][1])), total=counts[view]),
+        "page": page_of(request, patterns.for_listing(rows.filter(tabs[view][1]))),
     }
 
 

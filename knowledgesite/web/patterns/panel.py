@@ -19,8 +19,6 @@ from promotions.rulefiles.service import request_file
 from promotions.rulefiles.targets import TARGETS, targets_in_use
 from promotions.states import Move, State
 
-TWIN_COLUMNS = ("rule", "pr_count", "repository__full_name", "promotion__version")
-
 
 def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None) -> dict[str, Any]:
     promotion = promotion_of(pattern) or Promotion(repository=pattern.repository)
@@ -43,7 +41,7 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
         context |= _obstacle_context(promotion, pattern.repository) | {"possible_lines": possible_lines(promotion)}
     if Move.APPROVE.is_legal_from(promotion.state):
         form = form or ChoiceForm(pattern, proposer.default_choice())
-        context["twins"] = decidable_twins(request, pattern, only=TWIN_COLUMNS)
+        context["twins"] = decidable_twins(request, pattern)
         context |= _target_context(proposer, form) | preview_context(request, proposer, form)
     elif promotion.state in (State.LANDED, State.EDITED):
         try:

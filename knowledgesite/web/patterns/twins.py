@@ -1,6 +1,6 @@
 """Carries a decision that was posted for one pattern over to the same request in other repositories."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 
 from django.contrib import messages
@@ -14,8 +14,8 @@ from promotions.decisions import elsewhere
 MOST_NAMED = 5
 
 
-def decidable_twins(request: HttpRequest, pattern: Pattern, *, only: Sequence[str] = ()) -> list[Pattern]:
-    return elsewhere.undecided_twins(pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER), only=only)
+def decidable_twins(request: HttpRequest, pattern: Pattern) -> list[Pattern]:
+    return elsewhere.undecided_twins(pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER))
 
 
 def reject_elsewhere(request: HttpRequest, pattern: Pattern, reason: str) -> dict[Repository, str]:

@@ -2,7 +2,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth import get_user_model
-from django.db.models import Prefetch, Q
+from django.db.models import Q
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from feedback.categories import CATEGORIES
 from feedback.detect.standing import required_count
-from feedback.models import Membership, Pattern, PullRequest, Role
+from feedback.models import Membership, Pattern, Role
 from knowledgesite.web.common.access import require_role, visible
 from knowledgesite.web.common.paging import page_of
 from knowledgesite.web.inbox import current_view, filtered_patterns, is_filtered
@@ -54,8 +54,7 @@ def render_pattern(
     request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None, **extra: Any
 ) -> HttpResponse:
     repository, promotion = pattern.repository, promotion_of(pattern)
-    pulls = Prefetch("marker__comment__pull", PullRequest.objects.only("is_reverted"))
-    evidence = pattern.evidence.select_related("marker__comment").prefetch_related(pulls)
+    evidence = pattern.evidence.select_related("marker__comment").prefetch_related("marker__comment__pull")
     if promotion and promotion.landed_at and request.GET.get("evidence") == "since":
         evidence = evidence.filter(marker__comment__pull__created_at__gt=promotion.landed_at)
     newest_first = request.GET.get("evidence") in ("since", "newest")

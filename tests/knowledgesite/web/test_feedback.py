@@ -1,10 +1,7 @@
 import pytest
-from django.db import connection
 
-from feedback.models import Comment
 from feedback.records import Author, CommentKind
 from knowledgesite.web import feedback
-from knowledgesite.web.common import paging
 from tests.builders import LOGGER, TRANSLATE, asked, imported
 
 pytestmark = pytest.mark.django_db
@@ -45,9 +42,7 @@ def test_a_comment_passed_over_shows_its_authors_own_words(client, member, body,
     assert f'<p class="quote">{shown}</p>' in client.get("/feedback/?view=passed-over").text
 
 
-@pytest.mark.parametrize("few_matches", [2, paging.FEW_MATCHES])
-def test_each_filter_pages_through_its_rows_newest_first(client, repository, monkeypatch, few_matches):
-    monkeypatch.setattr(paging, "FEW_MATCHES", few_matches)
+def test_each_filter_pages_through_its_rows_newest_first(client, repository, monkeypatch):
     monkeypatch.setattr(feedback, "PER_PAGE", 3)
     expected = {
         "": [21, 12, 11, 5, 4, 3, 2, 1],
@@ -73,38 +68,3 @@ def test_each_filter_pages_through_its_rows_newest_first(client, repository, mon
         rows = [row for page in (first, *later) for row in page]
         assert ([row.number for row in rows], first.paginator.count) == (numbers, len(numbers)), query
         assert {row.repository for row in rows} <= {repository}
-
-
-@pytest.mark.parametrize(
-    ("query", "most", "found", "place", "numbers"),
-    [
-        ("path=src/", 4, "More than 4 found", "1–2 of more than 4", [5, 4]),
-        ("path=src/&page=2", 4, "More than 4 found", "3–4 of more than 4", [3, 2]),
-        ("path=src/&page=3", 4, "5 found", "5–5 of 5", [1]),
-        ("path=src/", 5, "5 found", "1–2 of 5", [5, 4]),
-        ("q=e", 2, "More than 2 found", "1–2 of more than 2", [21, 12]),
-        ("q=e&page=2", 2, "8 found", "3–4 of 8", [11, 5]),
-        (f"q=e&page={10**30}", 2, "8 found", "7–8 of 8", [2, 1]),
-        ("pattern=yes", 2, "5 found", "1–2 of 5", [5, 4]),
-    ],
-)
-def test_a_search_stops_counting_and_still_reaches_every_row(
-    client, repository, monkeypatch, query, most, found, place, numbers
-):
-    monkeypatch.setattr(paging, "FEW_MATCHES", 1)
-    monkeypatch.setattr(feedback, "PER_PAGE", 2)
-    monkeypatch.setattr(feedback, "MOST_COUNTED", most)
-    page = client.get(f"/feedback/?{query}")
-    assert [row.number for row in page.context["page"]] == numbers
-    assert f">{found}<" in page.text
-    assert f">{place}<" in page.text
-    assert ('rel="next"' in page.text) == (1 not in numbers)
-
-
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has these indexes")
-@pytest.mark.parametrize(
-    ("lookup", "index"), [("author_login__iexact", "comments_by_author"), ("path__startswith", "comments_by_path")]
-)
-def test_the_reviewer_and_path_filters_have_an_index(lookup, index):
-    """No model declares them, so a migration that rebuilds the table would drop them unnoticed."""
-    assert f"INDEX {index}" in Comment.objects.filter(**{lookup: "Some_Name"}).explain()

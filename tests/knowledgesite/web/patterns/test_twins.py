@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from feedback.models import Membership, Repository, Role
 from promotions.decisions import elsewhere, service
-from promotions.inbox import repositories_of_twins
+from promotions.inbox import twins_elsewhere
 from promotions.models import Promotion
 from promotions.states import State
 from tests.builders import CHOICE, LEAD, TRANSLATE, asked, imported, promotion_of
@@ -52,8 +52,10 @@ def test_unasked_it_stays_in_one_repository_and_the_twin_says_what_happened_ther
     for chip in ("Also in acme/viewed", "Approved in acme/decided", "Rejected in acme/source"):
         assert chip in page
     assert "acme/hidden" not in page
-    others = repositories_of_twins([patterns["twin"]], Repository.objects.all())[patterns["twin"].pk]
-    assert set(others) == set(Repository.objects.exclude(full_name="acme/twin"))
+    groups = twins_elsewhere([patterns["twin"]], Repository.objects.all())[patterns["twin"].pk]
+    assert {each for group in groups for each in group.repositories} == set(
+        Repository.objects.exclude(full_name="acme/twin")
+    )
 
 
 def test_a_reason_leaves_a_public_repository_only(client, patterns):
