@@ -1,6 +1,8 @@
 """One run of every stage for one repository. Each stage does only what is left to do, so a run can be repeated."""
 
 import logging
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from feedback.classify.service import classify_repository
+from feedback.collect import access
 from feedback.collect.connect import client_for
 from feedback.collect.sync import Progress, SyncResult, sync
 from feedback.collect.uploads import import_uploads
@@ -59,6 +62,8 @@ class Run:
             self._collect(sync_seconds)
         self._derive(before.derived_revision)
         if self.synced and self.synced.was_reachable:
+            if self.repository.revision != before.derived_revision:
+                self._check_access(sync_seconds)
             self._attend_to_promotions()
         measure_rules(self.repository)
         refresh_statistics()
@@ -96,6 +101,15 @@ class Run:
             follow_files(repository)
             self.lease.update(derived_revision=repository.revision)
 
+    def _check_access(self, seconds: float | None) -> None:
+        """Asks about the people behind new patterns and entries, and derives again what the answers change."""
+        derived_revision = self.lease.get().derived_revision
+        deadline = math.inf if seconds is None else time.monotonic() + seconds
+        self._on_github(lambda repository, client: access.refresh(repository, client, deadline))
+        self.repository.refresh_from_db(fields=["revision"])
+        if self.repository.revision != derived_revision:
+            self._derive(derived_revision)
+
     def _attend_to_promotions(self) -> None:
         repository = self.repository
         self._stage("Following promotions")
@@ -110,7 +124,7 @@ class Run:
         follow_files(repository)
         queue.retry(repository.writes.filter(~Q(blockers=[]) | Q(may_be_copied=True, error="")))
 
-    def _on_github(self, step: Callable[[Repository, Client], None]) -> None:
+    def _on_github(self, step: Callable[[Repository, Client], object]) -> None:
         """A step's failure is shown and stops no other, unless it is a rate limit."""
         if self._is_rate_limited:
             return

@@ -8,7 +8,6 @@ from django.db import transaction
 
 from feedback.classify.markers import Conversation, FoundMarker, Policy, find_markers_in
 from feedback.classify.trust import is_same_account
-from feedback.collect.access import tag_writers
 from feedback.digests import digest_of
 from feedback.markers import marker_key
 from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Repository
@@ -23,14 +22,12 @@ CONVERSATIONS_PER_BATCH = 300
 
 
 def policy_for(repository: Repository) -> Policy:
-    writers = None
-    if repository.is_connected:
-        writers = frozenset(repository.accesses.filter(can_write=True).values_list("handle", flat=True))
-        # Only tags depend on write access, so learning it of a voter must not make everything be classified anew.
-        writers = writers and writers & tag_writers(repository)
+    answers = dict(repository.accesses.filter(is_withheld=False).values_list("handle", "can_write"))
+    writers = frozenset(handle for handle, can_write in answers.items() if can_write)
     return Policy(
         own_login=repository.connection.login if repository.is_connected else "",
-        writers=writers,
+        writers=writers if repository.is_connected else None,
+        non_writers=frozenset(answers) - writers,
         trusted_logins=frozenset(repository.trusted_logins),
         review_bots=frozenset(repository.review_bots),
         categories=repository.configuration.categories,
@@ -40,14 +37,14 @@ def policy_for(repository: Repository) -> Policy:
 
 def classify_repository(repository: Repository) -> None:
     """Classifies the PRs and discussions that changed, or all of them when the settings or the classifier did."""
-    policy = policy_for(repository)
-    _start_over_if_outdated(repository, policy)
+    _start_over_if_outdated(repository, policy_for(repository))
     corrections = dict(repository.category_corrections.values_list("marker_key", "category"))
     models: list[type[PullRequest | Discussion]] = [PullRequest, Discussion]
     for model in models:
         waiting = model.objects.filter(repository=repository, is_classified=False)
         for ids in batched(list(waiting.values_list("pk", flat=True)), CONVERSATIONS_PER_BATCH):
-            _classify_batch(repository, model, ids, policy, corrections)
+            while not _classify_batch(repository, model, ids, corrections):
+                pass
 
 
 @transaction.atomic
@@ -55,7 +52,7 @@ def _start_over_if_outdated(repository: Repository, policy: Policy) -> None:
     digest = digest_of(
         VERSION,
         policy.own_login,
-        None if policy.writers is None else sorted(policy.writers),
+        policy.writers is None,  # A change in one person's access marks only the conversations that it bears on.
         [sorted(names) for names in (policy.trusted_logins, policy.review_bots, policy.categories)],
         policy.discussion_category,
     )
@@ -74,9 +71,11 @@ def _classify_batch(
     repository: Repository,
     model: type[PullRequest | Discussion],
     ids: Sequence[int],
-    policy: Policy,
     corrections: dict[str, str],
-) -> None:
+) -> bool:
+    """Stores the markers of some conversations. False if the history changed meanwhile, as a re-read can make it."""
+    revisions = Repository.objects.filter(pk=repository.pk).values_list("revision", flat=True)
+    revision, policy = revisions.first(), policy_for(repository)
     relation = "pull" if model is PullRequest else "discussion"
     comments: dict[int, list[Comment]] = defaultdict(list)
     for comment in Comment.objects.filter(**{f"{relation}__in": ids}):
@@ -102,6 +101,8 @@ def _classify_batch(
         if key in corrections and key not in wanted and not comment.is_minimized:
             wanted[key] = marker_by_hand(comment, corrections[key], policy)
     with transaction.atomic():
+        if revisions.select_for_update(no_key=True).first() != revision:
+            return False
         _replace_markers(repository, list(Marker.objects.filter(**{f"comment__{relation}__in": ids})), wanted)
         model.objects.filter(pk__in=ids).update(is_classified=True)
         if model is PullRequest:
@@ -110,6 +111,7 @@ def _classify_batch(
             reviewed = [c.number for c in conversations if c.number in with_markers or _was_reviewed(c, policy)]
             PullRequest.objects.filter(pk__in=ids).update(is_reviewed=False)
             PullRequest.objects.filter(pk__in=ids, number__in=reviewed).update(is_reviewed=True)
+    return True
 
 
 def _was_reviewed(conversation: Conversation, policy: Policy) -> bool:

@@ -37,6 +37,7 @@ class Policy:
 
     own_login: str = ""
     writers: frozenset[str] | None = None  # None in an import, where associations decide.
+    non_writers: frozenset[str] = frozenset()  # Those of whom GitHub has said no, in lower case.
     trusted_logins: frozenset[str] = frozenset()
     review_bots: frozenset[str] = frozenset()  # Besides the well-known ones.
     categories: Sequence[str] = CATEGORIES
@@ -48,6 +49,11 @@ class Policy:
         if author.handle.lower() in self._trusted_handles:
             return True
         return self.writers is None and author.association in WRITER_ASSOCIATIONS
+
+    def counts_as_writer(self, author: Author) -> bool:
+        """For weighing a request. Unlike `trusts`, it goes by the association until GitHub has answered."""
+        looks_like_one = author.association in WRITER_ASSOCIATIONS and author.handle.lower() not in self.non_writers
+        return looks_like_one or self.trusts(author)
 
     def believes(self, comment: CommentRecord) -> bool:
         """Whether its author and its last editor are both trusted."""

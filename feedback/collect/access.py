@@ -1,63 +1,101 @@
-"""Who may write to a connected repository. Only GitHub's permission route is believed, never an association."""
+"""Asks GitHub who may write to a connected repository, and keeps its answers.
+
+An author's association cannot say this: it hides private members of an organisation, and includes those who only read.
+"""
 
 import time
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from feedback.github import Client, Forbidden, Refused
-from feedback.models import Access, Repository
-from feedback.records import Author
+from feedback.github import Client, Forbidden, Refused, Unavailable
+from feedback.models import Access, Comment, Repository
+from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind
+from feedback.storage import batched
+from feedback.wording import some_of
 
-TAG = "loreli:feedback"
+FEEDBACK_TAG = "loreli:feedback"
+PROMOTION_TAG = "loreli:promotion"
 ANSWER_LASTS = timedelta(days=1)
 REFUSAL_LASTS = timedelta(hours=1)
-MAX_NAMED = 5
+MOST_FAILURES = 3  # In one refresh, since each can be a timeout.
 
 
 def can_write(repository: Repository, client: Client, author: Author) -> bool | None:
-    """Asks afresh. None when GitHub will not say; a passing failure raises, so that the question is asked again."""
+    """Asks afresh, as a decision needs. None when GitHub will not say; a passing failure raises."""
     if not author.login:
         return False
     return _ask(repository, client, author.handle.lower())
 
 
 def refresh(repository: Repository, client: Client, deadline: float) -> bool:
-    """Asks about the authors and editors of tags. False if the deadline, on the monotonic clock, cut that short."""
+    """Asks about each person whose access decides something, unless a recent answer is stored.
+
+    Returns False if the deadline, on the monotonic clock, cut that short. A failure for one person is raised only
+    after the others have been asked.
+    """
     now = timezone.now()
     fresh = {
         access.handle
         for access in repository.accesses.all()
         if now < access.checked_at + (REFUSAL_LASTS if access.is_withheld else ANSWER_LASTS)
     }
-    for asked, handle in enumerate(sorted(tag_writers(repository) - fresh)):
+    waiting = sorted(people_to_ask(repository) - fresh)
+    failures: list[Unavailable] = []
+    for asked, handle in enumerate(waiting):
+        if len(failures) == MOST_FAILURES:
+            break
         if asked and time.monotonic() >= deadline:
             return False
-        _ask(repository, client, handle)
+        client.keep_budget_for_writes()
+        try:
+            _record(repository, handle, client.can_write(handle))
+        except Refused:
+            _record(repository, handle, None)
+        except Forbidden:  # That is about the credentials, so asking about the others would be wasted.
+            for other in waiting[asked:]:
+                _record(repository, other, None)
+            break
+        except Unavailable as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
     return True
 
 
 def notice(repository: Repository) -> str:
     withheld = set(repository.accesses.filter(is_withheld=True).values_list("handle", flat=True))
-    handles = sorted(withheld & tag_writers(repository)) if withheld else []
+    handles = sorted(withheld & people_to_ask(repository)) if withheld else []
     if not handles:
         return ""
-    others = f" and {len(handles) - MAX_NAMED} more" if len(handles) > MAX_NAMED else ""
     return (
-        f"GitHub will not tell these credentials who has write access, so tags from {', '.join(handles[:MAX_NAMED])}"
-        f"{others} are not believed. Connect with a token whose account has write access, or list them as trusted "
-        "logins in the repository's settings."
+        f"GitHub will not tell these credentials who has write access, so tags from {some_of(handles)} are not "
+        "believed, and their library entries reach agents only once accepted. Connect with a token whose account has "
+        "write access, or list them as trusted logins in the repository's settings."
     )
 
 
-def tag_writers(repository: Repository) -> set[str]:
-    """Without those who are trusted anyway."""
-    tagged = repository.comments.filter(body__contains=TAG)
-    accounts = set()
-    for row in tagged.values_list("author_login", "author_is_bot", "editor_login", "editor_is_bot").distinct():
-        accounts |= {Author(row[0], row[1]), Author.of(row[2], is_bot=row[3])}
+def people_to_ask(repository: Repository) -> set[str]:
+    """The handles of those who wrote a tag, a library entry or a pattern's evidence, unless they are trusted anyway."""
+    comments = repository.comments
+    accounts = _authors_and_editors(comments.filter(body__contains=FEEDBACK_TAG))
+    # An entry's key names its comment, which need not have a marker.
+    ids = {int(key.split(":")[1]) for key in repository.entries.values_list("key", flat=True)}
+    for batch in batched(ids):
+        accounts |= _authors_and_editors(comments.filter(kind__in=list(CommentKind), github_id__in=batch))
+    # Only the bots that review have markers, and those need no write access.
+    asking = comments.filter(markers__evidence__pattern__repository=repository, author_is_bot=False)
+    proposing = repository.discussions.filter(body__contains=PROMOTION_TAG)
+    for rows in (asking, proposing):
+        accounts |= {Author(*row) for row in rows.values_list("author_login", "author_is_bot").distinct()}
     return {account.handle.lower() for account in accounts if account.login} - repository.trusted_handles
+
+
+def _authors_and_editors(comments: QuerySet[Comment]) -> set[Author]:
+    rows = comments.values_list("author_login", "author_is_bot", "editor_login", "editor_is_bot").distinct()
+    return {account for row in rows for account in (Author(row[0], row[1]), Author.of(row[2], is_bot=row[3]))}
 
 
 def _ask(repository: Repository, client: Client, handle: str) -> bool | None:
@@ -65,10 +103,30 @@ def _ask(repository: Repository, client: Client, handle: str) -> bool | None:
         answer: bool | None = client.can_write(handle)
     except (Forbidden, Refused):
         answer = None
-    with transaction.atomic():
-        could_write = repository.accesses.filter(handle=handle, can_write=True).exists()
-        values = {"can_write": bool(answer), "is_withheld": answer is None, "checked_at": timezone.now()}
-        Access.objects.update_or_create(repository=repository, handle=handle, defaults=values)
-        if could_write != bool(answer):
-            repository.mark_changed()
+    _record(repository, handle, answer)
     return answer
+
+
+@transaction.atomic
+def _record(repository: Repository, handle: str, answer: bool | None) -> None:
+    """Stores an answer and, if it is news, has whatever rests on that person's access derived again."""
+    before = repository.accesses.filter(handle=handle, is_withheld=False).values_list("can_write", flat=True).first()
+    values = {"can_write": bool(answer), "is_withheld": answer is None, "checked_at": timezone.now()}
+    Access.objects.update_or_create(repository=repository, handle=handle, defaults=values)
+    if answer == before:
+        return
+    login = handle.removesuffix("[bot]")
+    # Without an answer, a pattern goes by the association, so an answer that agrees with it changes nothing there.
+    evidence = repository.markers.filter(comment__author_login__iexact=login, evidence__isnull=False)
+    if before is None or answer is None:
+        looks_like_writer = Q(comment__author_association__in=WRITER_ASSOCIATIONS)
+        evidence = evidence.filter(~looks_like_writer if answer or before else looks_like_writer)
+    if repository.markers.filter(pk__in=evidence.values("pk")).update(is_placed=False):
+        repository.mark_changed()
+    if bool(answer) != bool(before):
+        theirs = repository.comments.filter(Q(author_login__iexact=login) | Q(editor_login__iexact=login))
+        tagged = theirs.filter(body__contains=FEEDBACK_TAG).values("number")
+        repository.pulls.filter(number__in=tagged).update(is_classified=False)
+        repository.discussions.filter(number__in=tagged).update(is_classified=False)
+        findings = repository.appraisals.filter(number__in=theirs.values("number"), finding__isnull=False)
+        repository.mark_changed(findings.values_list("number", flat=True))

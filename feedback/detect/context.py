@@ -6,9 +6,11 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from feedback.categories import NONE
+from feedback.classify.service import policy_for
+from feedback.classify.trust import Policy
 from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import Marker, Repository
-from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind, PullState
+from feedback.records import Author, CommentKind, PullState
 
 MARKER_COLUMNS = (
     *("pk", "key", "number", "text", "created_at", "category", "confidence", "severity", "code", "suggestion"),
@@ -27,8 +29,10 @@ class ContextLoader:
 
     def _contexts(self, markers: QuerySet[Marker]) -> Iterator[MarkerContext]:
         for row in markers.values(*MARKER_COLUMNS).iterator():
-            author = Author(row["comment__author_login"], row["comment__author_is_bot"])
-            by_writer = row["comment__author_association"] in WRITER_ASSOCIATIONS
+            author = Author(
+                row["comment__author_login"], row["comment__author_is_bot"], row["comment__author_association"]
+            )
+            by_writer = self._policy.counts_as_writer(author)
             record = MarkerRecord(
                 key=row["key"],
                 number=row["number"],
@@ -49,6 +53,10 @@ class ContextLoader:
             is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self.insiders
             is_reverted = bool(row["comment__pull__is_reverted"])
             yield MarkerContext(record, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted)
+
+    @cached_property
+    def _policy(self) -> Policy:
+        return policy_for(self.repository)
 
     @cached_property
     def insiders(self) -> frozenset[str]:

@@ -9,6 +9,7 @@ from feedback.collect.connect import client_for, connect
 from feedback.collect.sync import sync
 from feedback.github import Unavailable
 from feedback.records import Author
+from tests.builders import TRANSLATE, advance, ask_on_github
 
 pytestmark = pytest.mark.django_db
 TAG = '<!-- loreli:feedback category="testing" -->'
@@ -30,7 +31,7 @@ def age_answers(repository):
     repository.accesses.update(checked_at=F("checked_at") - timedelta(days=1))
 
 
-def test_only_authors_and_editors_of_tags_are_asked_about(origin):
+def test_authors_and_editors_of_tags_are_asked_about_and_bystanders_are_not(origin):
     origin.edit_comment(origin.add_comment(1, "Fine", author="standin"), TAG, by="outsider")
     origin.add_comment(1, TAG, author="helper[bot]")
     origin.add_comment(1, TAG, author=None)
@@ -92,4 +93,74 @@ def test_an_edit_by_a_deleted_account_is_still_an_edit(origin):
     record = repository.comments.get().to_record()
     store.save(repository, [replace(record, editor=Author(), updated_at=record.updated_at + timedelta(hours=1))])
     assert repository.comments.get().editor == Author()
-    assert access.tag_writers(repository) == {"maintainer"}
+    assert access.people_to_ask(repository) == {"maintainer"}
+
+
+def questions(github):
+    return [request.path.split("/")[-2] for request in github.requests if request.path.endswith("/permission")]
+
+
+@pytest.mark.parametrize(
+    ("role", "association", "strength"), [("write", "CONTRIBUTOR", "open"), ("read", "MEMBER", "emerging")]
+)
+def test_a_pattern_goes_by_access_and_not_by_association(github, role, association, strength):
+    origin = github.add_repository("acme/app")
+    origin.grant("reviewer", role)
+    ask_on_github(origin, TRANSLATE, author="reviewer", association=association)
+    repository = connect("acme/app", "standin")
+    advance(repository)
+    assert (repository.patterns.get().strength, questions(github)) == (strength, ["reviewer"])
+    github.requests.clear()
+    advance(repository)
+    assert len(github.requests) == 1
+
+    origin.grant("reviewer", "read" if role == "write" else "write")
+    age_answers(repository)
+    advance(repository)
+    assert repository.patterns.get().strength != strength
+
+
+def test_where_github_will_not_say_it_is_asked_once_and_patterns_go_by_association(github):
+    origin = github.add_repository("acme/app")
+    github.add_user("outsider", token="outsider")
+    ask_on_github(origin, TRANSLATE[:3], author="one", association="MEMBER")
+    ask_on_github(origin, TRANSLATE[3:], author="other", association="MEMBER")
+    repository = connect("acme/app", "outsider")
+    advance(repository)
+    assert (repository.patterns.get().strength, questions(github)) == ("open", ["one"])
+
+
+def test_a_library_entry_is_for_agents_while_its_author_may_write(github):
+    origin = github.add_repository("acme/app")
+    origin.grant("reviewer", "admin")
+    pull = origin.add_pull("A change", files={f"src/{name}.py": "" for name in "abcd"})
+    review = origin.add_review(pull, "", state="CHANGES_REQUESTED", author="reviewer")
+    finding = "For security, API handlers must never build SQL queries from strings, because that allows injection."
+    origin.add_inline_comment(pull, finding, path="src/a.py", author="reviewer", review=review, association="NONE")
+    repository = connect("acme/app", "standin")
+    advance(repository)
+    assert repository.entries.get().is_trusted
+
+    origin.grant("reviewer", "read")
+    age_answers(repository)
+    advance(repository)
+    assert not repository.entries.get().is_trusted
+
+
+def test_a_tag_is_believed_while_its_author_may_write(origin):
+    origin.add_comment(1, f"Please add a test for this. {TAG}", author="Maintainer")
+    repository = connect("acme/app", "standin")
+    advance(repository)
+    assert repository.markers.filter(is_tagged=True).exists()
+    origin.grant("Maintainer", "read")
+    age_answers(repository)
+    advance(repository)
+    assert not repository.markers.filter(is_tagged=True).exists()
+
+
+def test_one_person_whom_github_fails_on_holds_up_no_other(github, origin):
+    origin.add_comment(1, TAG, author="another")
+    github.faults.status(502, path="/another/permission", times=None)
+    repository = connect("acme/app", "standin")
+    assert sync(repository).error
+    assert answers(repository) == {"maintainer": True}

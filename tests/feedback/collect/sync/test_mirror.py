@@ -1,5 +1,6 @@
 import pytest
 
+from feedback.classify import service as classification
 from feedback.collect.connect import client_for
 from feedback.collect.sync import reread, sync
 from feedback.github import GitHubError
@@ -59,3 +60,18 @@ def test_another_repository_under_the_same_name_is_not_read(github, origin, sync
     github.add_repository("acme/app").add_pull("Unrelated")
     read_again(synced, 1, 2)
     assert (synced.pulls.get(number=1).title, len(bodies(synced))) == ("Change 1", 4)
+
+
+def test_an_edit_read_during_classification_is_not_lost(origin, repository, monkeypatch):
+    said = origin.add_inline_comment(origin.add_pull("A change"), "Please add a test for Initech.")
+    sync(repository)
+    origin.edit_comment(said, "Please add a test for this.")
+    find_markers_in = classification.find_markers_in
+
+    def find_while_reading(*arguments):
+        read_again(repository, 1)
+        return find_markers_in(*arguments)
+
+    monkeypatch.setattr(classification, "find_markers_in", find_while_reading)
+    classification.classify_repository(repository)
+    assert repository.markers.get().text == "Please add a test for this."
