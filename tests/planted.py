@@ -39,7 +39,7 @@ def plant(word, owner):
     (captured,) = capture(repository, Source(1, finding.github_id), actor, force=True)
     entry, title = captured.entry, f"Translate each string of {word}"
     decisions.edit(
-        entry, decisions.EntryChanges(title, title, "", "standards", (word,)), actor, decisions.wording_of(entry)
+        entry, decisions.EntryChanges(title, title, "", "standards", (word,)), actor, decisions.version_of(entry)
     )
     return {
         "name": repository.full_name,

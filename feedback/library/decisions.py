@@ -1,11 +1,12 @@
 """What people decide about entries. Each decision shows at once, and outlives new data and rebuilds."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from feedback.actors import Actor, audit
@@ -17,11 +18,13 @@ from feedback.library.findings import Finding
 from feedback.library.rooms import room_for
 from feedback.library.rubric import status_for
 from feedback.library.search import facets_of, mark_edited
+from feedback.library.service import library_of
 from feedback.library.store import entry_columns, reflect_decisions
 from feedback.library.threads import comment_of
 from feedback.library.vectors import pack, vectors_of
-from feedback.models import Marker, Pattern
-from feedback.models.library import Entry, Status
+from feedback.models import Marker, Pattern, Repository
+from feedback.models.library import Entry, Library, Status
+from feedback.scheduling import run_soon
 
 
 class LibraryError(Exception):
@@ -37,9 +40,10 @@ class EntryChanges:
     tags: Sequence[str]
 
 
-def wording_of(entry: Entry) -> str:
-    """Goes with a form, so that nobody accepts or overwrites words that they have not seen."""
-    return digest_of(entry.title, entry.decision, entry.suggested_fix)[:16]
+def version_of(entry: Entry) -> str:
+    """A digest of all that a person can read and change. A form carries it, so that nothing unseen is overwritten."""
+    words = entry.title, entry.decision, entry.suggested_fix, entry.room, entry.tags
+    return digest_of(words, entry.status, entry.is_kept, entry.is_vouched)[:16]
 
 
 @transaction.atomic
@@ -50,7 +54,7 @@ def accept(entry: Entry, actor: Actor, seen: str) -> None:
 
 @transaction.atomic
 def keep(entry: Entry, actor: Actor, room: str, tags: Sequence[str], *, is_vouched: bool) -> None:
-    """For manual capture."""
+    """Keeps an entry that a person captured by hand, adding to its tags."""
     entry = _locked(entry)
     all_tags = list(dict.fromkeys([*entry.tags, *tags]))
     columns = {"room": room or entry.room, "is_vouched": is_vouched or entry.is_vouched, **_tagged(entry, all_tags)}
@@ -59,13 +63,13 @@ def keep(entry: Entry, actor: Actor, room: str, tags: Sequence[str], *, is_vouch
 
 
 @transaction.atomic
-def dismiss(entry: Entry, actor: Actor) -> None:
-    entry = _locked(entry)
+def dismiss(entry: Entry, actor: Actor, seen: str) -> None:
+    entry = _locked(entry, seen)
     _change(entry, actor, "dismissed an entry", status=Status.DISMISSED, **_decided_by(actor))
 
 
 def edit(entry: Entry, changes: EntryChanges, actor: Actor, seen: str) -> None:
-    """Editing an entry accepts it."""
+    """Rewords an entry, which also accepts it."""
     vector = pack(vectors_of([f"{changes.title} {changes.decision}"])[0])
     words = {name: getattr(changes, name) for name in ("title", "decision", "suggested_fix", "room")}
     signature = {"is_vouched": True, "edited_by": actor.name, "edited_at": timezone.now()}
@@ -77,9 +81,9 @@ def edit(entry: Entry, changes: EntryChanges, actor: Actor, seen: str) -> None:
 
 
 @transaction.atomic
-def undo(entry: Entry, actor: Actor) -> None:
+def undo(entry: Entry, actor: Actor, seen: str) -> None:
     """Takes back a dismissal; or else an acceptance and any edits, so that the entry follows its comment again."""
-    entry = _locked(entry)
+    entry = _locked(entry, seen)
     if entry.status == Status.DISMISSED and entry.is_kept:
         _change(entry, actor, "restored an entry", **_kept_by(actor))
         return
@@ -97,21 +101,44 @@ def undo(entry: Entry, actor: Actor) -> None:
     mark_edited(entry.repository)
 
 
-def pattern_holding(entry: Entry) -> Pattern | None:
-    """The pattern with the entry's own marker or, failing that, with most of its other evidence."""
-    specific = entry.repository.patterns.current().filter(is_broad=False)
-    for markers in (entry.repository.markers.filter(key=entry.key), _markers_of(entry)):
-        holding = specific.filter(evidence__marker__in=markers).annotate(held=Count("evidence"))
-        if pattern := holding.order_by("-held", "-is_kept", "-pr_count", "pk").first():
-            return pattern
-    return None
+def version_of_scoring(library: Library) -> str:
+    return digest_of(json.dumps(library.overrides, sort_keys=True))[:16]
 
 
 @transaction.atomic
-def promote(entry: Entry, actor: Actor) -> Pattern:
-    """The pattern on whose page the entry can be made a rule."""
-    entry = _locked(entry)  # So that two clicks start one pattern.
-    if pattern := pattern_holding(entry):
+def override_scoring(repository: Repository, overrides: dict[str, Any], actor: Actor, seen: str) -> None:
+    """Replaces the lists that findings are scored against, unless someone else has done so since `seen`."""
+    library = Library.objects.select_for_update().get(pk=library_of(repository).pk)
+    if seen != version_of_scoring(library):
+        raise LibraryError("Nothing was saved, as someone has changed these lists since you opened the page.")
+    library.overrides = overrides
+    library.save(update_fields=["overrides"])
+    audit(actor, "changed the library's scoring", json.dumps(overrides), repository)
+    repository.mark_changed()
+    run_soon(repository)
+
+
+def rule_of(entry: Entry) -> str:
+    """The entry's title as a rule, which is a whole sentence."""
+    return entry.title if entry.title.endswith((".", "!", "?", "…")) else f"{entry.title}."
+
+
+def own_pattern(entry: Entry) -> Pattern | None:
+    """The pattern that has this entry's words as its rule."""
+    return entry.repository.patterns.current().filter(typed_rule__in=(entry.title, rule_of(entry))).first()
+
+
+def pattern_holding(entry: Entry) -> Pattern | None:
+    """A pattern that has the entry's comment as evidence. It may be about another request in the same comment."""
+    holding = entry.repository.patterns.current().filter(is_broad=False, evidence__marker__key=entry.key)
+    return holding.order_by("-is_kept", "-pr_count", "pk").first()
+
+
+@transaction.atomic
+def promote(entry: Entry, actor: Actor, seen: str) -> Pattern:
+    """Gives the pattern on whose page the entry's own words can be made a rule, and starts it if there is none."""
+    entry = _locked(entry, seen)  # So that two clicks start one pattern.
+    if pattern := own_pattern(entry):
         return pattern
     repository = entry.repository
     markers = list(_markers_of(entry))
@@ -122,7 +149,7 @@ def promote(entry: Entry, actor: Actor) -> Pattern:
         return corrections.start_from_rule(repository, entry.title, actor)
     pattern = corrections.start_from_markers(repository, markers, actor)
     # The title is what the person chose to promote; a draft from one comment would be no better.
-    pattern.typed_rule = entry.title if entry.title.endswith((".", "…")) else f"{entry.title}."
+    pattern.typed_rule = rule_of(entry)
     pattern.save(update_fields=["typed_rule"])
     refresh(pattern)
     return pattern
@@ -137,8 +164,12 @@ def _locked(entry: Entry, seen: str | None = None) -> Entry:
     fresh = Entry.objects.select_for_update().filter(pk=entry.pk).exclude(title="").first()
     if fresh is None:
         raise LibraryError("This entry has just gone, as its comment was edited or deleted.")
-    if seen is not None and seen != wording_of(fresh):
-        raise LibraryError("This entry has been reworded since you opened it. Read it again before you decide.")
+    if seen is not None and seen != version_of(fresh):
+        decider = f" The last decision was {fresh.decided_by}'s." if fresh.decided_by else ""
+        raise LibraryError(
+            "Nothing was done, as this entry has been reworded or changed since you opened it. "
+            f"It is now {fresh.status}.{decider}"
+        )
     return fresh
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from feedback.library import search
-from feedback.library.decisions import wording_of
+from feedback.library.decisions import version_of
 from feedback.library.export import as_markdown
 from feedback.library.listing import full_rows
 from feedback.models import Repository
@@ -27,7 +27,7 @@ EXPLANATIONS: dict[str, str] = {
     Room.PATTERNS: "Findings made on two or more PRs, and other findings that blocked a PR.",
     Room.STANDARDS: "Findings about quality, style and convention.",
     Room.LESSONS: "Lessons, pitfalls, and what was said about PRs that were later reverted.",
-    Status.OFFERED: "Findings that scored 40 to 59. Accept those worth keeping; either decision can be undone.",
+    Status.OFFERED: "Findings that may be worth keeping. Accept or dismiss each; either decision can be undone.",
     Status.DISMISSED: "These stay out of the library, and so do their duplicates.",
 }
 
@@ -51,7 +51,7 @@ def library(request: HttpRequest) -> HttpResponse:
         "totals": by_status,
         "explanation": EXPLANATIONS.get(room or status),
         "page": page,
-        "rows": [(entry, wording_of(entry)) for entry in search.entries_with(list(page))],
+        "rows": [(entry, version_of(entry)) for entry in search.entries_with(list(page))],
         "has_more_filters": any(request.GET.get(name) for name in NARROWING),
         "decidable": decidable_ids(request),
     }
@@ -84,13 +84,13 @@ def _found(
 
 @require_GET
 def export(request: HttpRequest, suffix: str) -> HttpResponse:
-    """Every entry that the page's filters select."""
+    """Downloads every entry that the page's filters select, in the page's order."""
     scope, form = scope_of(request), FilterForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain; charset=utf-8")
     wanted = form.cleaned_data
-    filters = _filters(wanted, wanted["status"] or Status.CAPTURED, wanted["room"])
-    rows = full_rows(search.search(scope.repositories, wanted["q"], filters, limit=None))
+    ids, _ = _found(scope.repositories, wanted, wanted["status"] or Status.CAPTURED, wanted["room"])
+    rows = full_rows(search.entries_with(list(ids)))
     if suffix == "json":
         response = HttpResponse(json.dumps(rows, indent=2), content_type="application/json")
     else:

@@ -18,6 +18,9 @@ from knowledgesite.web.common.access import require_role, visible
 from knowledgesite.web.library.forms import EntryForm
 
 MOST_SHOWN = 20
+HUNK_LINES = 6
+HUNK_WIDTH = 300
+ACTIONS = {"accept": decisions.accept, "dismiss": decisions.dismiss, "undo": decisions.undo}
 
 
 def _visible_entry(request: HttpRequest, pk: int) -> Entry:
@@ -34,10 +37,10 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "entry": entry,
         "repository": entry.repository,
-        "seen": decisions.wording_of(entry),
+        "seen": decisions.version_of(entry),
         "pull": entry.repository.pulls.filter(number=entry.number).only("title", "url", "repository").first(),
         "source": source,
-        "hunk": "\n".join(line[:300] for line in source.diff_hunk.splitlines()[-6:]) if source else "",
+        "hunk": "\n".join(line[:HUNK_WIDTH] for line in source.diff_hunk.splitlines()[-HUNK_LINES:]) if source else "",
         "thread": thread[:MOST_SHOWN],
         "thread_length": len(thread),
         "duplicates": duplicates[:MOST_SHOWN],
@@ -45,6 +48,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         "opposed": [other for other, contradicts in links if contradicts],
         "related": [other for other, contradicts in links if not contradicts],
         "pattern": decisions.pattern_holding(entry),
+        "own_pattern": decisions.own_pattern(entry),
         "can_decide": entry.repository.allows(request.user, Role.MAINTAINER),
     }
     return render(request, "library/entry.html", context)
@@ -61,7 +65,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     entry = _visible_entry(request, pk)
     actor = require_role(request, entry.repository)
     initial = {name: getattr(entry, name) for name in ("title", "decision", "suggested_fix", "room")}
-    initial |= {"tags": ", ".join(entry.tags), "seen": decisions.wording_of(entry)}
+    initial |= {"tags": ", ".join(entry.tags), "seen": decisions.version_of(entry)}
     form = EntryForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:
@@ -71,25 +75,21 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         except LibraryError as error:
             # What was typed stays in the form, beside the new wording, and a second save goes through.
             form.data = {**request.POST.dict(), "seen": initial["seen"]}
-            form.add_error(None, f"{error} It now says: “{entry.title}”, “{excerpt(entry.decision, 500)}”")
+            now = f"“{entry.title}”, “{excerpt(entry.decision, 500)}”, in {entry.room}, tagged “{initial['tags']}”"
+            form.add_error(None, f"{error} It says: {now}. Save again to replace that with yours.")
     return render(request, "library/edit.html", {"entry": entry, "repository": entry.repository, "form": form})
 
 
 @require_POST
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
     entry = _visible_entry(request, pk)
-    actor, action = require_role(request, entry.repository), request.POST.get("action")
+    actor, action = require_role(request, entry.repository), request.POST.get("action", "")
     from_list = "from_list" in request.POST
     try:
-        if action == "accept":
-            decisions.accept(entry, actor, request.POST.get("seen", ""))
-        elif action == "dismiss":
-            decisions.dismiss(entry, actor)
-        elif action == "undo":
-            decisions.undo(entry, actor)
-        else:
+        if action not in ACTIONS:
             raise LibraryError("Choose to accept, dismiss or undo.")
-        done = {"accept": "Accepted", "dismiss": "Dismissed", "undo": "Put back"}[action]
+        ACTIONS[action](entry, actor, request.POST.get("seen", ""))
+        done = {"accept": "Accepted", "dismiss": "Dismissed", "undo": _undone(entry)}[action]
         link = entry.get_absolute_url() if from_list else ""
         messages.success(request, f"{done}: {excerpt(entry.title, 70)}", extra_tags=link)
     except LibraryError as error:
@@ -97,11 +97,17 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(f"{reverse('library')}?{request.GET.urlencode()}" if from_list else entry)
 
 
+def _undone(entry: Entry) -> str:
+    if entry.status == Status.DISMISSED:
+        return "Put back"
+    return "Discarded the edits" if entry.edited_at else "No longer accepted"
+
+
 @require_POST
 def promote(request: HttpRequest, pk: int) -> HttpResponse:
     entry = _visible_entry(request, pk)
     try:
-        return redirect(decisions.promote(entry, require_role(request, entry.repository)))
+        return redirect(decisions.promote(entry, require_role(request, entry.repository), request.POST.get("seen", "")))
     except (LibraryError, CorrectionError) as error:
         messages.error(request, str(error))
         return redirect(entry)

@@ -64,6 +64,7 @@ class OverridesForm(forms.Form):
     core_domains = _lines_field("Core domains", "One folder to a line.")
     seniors = _lines_field("Senior reviewers", "One login to a line.")
     experts = _lines_field("Experts", "One folder to a line, then a colon and its experts' logins.")
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def clean_hot_paths(self) -> list[str] | None:
         return self._places("hot_paths")
@@ -87,7 +88,7 @@ class OverridesForm(forms.Form):
         return experts
 
     def overrides(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if value is not None}
+        return {name: value for name, value in self.cleaned_data.items() if value is not None and name != "seen"}
 
     def _places(self, name: str) -> list[str] | None:
         lines = self._lines(name)

@@ -1,19 +1,14 @@
 """What findings are scored against: derived from the history, unless an administrator overrides it."""
 
-import json
-
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from feedback.actors import audit
+from feedback.library.decisions import LibraryError, override_scoring, version_of_scoring
 from feedback.library.profile import names_in
-from feedback.library.service import library_of
 from feedback.models import Role
 from feedback.models.library import Library
-from feedback.scheduling import run_soon
 from knowledgesite.web.common.access import require_role
 from knowledgesite.web.library.choosing import ask_for_repository, one_repository
 from knowledgesite.web.library.forms import OverridesForm, as_typed
@@ -32,17 +27,19 @@ def scoring(request: HttpRequest) -> HttpResponse:
         return ask_for_repository(request, "Scoring")
     library = Library.objects.filter(repository=repository).first() or Library()
     initial = {name: as_typed(names) for name, names in library.overrides.items()}
-    form = OverridesForm(request.POST if request.method == "POST" else None, initial=initial)
+    seen = {"seen": version_of_scoring(library)}
+    form = OverridesForm(request.POST if request.method == "POST" else None, initial=initial | seen)
     if form.is_bound:
         actor = require_role(request, repository, Role.ADMINISTRATOR)
         if form.is_valid():
-            with transaction.atomic():
-                Library.objects.filter(pk=library_of(repository).pk).update(overrides=form.overrides())
-                audit(actor, "changed the library's scoring", json.dumps(form.overrides()), repository)
-                repository.mark_changed()
-                run_soon(repository)
-            messages.success(request, "Saved. The findings are being scored again.")
-            return redirect(request.get_full_path())
+            try:
+                override_scoring(repository, form.overrides(), actor, form.cleaned_data["seen"])
+                messages.success(request, "Saved. The findings are being scored again.")
+                return redirect(request.get_full_path())
+            except LibraryError as error:
+                # What was typed stays in the form, beside the saved lists, and a second save goes through.
+                form.data = request.POST.dict() | seen
+                form.add_error(None, f"{error} Theirs are shown below. Save again to replace them with yours.")
     derived = names_in(library.derived)
     sections = [
         {
@@ -58,6 +55,7 @@ def scoring(request: HttpRequest) -> HttpResponse:
     ]
     context = {
         "repository": repository,
+        "form": form,
         "sections": sections,
         "pr_count": library.derived.get("pr_count", 0),
         "can_change": repository.allows(request.user, Role.ADMINISTRATOR),

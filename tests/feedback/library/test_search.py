@@ -55,7 +55,7 @@ def test_search_sees_an_edit_at_once_and_stays_in_its_repository():
     assert found(repository, "zeppelin") == []
     entry = entry_saying(MONEY, repository=repository)
     edit = decisions.EntryChanges("Moor the zeppelin", "Ropes.", "", "lessons", [])
-    decisions.edit(entry, edit, COMMAND_LINE, decisions.wording_of(entry))
+    decisions.edit(entry, edit, COMMAND_LINE, decisions.version_of(entry))
     assert (found(repository, "zeppelin"), found(other, "zeppelin")) == (["Ropes."], [])
 
 

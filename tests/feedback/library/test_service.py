@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from feedback.actors import COMMAND_LINE
 from feedback.detect import corrections
 from feedback.library import decisions
-from feedback.library.decisions import EntryChanges, LibraryError, wording_of
+from feedback.library.decisions import EntryChanges, LibraryError, version_of
 from feedback.library.listing import full_rows
 from feedback.library.service import forget_reading, update_library
 from feedback.models.library import Entry, EntryLink, Library
@@ -39,7 +39,15 @@ def statuses(repository):
 
 
 def accept(entry):
-    decisions.accept(entry, COMMAND_LINE, wording_of(entry))
+    decisions.accept(entry, COMMAND_LINE, version_of(entry))
+
+
+def dismiss(entry):
+    decisions.dismiss(entry, COMMAND_LINE, version_of(entry))
+
+
+def undo(entry):
+    decisions.undo(entry, COMMAND_LINE, version_of(entry))
 
 
 def test_with_no_configuration_findings_are_captured_offered_or_dropped():
@@ -103,7 +111,7 @@ def test_an_opposite_is_flagged_and_linked_both_ways_until_one_is_dismissed():
     assert (old.is_contradicted, new.is_contradicted) == (True, True)
     related = [row["related"] for row in full_rows([old, new])]
     assert related == [[{"id": new.pk, "contradicts": True}], [{"id": old.pk, "contradicts": True}]]
-    decisions.dismiss(old, COMMAND_LINE)
+    dismiss(old)
     assert not entry_saying(NO_MOCKS).is_contradicted
 
 
@@ -149,10 +157,10 @@ def test_a_duplicate_takes_over_when_the_first_comment_is_deleted():
 def test_what_people_decided_survives_edits_deletions_and_a_rebuild():
     repository = with_library()
     accept(entry_saying(QUIET))
-    decisions.dismiss(entry_saying(MONEY), COMMAND_LINE)
+    dismiss(entry_saying(MONEY))
     edited = entry_saying(SECRETS)
     decisions.edit(
-        edited, EntryChanges("Ours", "Our words.", "", "lessons", ["logs"]), COMMAND_LINE, wording_of(edited)
+        edited, EntryChanges("Ours", "Our words.", "", "lessons", ["logs"]), COMMAND_LINE, version_of(edited)
     )
     reword(repository, QUIET, MOCKS)
     delete_comments(repository, 2)
@@ -171,7 +179,7 @@ def test_what_people_decided_survives_edits_deletions_and_a_rebuild():
 
 def test_a_dismissed_entry_keeps_no_words_of_a_deleted_comment_and_still_stops_duplicates():
     repository = with_library(*asked([MONEY_AGAIN], 6))
-    decisions.dismiss(entry_saying(MONEY), COMMAND_LINE)
+    dismiss(entry_saying(MONEY))
     delete_comments(repository, 1)
     assert not repository.entries.filter(decision__contains="Monetary").exists()
 
@@ -179,16 +187,16 @@ def test_a_dismissed_entry_keeps_no_words_of_a_deleted_comment_and_still_stops_d
 def test_undo_returns_an_entry_to_its_comment():
     repository = with_library()
     accept(entry_saying(QUIET))
-    decisions.dismiss(entry_saying(QUIET), COMMAND_LINE)
-    decisions.undo(entry_saying(QUIET), COMMAND_LINE)
+    dismiss(entry_saying(QUIET))
+    undo(entry_saying(QUIET))
     assert entry_saying(QUIET).status == "captured"
     reword(repository, QUIET, f"{QUIET} Trim them.")
-    decisions.undo(entry_saying(QUIET), COMMAND_LINE)
+    undo(entry_saying(QUIET))
     entry = entry_saying(f"{QUIET} Trim them.")
     assert (entry.status, entry.is_kept, entry.is_vouched) == ("offered", False, False)
     assert repository.appraisals.get(number=4).verdict == "offered"
     with pytest.raises(LibraryError, match="nothing to undo"):
-        decisions.undo(entry, COMMAND_LINE)
+        undo(entry)
 
 
 def test_nobody_accepts_words_that_changed_after_they_read_them():

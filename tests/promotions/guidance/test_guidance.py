@@ -81,7 +81,7 @@ def test_an_outsiders_words_reach_the_prompt_only_once_accepted(records):
     repository.entries.filter(decision=PLANTED).update(status="captured")
     assert "signature" not in as_prompt(guidance_for(repository, ["src/app.py"]))
     entry = entry_saying(PLANTED)
-    decisions.accept(entry, COMMAND_LINE, decisions.wording_of(entry))
+    decisions.accept(entry, COMMAND_LINE, decisions.version_of(entry))
     assert "signature" in as_prompt(guidance_for(repository, ["src/app.py"]))
 
 
