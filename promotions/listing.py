@@ -1,66 +1,118 @@
-"""Patterns as plain data, for the command line and the API."""
+"""The schema of a pattern, which the command line and the API share."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated
 
-from django.db.models import QuerySet
+from pydantic import BaseModel, Field
 
-from feedback.models import Evidence, Pattern
+from feedback import models
+from feedback.schemas import Moment, one_of
 from feedback.storage import batched
+from promotions import models as promotion_models
 from promotions.proposals.service import promotion_of
 from promotions.states import State
 
+Status = Annotated[str, one_of(*models.Pattern.Strength, *(state for state in State if state != State.UNDECIDED))]
+Kind = Annotated[str, one_of(*models.Pattern.Kind)]
+Wording = Annotated[str, one_of(*models.Pattern.Wording)]
 
-def status_of(pattern: Pattern) -> str:
+
+class Promotion(BaseModel):
+    target: str
+    path: str
+    via: str
+    decided_by: str
+    decided_at: Moment | None
+    rejection_reason: str
+    snoozed_until: Moment | None
+    discussion_url: str
+    item_url: str = Field(description="The issue or pull request, once it has been created on GitHub.")
+    attention: str = Field(description="Why something done on GitHub was not applied.")
+
+
+class Pattern(BaseModel):
+    id: int
+    repository: str
+    fingerprint: str
+    url: str
+    rule: str = Field(description="The wording that was decided on, or else the draft or a quotation.")
+    wording: Wording = Field(description="Where `rule` comes from. To approve a `quoted` pattern, send a rule.")
+    category: str
+    kind: Kind = Field(description="The team's own convention, general practice, or a formatter's or linter's job.")
+    status: Status
+    version: int = Field(description="Send it with a decision, so as not to overwrite someone else's.")
+    dormant: bool
+    broad: bool
+    pr_count: int
+    evidence_count: int
+    providers: list[str]
+    reviewers: list[str]
+    first_asked_at: Moment | None
+    last_asked_at: Moment | None
+    promotion: Promotion | None = Field(description="Null while it is undecided.")
+
+
+class Source(BaseModel):
+    """The comment that a piece of evidence is in."""
+
+    github_id: int
+    kind: str
+    pr: int = Field(description="The number of the pull request or discussion.")
+    url: str
+
+
+def status_of(pattern: models.Pattern) -> str:
+    """The promotion's state once someone has acted, and before that the pattern's strength."""
     promotion = promotion_of(pattern)
     return promotion.state if promotion and promotion.state != State.UNDECIDED else pattern.strength
 
 
-def wording_of(pattern: Pattern) -> str:
+def wording_of(pattern: models.Pattern) -> str:
     """What was decided on, once there is such a thing, and otherwise the draft or the quotation."""
     promotion = promotion_of(pattern)
     return promotion.rule if promotion and promotion.rule else str(pattern)
 
 
-def wording_source(pattern: Pattern) -> str:
+def wording_source(pattern: models.Pattern) -> str:
     """Where the words of `wording_of` come from."""
     promotion = promotion_of(pattern)
     is_reworded = promotion and promotion.target and promotion.rule not in ("", pattern.rule)
-    return Pattern.Wording.PERSON if is_reworded else pattern.wording
+    return models.Pattern.Wording.PERSON if is_reworded else pattern.wording
 
 
-def pattern_rows(patterns: QuerySet[Pattern]) -> list[dict[str, Any]]:
-    listed = list(patterns.select_related("promotion", "repository"))
-    evidence = _evidence(pattern.pk for pattern in listed)
-    return [
-        {
-            "id": pattern.pk,
-            "repository": pattern.repository.full_name,
-            "fingerprint": pattern.fingerprint,
-            "rule": wording_of(pattern),
-            "wording": wording_source(pattern),
-            "category": pattern.category,
-            "kind": pattern.kind,
-            "status": status_of(pattern),
-            "dormant": pattern.is_dormant,
-            "broad": pattern.is_broad,
-            "pr_count": pattern.pr_count,
-            "providers": pattern.providers,
-            "reviewers": pattern.reviewers,
-            "last_asked_at": pattern.last_asked_at and pattern.last_asked_at.isoformat(),
-            "evidence": evidence[pattern.pk],
-        }
-        for pattern in listed
-    ]
+def describe_pattern(pattern: models.Pattern, url: str) -> Pattern:
+    promotion = promotion_of(pattern) or promotion_models.Promotion()
+    is_decided = promotion.state != State.UNDECIDED
+    return Pattern(
+        id=pattern.pk,
+        repository=pattern.repository.full_name,
+        fingerprint=pattern.fingerprint,
+        url=url,
+        rule=wording_of(pattern),
+        wording=wording_source(pattern),
+        category=pattern.category,
+        kind=pattern.kind,
+        status=status_of(pattern),
+        version=promotion.version,
+        dormant=pattern.is_dormant,
+        broad=pattern.is_broad,
+        pr_count=pattern.pr_count,
+        evidence_count=pattern.evidence_count,
+        providers=pattern.providers,
+        reviewers=pattern.reviewers,
+        first_asked_at=pattern.first_asked_at,
+        last_asked_at=pattern.last_asked_at,
+        promotion=Promotion.model_validate(promotion, from_attributes=True) if is_decided else None,
+    )
 
 
-def _evidence(pattern_ids: Iterable[int]) -> dict[int, list[dict[str, Any]]]:
-    found: dict[int, dict[str, dict[str, Any]]] = defaultdict(dict)
+def sources_of(pattern_ids: Iterable[int]) -> dict[int, list[Source]]:
+    """The comments behind each pattern, each once, the most typical first."""
+    found: dict[int, dict[tuple[str, int], Source]] = defaultdict(dict)
     for batch in batched(pattern_ids):
-        rows = Evidence.objects.filter(pattern__in=batch).order_by("-closeness", "marker__key")
+        rows = models.Evidence.objects.filter(pattern__in=batch).order_by("-closeness", "marker__key")
         columns = ("marker__number", "marker__comment__kind", "marker__comment__github_id", "marker__comment__url")
         for pattern_id, number, kind, github_id, url in rows.values_list("pattern", *columns):
-            piece = {"github_id": github_id, "pr": number, "url": url, "kind": kind}
-            found[pattern_id].setdefault(f"{kind}:{github_id}", piece)
-    return defaultdict(list, {pattern_id: list(pieces.values()) for pattern_id, pieces in found.items()})
+            found[pattern_id].setdefault((kind, github_id), Source(github_id=github_id, kind=kind, pr=number, url=url))
+    return defaultdict(list, {pattern_id: list(sources.values()) for pattern_id, sources in found.items()})

@@ -1,17 +1,38 @@
-"""Outcomes as plain rows, for the command, the exports and the API."""
+"""The schema of an outcome, which the command line, the exports and the API share."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
+from pydantic import BaseModel, Field
 
-from feedback.models.outcomes import Outcome, categories_in
+from feedback.models import outcomes as models
+from feedback.models.outcomes import OutcomeKind, RevertStatus, categories_in
+from feedback.schemas import Moment
 
-COLUMNS = (
-    *("repository", "pr", "outcome", "reward", "title", "url", "date", "agent", "area", "categories"),
-    *("revert_status", "reverted_at", "proof", "proof_url", "restored_at", "restored_url", "reviews_known"),
-)
+
+class Outcome(BaseModel):
+    repository: str
+    pr: int
+    outcome: OutcomeKind
+    reward: float | None
+    title: str | None
+    url: str | None
+    date: Moment = Field(description="When it was merged or closed; while it is open, when it was opened.")
+    agent: str | None = Field(description="The coding agent that wrote it. Null means unknown, not human.")
+    area: str | None
+    categories: list[str] = Field(description="Of the feedback that it drew.")
+    revert_status: RevertStatus | None
+    reverted_at: Moment | None
+    proof: str | None
+    proof_url: str | None
+    restored_at: Moment | None
+    restored_url: str | None
+    reviews_known: bool | None = Field(description="Without reviews, the two kinds of merge cannot be told apart.")
+
+
+COLUMNS = tuple(Outcome.model_fields)
+# Where each of those is stored, in the same order.
 _STORED = (
     *("repository__full_name", "number", "outcome", "reward", "pull__title", "pull__url", "dated_at", "agent", "area"),
     *("category_bits", "revert_status", "reverted_at", "proof", "proof_url", "restored_at", "restored_url"),
@@ -19,14 +40,14 @@ _STORED = (
 )
 
 
-def outcome_rows(outcomes: QuerySet[Outcome]) -> Iterator[dict[str, Any]]:
-    """In the query's own order, ready for JSON, with None for what is unknown or does not apply."""
+def describe_outcomes(outcomes: QuerySet[models.Outcome]) -> Iterator[Outcome]:
+    """Describes each in the query's own order, with None for what is unknown or does not apply."""
     for values in outcomes.values_list(*_STORED).iterator():
-        row = {column: _plain(value) for column, value in zip(COLUMNS, values, strict=True)}
-        yield row | {"categories": categories_in(row["categories"])}
+        row: dict[str, Any] = {
+            name: None if value == "" else value for name, value in zip(COLUMNS, values, strict=True)
+        }
+        yield Outcome.model_validate(row | {"categories": categories_in(row["categories"])})
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return None if value == "" else value
+def outcome_rows(outcomes: QuerySet[models.Outcome]) -> Iterator[dict[str, Any]]:
+    return (outcome.model_dump(mode="json") for outcome in describe_outcomes(outcomes))

@@ -1,7 +1,7 @@
 """What all of the API's resources share: input types, paging and access."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from feedback.categories import CATEGORIES
 from feedback.models import Repository
+from feedback.schemas import one_of
 from knowledgesite.web.common.access import visible
 
 T = TypeVar("T")
@@ -18,11 +19,6 @@ M = TypeVar("M", bound=Model)
 
 LARGEST_INTEGER = 2**31 - 1
 Id = Annotated[int, Field(ge=0, lt=2**63)]
-
-
-def one_of(*values: str) -> Any:
-    """A field for a string from a list that only exists at run time, and so cannot be a `Literal`."""
-    return Field(pattern=f"^({'|'.join(values)})$", json_schema_extra={"enum": list(values)})
 
 
 Category = Annotated[str, one_of(*CATEGORIES)]

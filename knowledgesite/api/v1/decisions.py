@@ -9,11 +9,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from feedback import models
 from feedback.actors import Actor
-from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, one_of, paged, repositories_for
-from knowledgesite.api.v1.patterns import Pattern, find_pattern, show_pattern
+from feedback.schemas import one_of
+from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, paged, repositories_for
+from knowledgesite.api.v1.patterns import find_pattern, show_pattern
 from knowledgesite.web.common.access import require_role
 from knowledgesite.web.patterns.forms import ChoiceForm
 from promotions.decisions import rules, service
+from promotions.listing import Pattern
 from promotions.models import Event
 from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
 from promotions.proposals.service import Proposer, promotion_of

@@ -5,9 +5,8 @@ from ninja import Query, Router, Schema
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
-from feedback.library.listing import entry_rows
+from feedback.library.listing import Entry, describe_entry
 from knowledgesite.api.v1.common import LARGEST_INTEGER, repositories_for
-from knowledgesite.api.v1.library import Entry
 from promotions import guidance
 
 router = Router(tags=["library"])
@@ -58,9 +57,9 @@ def get_guidance(request: HttpRequest, files: Query[Files]) -> Guidance:
             )
             for each in found.rules
         ],
-        entries=[Entry(**row) for row in entry_rows(found.entries)],
+        entries=[describe_entry(entry) for entry in found.entries],
         entry_count=found.entry_count,
-        nearby=[Entry(**row) for row in entry_rows(found.nearby)],
+        nearby=[describe_entry(entry) for entry in found.nearby],
     )
 
 

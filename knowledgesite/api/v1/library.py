@@ -1,64 +1,16 @@
-from datetime import date, datetime
+from datetime import date
 
 from django.http import HttpRequest
 from ninja import Query, Router
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from feedback.library import search
-from feedback.library.listing import entry_rows, full_rows
+from feedback.library.listing import Entry, FullEntry, describe_entry, describe_fully
 from feedback.models import library as models
 from feedback.models.library import Room, Status
 from knowledgesite.api.v1.common import LARGEST_INTEGER, Id, Page, Scoped, find, page_of, repositories_for
 
 router = Router(tags=["library"])
-
-
-class Entry(BaseModel):
-    id: int
-    repository: str
-    title: str
-    room: Room
-    status: Status
-    score: int
-    pr: int
-    url: str
-    date: datetime
-    author: str
-    participants: list[str]
-    tags: list[str]
-    decision: str
-    severity: str
-    category: str
-    path: str
-    line: int | None
-    suggested_fix: str
-    pr_count: int
-    contradicted: bool
-    trusted: bool = Field(description="Someone with write access said or accepted this. Give agents no other entries.")
-
-
-class Mention(BaseModel):
-    pr: int
-    author: str
-    url: str
-
-
-class Link(BaseModel):
-    id: int
-    contradicts: bool
-
-
-class Remark(BaseModel):
-    author: str
-    date: datetime
-    body: str
-    url: str
-
-
-class FullEntry(Entry):
-    evidence: list[Mention]
-    related: list[Link]
-    discussion: list[Remark]
 
 
 class EntryFilters(Scoped):
@@ -78,11 +30,11 @@ def search_library(request: HttpRequest, filters: Query[EntryFilters]) -> Page[E
     """The best match first; without `q`, the highest score."""
     conditions = search.Filters(**filters.model_dump(exclude={"q", *Scoped.model_fields}, exclude_none=True))
     ids = search.matching_ids(repositories_for(request, filters.repo), filters.q, conditions)
-    rows = entry_rows(search.entries_with(ids[filters.window]))
-    return page_of(request, filters, len(ids), [Entry(**row) for row in rows])
+    entries = search.entries_with(ids[filters.window])
+    return page_of(request, filters, len(ids), [describe_entry(entry) for entry in entries])
 
 
 @router.get("/library/{id}", response=FullEntry)
 def get_entry(request: HttpRequest, id: Id) -> FullEntry:
     entry = find(request, models.Entry.objects.select_related("repository").exclude(title=""), id, "entry")
-    return FullEntry(**full_rows([entry])[0])
+    return describe_fully([entry])[0]

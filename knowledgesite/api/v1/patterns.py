@@ -1,66 +1,19 @@
 from datetime import datetime
-from typing import Annotated
 
 from django.http import HttpRequest
 from ninja import Query, Router
 from ninja.errors import HttpError
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from feedback import models
-from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find, one_of, paged, repositories_for
-from promotions import models as promotion_models
+from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find, paged, repositories_for
 from promotions.inbox import UNDECIDED, with_words
-from promotions.listing import status_of, wording_of, wording_source
-from promotions.proposals.service import promotion_of
-from promotions.states import State
+from promotions.listing import Kind, Pattern, Source, Status, describe_pattern
 
 router = Router(tags=["patterns"])
 
-Status = Annotated[str, one_of(*models.Pattern.Strength, *(state for state in State if state != State.UNDECIDED))]
-Kind = Annotated[str, one_of(*models.Pattern.Kind)]
-Wording = Annotated[str, one_of(*models.Pattern.Wording)]
 
-
-class Promotion(BaseModel):
-    target: str
-    path: str
-    via: str
-    decided_by: str
-    decided_at: datetime | None
-    rejection_reason: str
-    snoozed_until: datetime | None
-    discussion_url: str
-    item_url: str = Field(description="The issue or pull request, once it has been created on GitHub.")
-    attention: str = Field(description="Why something done on GitHub was not applied.")
-
-
-class Pattern(BaseModel):
-    id: int
-    repository: str
-    fingerprint: str
-    url: str
-    rule: str = Field(description="The wording that was decided on, or else the draft or a quotation.")
-    wording: Wording = Field(description="Where `rule` comes from. To approve a `quoted` pattern, send a rule.")
-    category: str
-    kind: Kind = Field(description="The team's own convention, general practice, or a formatter's or linter's job.")
-    status: Status
-    version: int = Field(description="Send it with a decision, so as not to overwrite someone else's.")
-    dormant: bool
-    broad: bool
-    pr_count: int
-    evidence_count: int
-    providers: list[str]
-    reviewers: list[str]
-    first_asked_at: datetime | None
-    last_asked_at: datetime | None
-    promotion: Promotion | None = Field(description="Null while it is undecided.")
-
-
-class Evidence(BaseModel):
-    github_id: int
-    kind: str
-    pr: int = Field(description="The number of the pull request or discussion.")
-    url: str
+class Evidence(Source):
     author: str
     provider: str
     path: str
@@ -116,29 +69,7 @@ def find_pattern(request: HttpRequest, pk: int) -> models.Pattern:
 
 
 def show_pattern(request: HttpRequest, pattern: models.Pattern) -> Pattern:
-    promotion = promotion_of(pattern) or promotion_models.Promotion()
-    is_decided = promotion.state != State.UNDECIDED
-    return Pattern(
-        id=pattern.pk,
-        repository=pattern.repository.full_name,
-        fingerprint=pattern.fingerprint,
-        url=request.build_absolute_uri(pattern.get_absolute_url()),
-        rule=wording_of(pattern),
-        wording=wording_source(pattern),
-        category=pattern.category,
-        kind=pattern.kind,
-        status=status_of(pattern),
-        version=promotion.version,
-        dormant=pattern.is_dormant,
-        broad=pattern.is_broad,
-        pr_count=pattern.pr_count,
-        evidence_count=pattern.evidence_count,
-        providers=pattern.providers,
-        reviewers=pattern.reviewers,
-        first_asked_at=pattern.first_asked_at,
-        last_asked_at=pattern.last_asked_at,
-        promotion=Promotion.model_validate(promotion, from_attributes=True) if is_decided else None,
-    )
+    return describe_pattern(pattern, request.build_absolute_uri(pattern.get_absolute_url()))
 
 
 def _show_evidence(piece: models.Evidence) -> Evidence:

@@ -7,7 +7,8 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from feedback import models
-from knowledgesite.api.v1.common import Page, Paging, one_of, paged, repositories_for
+from feedback.schemas import one_of
+from knowledgesite.api.v1.common import Page, Paging, paged, repositories_for
 
 router = Router(tags=["repositories"])
 

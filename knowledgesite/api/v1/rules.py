@@ -5,7 +5,8 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, ConfigDict, Field
 
-from knowledgesite.api.v1.common import Page, Scoped, one_of, paged, repositories_for
+from feedback.schemas import one_of
+from knowledgesite.api.v1.common import Page, Scoped, paged, repositories_for
 from promotions.impact.service import impact_of
 from promotions.impact.statistics import Verdict
 from promotions.models import Promotion

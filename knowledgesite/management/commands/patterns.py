@@ -5,7 +5,8 @@ from django.core.management.base import CommandError
 
 from feedback.categories import CATEGORIES
 from knowledgesite.management import base
-from promotions.listing import pattern_rows
+from knowledgesite.runtime.serving import public_address
+from promotions.listing import describe_pattern, sources_of
 
 
 class Command(base.Command):
@@ -22,14 +23,19 @@ class Command(base.Command):
             if category not in CATEGORIES:
                 raise CommandError(f"{category!r} is not a category. Choose from {', '.join(CATEGORIES)}.")
             patterns = patterns.filter(category=category)
-        rows = pattern_rows(patterns)
+        site = public_address()
+        listed = [
+            describe_pattern(pattern, site + pattern.get_absolute_url())
+            for pattern in patterns.select_related("promotion", "repository")
+        ]
         if options["json"]:
-            self.write_json(rows)
+            sources = sources_of(each.id for each in listed)
+            self.write_json(
+                each.model_dump(mode="json") | {"evidence": [source.model_dump() for source in sources[each.id]]}
+                for each in listed
+            )
             return
         self.write_table(
             ("ID", "PRs", "Status", "Category", "Rule"),
-            (
-                (row["id"], row["pr_count"], row["status"] + ", dormant" * row["dormant"], row["category"], row["rule"])
-                for row in rows
-            ),
+            ((p.id, p.pr_count, p.status + ", dormant" * p.dormant, p.category, p.rule) for p in listed),
         )
