@@ -20,9 +20,11 @@ BENCHMARKS: dict[str, tuple[str, int | None]] = {
     "detection": ("detection.detect_and_place", 100_000),
     "library": ("serving.library_search", 10_000),
     "pages": ("serving.pages", 100_000),
+    "memory": ("memory.at_rest", None),
     "placebo": ("replays.placebo", None),
     "identity": ("replays.identities", None),
 }
+OWN_VARIABLES = ("PRECEDENT_CORPUS", "PRECEDENT_BASELINE")
 MOST_GROWTH = 12
 
 
@@ -71,7 +73,7 @@ def _in_child(name: str, size: int) -> list[Figure]:
     with tempfile.TemporaryDirectory() as home:
         ours = ("PRECEDENT_", "GITHUB_", "DATABASE_URL", "REDIS_URL")
         environment = {
-            key: value for key, value in os.environ.items() if key == "PRECEDENT_CORPUS" or not key.startswith(ours)
+            key: value for key, value in os.environ.items() if key in OWN_VARIABLES or not key.startswith(ours)
         }
         environment |= {"PRECEDENT_HOME": home, "DJANGO_SETTINGS_MODULE": "knowledgesite.settings"}
         environment["GITHUB_API_URL"] = "http://127.0.0.1:9"

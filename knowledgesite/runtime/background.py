@@ -1,4 +1,4 @@
-"""Runs Celery's workers and beat as children of `serve`, restarts them, and leaves none behind."""
+"""Runs Celery's beat inside `serve` and its workers as children, restarts them, and leaves none behind."""
 
 import logging
 import os
@@ -10,39 +10,47 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from celery.beat import EmbeddedService
+from celery.signals import task_postrun, task_prerun
 from django.conf import settings
 from filelock import FileLock
 
+from knowledgesite.celery import app
+
 logger = logging.getLogger(__name__)
 
-_WORKER = ("worker", "--without-gossip", "--without-mingle", "--without-heartbeat")
 # Writes have a worker of their own, so that an approval never waits behind a sync.
-CHILDREN = {
-    "pipeline": (*_WORKER, "--queues=pipeline", "--hostname=pipeline@%h"),
-    "outbox": (*_WORKER, "--queues=outbox", "--hostname=outbox@%h"),
-    "beat": ("beat",),
-}
+QUEUES = ("pipeline", "outbox")
+WORKER_OPTIONS = ("--without-gossip", "--without-mingle", "--without-heartbeat")
+IDLE_SECONDS = 30
 GRACE_SECONDS = 3
 CHECK_SECONDS = 2
 
 
 def server_lock() -> FileLock:
-    """Held for as long as `serve` runs the background work. Entering it raises `Timeout` if it is taken."""
+    """The lock that `serve` holds while it runs background work. Entering it raises `Timeout` if it is taken."""
     return FileLock(settings.PRECEDENT_HOME / "serve.lock", blocking=False)
 
 
 @contextmanager
 def supervised() -> Iterator[None]:
-    children = {name: _start(name) for name in CHILDREN}
+    """Keeps the workers and beat running for as long as the block does."""
+    children = {queue: _start_worker(queue) for queue in QUEUES}
     stopping = threading.Event()
 
     def restart_the_dead() -> None:
+        beat = _start_beat()
         while not stopping.wait(CHECK_SECONDS):
-            for name, child in children.items():
+            for queue, child in children.items():
                 if child.poll() is not None:
-                    logger.error("The %s process ended with status %s, and is started again.", name, child.returncode)
-                    children[name] = _start(name)
+                    if child.returncode:
+                        logger.error("The %s worker ended with status %s, and is restarted.", queue, child.returncode)
+                    children[queue] = _start_worker(queue)
+            if not beat.is_alive():
+                beat = _start_beat()
+        beat.service.stop()
 
     watcher = threading.Thread(target=restart_the_dead, daemon=True)
     watcher.start()
@@ -62,10 +70,17 @@ def supervised() -> Iterator[None]:
                 child.wait()
 
 
-def _start(name: str) -> subprocess.Popen[bytes]:
+def _start_beat() -> Any:
+    """Starts beat as a thread. It only sends a message now and then, which is not worth a process's memory."""
+    beat = EmbeddedService(app, thread=True)
+    beat.start()
+    return beat
+
+
+def _start_worker(queue: str) -> subprocess.Popen[bytes]:
     search_path = os.pathsep.join(filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "knowledgesite.runtime.background", name],
+        [sys.executable, "-P", "-m", "knowledgesite.runtime.background", queue],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": search_path, "C_FORCE_ROOT": "1"},
@@ -74,17 +89,43 @@ def _start(name: str) -> subprocess.Popen[bytes]:
 
 
 def _end_with_parent() -> None:
-    """The pipe closes however the parent ends, even by `kill -9`."""
+    """Waits for the parent's pipe to close, which it does even after `kill -9`, and then ends this worker."""
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os._exit(1)
 
 
-if __name__ == "__main__":
-    from knowledgesite.celery import app
+class _Renewal:
+    """Ends a worker that has gone idle after heavy work, so that a fresh one replaces it.
 
+    Python returns neither loaded modules nor most freed memory to the system. All heavy work loads the embedding
+    model, and a poll that finds no news does not.
+    """
+
+    timer: threading.Timer | None = None
+
+    def cancel(self, **_: Any) -> None:
+        if self.timer:
+            self.timer.cancel()
+
+    def schedule(self, **_: Any) -> None:
+        if "wordllama" in sys.modules:
+            # On this signal Celery first finishes any task that it has just taken.
+            self.timer = threading.Timer(IDLE_SECONDS, os.kill, (os.getpid(), signal.SIGTERM))
+            self.timer.daemon = True
+            self.timer.start()
+
+
+def _work(queue: str) -> None:
     # Its advice is an option that `serve` does not have, and it would bury the sign-in link.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    app.start(["--quiet", *CHILDREN[sys.argv[1]]])
+    renewal = _Renewal()
+    task_prerun.connect(renewal.cancel)
+    task_postrun.connect(renewal.schedule)
+    app.start(["--quiet", "worker", *WORKER_OPTIONS, f"--queues={queue}", f"--hostname={queue}@%h"])
+
+
+if __name__ == "__main__":
+    _work(sys.argv[1])

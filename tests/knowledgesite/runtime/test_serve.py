@@ -5,7 +5,7 @@ import pytest
 import requests
 from django.core.management import CommandError, call_command
 
-from knowledgesite.runtime.background import CHILDREN, server_lock
+from knowledgesite.runtime.background import QUEUES, server_lock
 from tests.installation import Installation, living_processes
 from tests.servers import wait_until
 
@@ -30,7 +30,7 @@ def test_stopping_leaves_no_process_behind(installation):
     for stop, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 0), (signal.SIGINT, 0)):
         server = installation.serve()
         children = server.children().keys()
-        assert len(children) == len(CHILDREN)
+        assert len(children) == len(QUEUES)
 
         server.popen.send_signal(stop)
 
