@@ -80,6 +80,17 @@ def organisations(name: str) -> list[str]:
     return logins
 
 
+def hosts(name: str) -> list[tuple[str, int | None]]:
+    """Each listed host with its port, or with None if it is listed without one."""
+    found = []
+    for entry in text(name).lower().replace(",", " ").split():
+        match = re.fullmatch(r"(?:([a-z0-9_.-]+)|\[([a-f0-9:.]+)\])(?::([0-9]{1,5}))?", entry)
+        if not match:
+            raise ImproperlyConfigured(f"{name} must list hosts, such as chat.internal,10.0.0.5:25,[fd00::1].")
+        found.append(((match[1] or match[2]).removesuffix("."), int(match[3]) if match[3] else None))
+    return found
+
+
 def private_key(name: str) -> str:
     if not (value := text(name).replace("\\n", "\n")):  # It may be on one line.
         return ""

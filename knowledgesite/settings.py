@@ -28,6 +28,7 @@ OUTBOX_SETTLE_SECONDS: float = environment.whole_number("PRECEDENT_SETTLE_SECOND
 
 GITHUB_WEBHOOK_SECRET = environment.text("GITHUB_WEBHOOK_SECRET")
 METRICS_TOKEN = environment.text("PRECEDENT_METRICS_TOKEN")
+NOTIFY_HOSTS = environment.hosts("PRECEDENT_NOTIFY_HOSTS")
 
 environment.require_together(
     "Sign-in with GitHub", "GITHUB_OAUTH_CLIENT_ID", "GITHUB_OAUTH_CLIENT_SECRET", "GITHUB_OAUTH_ORGANISATIONS"
@@ -70,7 +71,7 @@ CSRF_COOKIE_NAME = "precedent_csrf"
 INSTALLED_APPS = [
     "knowledgesite",
     "knowledgesite.accounts",
-    "knowledgesite.api",
+    "knowledgesite.accounts.tokens",
     "knowledgesite.notify",
     "promotions",
     "feedback",
@@ -87,6 +88,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "knowledgesite.api.middleware.json_errors",
     "knowledgesite.web.middleware.behind_proxy",
     "knowledgesite.web.middleware.content_security_policy",
     "django.middleware.security.SecurityMiddleware",
@@ -101,6 +103,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "knowledgesite.web.middleware.htmx_responses",
     "knowledgesite.web.middleware.refuse_nul",
+    "knowledgesite.web.middleware.end_lapsed_sessions",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
 ]
 

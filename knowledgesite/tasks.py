@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from feedback import scheduling
 from feedback.models import Repository, Schedule
+from knowledgesite.accounts.membership import check_due_memberships, due_checks
 from knowledgesite.celery import app
 from knowledgesite.notify.delivery import due_notices, send_due_notices
 from knowledgesite.pipeline import Run
@@ -39,6 +40,8 @@ def tick() -> None:
     wake_snoozed()
     for repository_id in scheduling.due().values_list("repository", flat=True):
         scheduling.wake("precedent.advance_repository", repository_id)
+    if due_checks().exists():
+        scheduling.wake("precedent.check_memberships")
     if due_writes().exists():
         scheduling.wake("precedent.send_outbox")
     if due_notices().exists():
@@ -55,6 +58,11 @@ def advance_repository(repository_id: int) -> None:
         _run(repository, lease)
     if scheduling.due().filter(repository=repository_id).exists():
         scheduling.wake("precedent.advance_repository", repository_id)
+
+
+@task
+def check_memberships() -> None:
+    check_due_memberships(budget_seconds=20)
 
 
 @task

@@ -14,7 +14,7 @@ from feedback.models import Membership, Role
 from feedback.records import Author
 from knowledgesite.accounts.invitations import invite
 from knowledgesite.accounts.models import User
-from knowledgesite.api import tokens
+from knowledgesite.accounts.tokens import service as tokens
 from knowledgesite.notify import channels
 from promotions.decisions import rules, service, triage
 from promotions.proposals.service import Proposer

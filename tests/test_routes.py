@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from feedback.models import Repository, Twin
 from knowledgesite.accounts.models import User
-from knowledgesite.api import tokens
+from knowledgesite.accounts.tokens import service as tokens
 from tests.planted import plant
 from tests.routes import ADMINISTRATOR, ANYONE, MAINTAINER, NOBODY, ROUTES, VIEWER
 

@@ -8,7 +8,6 @@ from django.utils import timezone
 from feedback.actors import Actor, audit
 from feedback.models import Membership, Repository, Role
 from knowledgesite.accounts.models import User
-from knowledgesite.api.models import Token
 
 
 @transaction.atomic
@@ -35,7 +34,7 @@ def deactivate(actor: Actor, user: User) -> None:
         # None of these works for an inactive user, but they must not come back with a reactivation.
         user.sign_in_links.all().delete()
         user.invitations.all().delete()
-        Token.objects.filter(user=user).delete()
+        user.api_tokens.all().delete()
         _end_sessions(user)
         audit(actor, "deactivated a user", user.username)
 

@@ -3,7 +3,6 @@
 import logging
 from itertools import chain, count
 from typing import Any, NoReturn, cast
-from urllib.parse import urlsplit
 
 import requests
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -24,7 +23,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import Actor, audit
+from feedback.github.organisations import is_active_member
 from knowledgesite.accounts.links import full_address
+from knowledgesite.accounts.membership import github_host, renew, web_address
 from knowledgesite.accounts.models import User, find_user
 from knowledgesite.accounts.sessions import sign_in
 
@@ -35,25 +36,15 @@ def is_enabled() -> bool:
     return bool(settings.GITHUB_OAUTH_CLIENT_ID)
 
 
-def web_address(api_url: str) -> str:
-    """Enterprise Server has its API under /api/v3; github.com and ghe.com have theirs on an `api.` host."""
-    return api_url.removesuffix("/api/v3") if api_url.endswith("/api/v3") else api_url.replace("://api.", "://", 1)
-
-
 def identities(user: User) -> QuerySet[SocialAccount]:
-    return cast(QuerySet[SocialAccount], SocialAccount.objects.filter(user=user, provider=_host()))
-
-
-def _host() -> str:
-    """Identities are stored under it, since the same number is another person on another server."""
-    return str(urlsplit(web_address(settings.GITHUB_API_URL)).hostname)
+    return cast(QuerySet[SocialAccount], SocialAccount.objects.filter(user=user, provider=github_host()))
 
 
 @login_not_required
 @require_POST
 @never_cache
 def start(request: HttpRequest) -> HttpResponse:
-    """Leaves by a page and not a redirect, which `form-action 'self'` would stop at GitHub or its single sign-on."""
+    """Sends the browser to GitHub. It uses a page, since the policy `form-action 'self'` would stop a redirect."""
     if not is_enabled():
         raise Http404
     process = AuthProcess.CONNECT if request.user.is_authenticated and "connect" in request.POST else AuthProcess.LOGIN
@@ -81,6 +72,7 @@ def disconnect(request: HttpRequest) -> HttpResponse:
     if not user.has_usable_password():
         messages.error(request, "GitHub is your only way to sign in, so it stays connected.")
     elif identities(user).delete()[0]:
+        User.objects.filter(pk=user.pk).update(access_ends_at=None, membership_checked_at=None)
         audit(Actor.of(user), "disconnected their GitHub account")
         messages.success(request, "Your GitHub account has been disconnected.")
     return redirect("accounts:password")
@@ -113,8 +105,7 @@ def _require_membership(request: HttpRequest, session: requests.Session, login: 
     for organisation in settings.GITHUB_OAUTH_ORGANISATIONS:
         answer = session.get(f"{settings.GITHUB_API_URL}/user/memberships/orgs/{organisation}")
         if answer.status_code == 200:
-            membership = answer.json()
-            if membership.get("state") == "active" and membership.get("role") in ("member", "admin"):
+            if is_active_member(answer.json()):
                 return
         elif answer.status_code != 404:
             logger.warning("GitHub answered %s about %s in %s.", answer.status_code, login, organisation)
@@ -134,7 +125,7 @@ class AccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def get_provider(self, request: HttpRequest, provider: str, client_id: str | None = None) -> Provider:
         app = SocialApp(
             provider="github",
-            provider_id=_host(),
+            provider_id=github_host(),
             client_id=settings.GITHUB_OAUTH_CLIENT_ID,
             secret=settings.GITHUB_OAUTH_CLIENT_SECRET,
             settings={"oauth_pkce_enabled": True},
@@ -150,6 +141,7 @@ class AccountAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         user = identity.user if identity.pk else _create_user(identity)
         if not user.is_active:
             _refuse(request, "Your account here has been deactivated. An administrator can reactivate it.")
+        renew(user)
         raise ImmediateHttpResponse(sign_in(request, user, sociallogin.state.get("next", "")))
 
     def on_authentication_error(
@@ -183,6 +175,7 @@ def _connect(request: HttpRequest, user: User, identity: SocialAccount) -> None:
     else:
         identity.user = user
         identity.save()
+        renew(user)
         audit(Actor.of(user), "connected their GitHub account", login)
         messages.success(request, f"You can now sign in as {login} on GitHub.")
 

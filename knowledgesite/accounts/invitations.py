@@ -28,7 +28,7 @@ def administered_by(user: User) -> QuerySet[Repository]:
 
 @transaction.atomic
 def invite(author: User, invitee: str, role: Role, repositories: Iterable[Repository]) -> str:
-    """Returns the link's path, which cannot be had again."""
+    """Creates an invitation and returns its path, which cannot be had again."""
     repositories = set(repositories)
     if not repositories <= set(administered_by(author)):
         raise PermissionDenied("You can invite people only to repositories that you administer.")
@@ -52,12 +52,13 @@ def pending() -> QuerySet[Invitation]:
 
 
 def offered_by(invitation: Invitation) -> list[Repository]:
-    return list(administered_by(invitation.created_by).filter(invitations=invitation))
+    author = invitation.created_by
+    return [] if author.has_lapsed else list(administered_by(author).filter(invitations=invitation))
 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """It never lowers a role that the user already has."""
+    """Gives the user the invitation's role and uses it up. It never lowers a role that they already have."""
     repositories = offered_by(invitation)
     _, deleted = pending().filter(pk=invitation.pk).delete()
     if not (repositories and deleted.get(Invitation._meta.label)):

@@ -16,7 +16,7 @@ LIFETIME = timedelta(hours=24)
 
 
 def hash_token(token: str) -> str:
-    """A token of 192 random bits or more cannot be guessed, so a slow hash would add nothing."""
+    """The stored form of a secret. 192 random bits cannot be guessed, so a slow hash would add nothing."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -25,7 +25,7 @@ def needs_administrator() -> bool:
 
 
 def create_link(user: User | None = None) -> str:
-    """Returns its path. It replaces any earlier link for the same user."""
+    """Creates a sign-in link and returns its path. It replaces any earlier link for the same user."""
     token = secrets.token_urlsafe(32)
     SignInLink.objects.filter(user=user).delete()
     SignInLink.objects.create(token_hash=hash_token(token), user=user, expires_at=timezone.now() + LIFETIME)
@@ -39,5 +39,5 @@ def live_links(token: str) -> QuerySet[SignInLink]:
 
 
 def full_address(request: HttpRequest, path: str) -> str:
-    """For a link that someone else will open, who may not reach the host that this browser uses."""
+    """The address of a path for someone else, who may not reach the host that this browser uses."""
     return request.build_absolute_uri(settings.PRECEDENT_URL + path)

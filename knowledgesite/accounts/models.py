@@ -1,13 +1,25 @@
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 from django.utils.functional import cached_property
 
 from feedback.models import Repository, Role
 
+LAPSED = "Your membership of the GitHub organisation has ended, or was not confirmed lately. Sign in with GitHub again."
+
 
 class User(AbstractUser):
     """A superuser administers the installation and every repository; others have what their memberships give."""
+
+    # Both are set only for someone who has connected GitHub.
+    access_ends_at = models.DateTimeField(null=True)
+    membership_checked_at = models.DateTimeField(null=True)
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Whether their sessions, tokens, password and invitations are refused until GitHub confirms them again."""
+        return bool(settings.GITHUB_OAUTH_CLIENT_ID and self.access_ends_at and self.access_ends_at <= timezone.now())
 
     @cached_property
     def administers_anything(self) -> bool:
@@ -47,6 +59,16 @@ class PasswordAttempt(models.Model):
 
     def __str__(self) -> str:
         return f"Password attempt at {self.created_at}"
+
+
+class Submission(models.Model):
+    """A posted form that must not be acted on a second time."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Submission at {self.created_at}"
 
 
 def find_user(name: str) -> User | None:

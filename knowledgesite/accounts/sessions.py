@@ -8,7 +8,7 @@ from knowledgesite.accounts.throttle import remember_browser
 
 
 def sign_in(request: HttpRequest, user: User, destination: str = "") -> HttpResponse:
-    """How every way in ends. A destination that is not a path on this site means the home page."""
+    """Starts a session and redirects to the destination, or home if that is not a path on this site."""
     login(request, user, "django.contrib.auth.backends.ModelBackend")
     request.session.clear_expired()  # Nothing else ever would.
     is_ours = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, allowed_hosts=None)

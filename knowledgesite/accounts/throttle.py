@@ -17,7 +17,8 @@ from feedback.wording import count
 from knowledgesite.accounts.models import PasswordAttempt
 
 WINDOW = timedelta(minutes=15)
-PER_GUESSER = 5  # One account from one address or browser. Below the next, so one stranger cannot use that up.
+# For one account from one address or browser. Lower than PER_ACCOUNT, so one client cannot lock an account.
+PER_GUESSER = 5
 PER_ACCOUNT = 20
 PER_ADDRESS = 30
 
@@ -26,7 +27,7 @@ BROWSER_LIFETIME = timedelta(days=365)
 
 
 def sign_in_limits(request: HttpRequest, username: str) -> dict[str, int]:
-    """A browser that has signed in to the account before is counted alone, so strangers cannot lock it out."""
+    """The limits that this attempt counts against. A known browser has its own, so strangers cannot lock it out."""
     account = username.casefold()
     if browser := request.get_signed_cookie(BROWSER_COOKIE, "", salt=_digest(account), max_age=BROWSER_LIFETIME):
         return {f"browser {browser}": PER_GUESSER}
@@ -78,7 +79,7 @@ def _refuse_if_used_up(limits: Mapping[str, int], own: list[int]) -> None:
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each of our proxies appends whom it heard from. Whatever stands before those is the client's own claim."""
+    """The client's address, as our outermost proxy saw it. Earlier entries in the header are the client's claim."""
     forwarded = [hop.strip() for hop in request.headers.get("X-Forwarded-For", "").split(",") if hop.strip()]
     hops = [*forwarded, request.META.get("REMOTE_ADDR", "")]
     hop: str = hops[max(0, len(hops) - 1 - settings.PROXY_COUNT)]
@@ -94,5 +95,5 @@ def client_address(request: HttpRequest) -> str:
 
 
 def _digest(text: str) -> str:
-    """People type passwords into the name field, so names are not stored as typed."""
+    """A keyed hash. People type passwords into the name field, so names are not stored as typed."""
     return salted_hmac("precedent.throttle", text, algorithm="sha256").hexdigest()

@@ -9,6 +9,8 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from knowledgesite.notify.destinations import public_only
+
 if TYPE_CHECKING:
     from apprise import NotifyBase
 
@@ -42,8 +44,15 @@ SERVICES = (
     Service("Apprise API", ("apprise", "apprises")),
     Service("JSON webhook", ("json", "jsons")),
 )
-# These read the server's files, or take formatting, timing and the report of failures out of our hands.
-REFUSED_OPTIONS = ("template", "attach", "pgp", "wkd", "format", "optional", "retry", "wait", "cto", "rto", "redirect")
+# These read the server's files, or take formatting, timing, the request or the report of failures out of our hands.
+REFUSED_OPTIONS = (
+    *("template", "attach", "pgp", "wkd", "format", "optional"),
+    *("retry", "wait", "cto", "rto", "redirect", "method"),
+)
+NOT_PUBLIC = (
+    "The host is not at a public address. Whoever runs this installation can allow it, or the proxy that leads to it, "
+    "in PRECEDENT_NOTIFY_HOSTS."
+)
 CAUSES = {
     r"timed out|timeout": f"The server did not answer within {TIMEOUT_SECONDS} seconds.",
     r"connection refused": "The server refused the connection. Check the host and port.",
@@ -60,7 +69,7 @@ class ChannelError(Exception):
 
 
 def service_of(url: str) -> Service:
-    """Checks the URL without using it."""
+    """The service that a URL names. It raises `ChannelError` for one that cannot be used, and sends nothing."""
     return _load(url)[0]
 
 
@@ -70,9 +79,9 @@ def send(url: str, title: str, body: str) -> None:
     plugin = _load(url)[1]
     plugin.socket_connect_timeout = plugin.socket_read_timeout = TIMEOUT_SECONDS
     sender = apprise.Apprise(plugin, asset=plugin.asset)
-    with sender.notify(body, title, body_format="text", log_level=logging.DEBUG) as result:
+    with public_only() as guard, sender.notify(body, title, body_format="text", log_level=logging.DEBUG) as result:
         if not result:
-            raise ChannelError(_cause([entry.message for entry in result.logs()]))
+            raise ChannelError(NOT_PUBLIC if guard.has_refused else _cause([entry.message for entry in result.logs()]))
 
 
 def _load(url: str) -> tuple[Service, "NotifyBase"]:
@@ -94,6 +103,8 @@ def _load(url: str) -> tuple[Service, "NotifyBase"]:
     for option in REFUSED_OPTIONS:
         if any(key.lower().startswith(option) for key in parts.get("qsd", ())):
             raise ChannelError(f"The option “{option}” is not allowed. Take it out of the URL.")
+    if parts.get("qsd+"):
+        raise ChannelError("A channel cannot set headers. Take the options that start with “+” out of the URL.")
     asset = apprise.AppriseAsset(
         app_id="Precedent",
         app_desc="Precedent",

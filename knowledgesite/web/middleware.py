@@ -1,12 +1,14 @@
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.urls import Resolver404, resolve
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
-from knowledgesite.api.responses import answer
+from knowledgesite.accounts.models import LAPSED
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -21,7 +23,7 @@ BACKGROUND_POST_ROUTES = ("preview",)
 
 
 def behind_proxy(get_response: View) -> View:
-    """Only a request that the proxy reports as plain http is redirected, so a silent proxy cannot cause a loop."""
+    """Takes a request for https unless the proxy reports http, so that a silent proxy causes no redirect loop."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if settings.SECURE_SSL_REDIRECT:
@@ -68,14 +70,21 @@ def _is_allowed_in_background(request: HttpRequest) -> bool:
 
 
 def refuse_nul(get_response: View) -> View:
-    """PostgreSQL cannot compare text that holds NUL, so it is refused before any filter sees it."""
+    """Refuses an address that holds NUL, since PostgreSQL cannot compare such text."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "\0" in request.path or any("\0" in value for _, values in request.GET.lists() for value in values):
-            cause = "The address holds a NUL character."
-            if request.path.startswith("/api/"):
-                return answer(400, cause)
-            return HttpResponseBadRequest(cause, content_type="text/plain")
+            return HttpResponseBadRequest("The address holds a NUL character.", content_type="text/plain")
+        return get_response(request)
+
+    return middleware
+
+
+def end_lapsed_sessions(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path not in PROBED_PATHS and getattr(request.user, "has_lapsed", False):
+            logout(request)
+            messages.error(request, LAPSED)
         return get_response(request)
 
     return middleware

@@ -15,8 +15,9 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer
 
-from knowledgesite.api import tokens
-from knowledgesite.api.models import Token
+from knowledgesite.accounts.models import LAPSED
+from knowledgesite.accounts.tokens import service as tokens
+from knowledgesite.accounts.tokens.models import Token
 from knowledgesite.api.responses import answer
 from knowledgesite.api.v1 import decisions, guidance, library, outcomes, patterns, repositories, rules
 from knowledgesite.api.v1.common import Problem
@@ -28,6 +29,8 @@ MOST_FIELD_ERRORS = 20
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
         found = tokens.use(token.strip())
+        if found and found.user.has_lapsed:
+            raise HttpError(401, f"{LAPSED} This token then works again.")
         if found and request.method != "GET" and not found.can_write:
             raise PermissionDenied("This token is read-only. Create one that may make decisions.")
         if found:
@@ -118,17 +121,13 @@ def mounted() -> tuple[list[Any], str, str]:
 
 
 def _for_programs(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """A token takes the place of the sign-in, and with no cookie in play there is no request to forge."""
+    """Exempts a view from sign-in and the CSRF check. A token replaces the cookie, so no request can be forged."""
 
     @login_not_required
     @csrf_exempt
     @wraps(view)
     def serve(request: HttpRequest, **arguments: Any) -> HttpResponse:
         response = view(request, **arguments)
-        if response.status_code == 405:
-            allowed = response["Allow"]
-            response = answer(405, f"This address takes {allowed}.")
-            response["Allow"] = allowed
         add_never_cache_headers(response)
         return response
 

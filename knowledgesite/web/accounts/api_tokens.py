@@ -4,7 +4,7 @@ from typing import cast
 
 from django import forms
 from django.contrib import messages
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,8 +13,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from feedback.actors import Actor
 from knowledgesite.accounts.models import User
-from knowledgesite.api import tokens
-from knowledgesite.api.models import Token
+from knowledgesite.accounts.tokens import service as tokens
+from knowledgesite.accounts.tokens.models import Token
+from knowledgesite.web.accounts.submissions import is_repeat
 from knowledgesite.web.patterns.forms import OneLineField
 
 
@@ -34,8 +35,12 @@ def token_page(request: HttpRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
         try:
-            # Shown in this response, since a redirect would have to store the secret on its way.
-            secret = tokens.issue(user, form.cleaned_data["name"], can_write=form.cleaned_data["can_write"])
+            with transaction.atomic():
+                if is_repeat(request):
+                    messages.info(request, "That token was created already. If it is lost, revoke it.")
+                    return redirect("api_tokens")
+                # It is shown in this response, since a redirect would have to store it on its way.
+                secret = tokens.issue(user, form.cleaned_data["name"], can_write=form.cleaned_data["can_write"])
             form = TokenForm()
         except IntegrityError:
             form.add_error("name", "You have a token of this name. Revoke it, or choose another name.")

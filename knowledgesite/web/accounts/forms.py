@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from feedback.models import AuditEvent, Repository, Role
 from knowledgesite.accounts import throttle
-from knowledgesite.accounts.models import User, find_user
+from knowledgesite.accounts.models import LAPSED, User, find_user
 from knowledgesite.web.common.forms import DayFilter
 
 PASSWORD_HELP = "At least 8 characters, and not a common password."
@@ -41,7 +41,10 @@ class SignInForm(auth_forms.AuthenticationForm):
             return self.cleaned_data
         limits = throttle.sign_in_limits(cast(HttpRequest, self.request), self.cleaned_data["username"])
         with throttle.password_attempt(limits):
-            return super().clean()
+            cleaned = super().clean()
+        if self.get_user().has_lapsed:
+            raise forms.ValidationError(LAPSED)
+        return cleaned
 
 
 class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]  # Generic only in the stubs.
@@ -98,7 +101,7 @@ class InvitationForm(RoleForm):
 
 
 class AuditFilterForm(forms.Form):
-    q = forms.CharField(required=False)
+    q = forms.CharField(label="Search", required=False, max_length=200)
     action = forms.CharField(required=False)
     since = DayFilter("From")
     until = DayFilter("To")
@@ -106,7 +109,7 @@ class AuditFilterForm(forms.Form):
     def narrow(self, events: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
         if not self.is_valid():
             return events.none()
-        if words := self.cleaned_data["q"]:
-            events = events.filter(Q(actor__icontains=words) | Q(detail__icontains=words))
+        for word in self.cleaned_data["q"].split():
+            events = events.filter(Q(actor__icontains=word) | Q(action__icontains=word) | Q(detail__icontains=word))
         lookups = {"action": "action", "since": "created_at__date__gte", "until": "created_at__date__lte"}
         return events.filter(**{lookups[name]: value for name in lookups if (value := self.cleaned_data[name])})

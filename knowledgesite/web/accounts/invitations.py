@@ -16,6 +16,7 @@ from knowledgesite.accounts.links import full_address, hash_token
 from knowledgesite.accounts.models import Invitation, User
 from knowledgesite.accounts.sessions import sign_in
 from knowledgesite.web.accounts.forms import InvitationForm, NewAccountForm
+from knowledgesite.web.accounts.submissions import is_repeat
 from knowledgesite.web.common.access import scope_of
 from knowledgesite.web.common.paging import page_of
 
@@ -32,7 +33,11 @@ def index(request: HttpRequest) -> HttpResponse:
     form = InvitationForm(repositories, request.POST) if request.method == "POST" else blank
     created = {}
     if form.is_valid():
-        path = invitations.invite(user, **form.cleaned_data)
+        with transaction.atomic():
+            if is_repeat(request):
+                messages.info(request, "That invitation was created already. If its link is lost, revoke it.")
+                return redirect(request.get_full_path())
+            path = invitations.invite(user, **form.cleaned_data)
         created = {"address": full_address(request, path), "invitee": form.cleaned_data["invitee"]}
         form = blank
     pending = _pending_for(user).prefetch_related(Prefetch("repositories", repositories)).order_by("-pk")

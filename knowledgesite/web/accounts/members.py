@@ -41,6 +41,8 @@ def change(request: HttpRequest, pk: int, user_id: int) -> HttpResponse:
     if member is None:
         messages.error(request, "Nothing was changed: that person is no longer a member.")
     elif "remove" in request.POST:
+        if request.POST["remove"] != "confirmed":
+            return render(request, "accounts/remove_member.html", {"repository": repository, "member": member})
         access.remove_member(actor, repository, member)
         messages.success(request, f"{member} has been removed from {repository}.")
     elif form.is_valid():

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from feedback.actors import Actor, audit
-from knowledgesite.accounts import github
+from knowledgesite.accounts import github, membership
 from knowledgesite.accounts.links import live_links, needs_administrator
 from knowledgesite.accounts.models import User
 from knowledgesite.accounts.sessions import sign_in
@@ -66,6 +66,7 @@ def _follow_link(request: HttpRequest, token: str) -> HttpResponse:
         if form:
             form.instance.is_superuser = True
         user = form.save() if form else cast(User, link.user)
+        membership.renew(user)  # An administrator has vouched for them.
         audit(Actor.of(user), "created the first administrator" if form else "signed in by a one-time link")
     response = sign_in(request, user, "" if form else reverse("accounts:password"))
     if not form:

@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,6 +11,7 @@ from feedback.actors import audit
 from knowledgesite.accounts import access
 from knowledgesite.accounts.links import create_link, full_address
 from knowledgesite.accounts.models import User
+from knowledgesite.web.accounts.submissions import is_repeat
 from knowledgesite.web.common.access import require_superuser
 from knowledgesite.web.common.paging import page_of
 
@@ -22,6 +24,7 @@ CHANGES = {
 
 
 @require_GET
+@never_cache
 def index(request: HttpRequest) -> HttpResponse:
     require_superuser(request)
     users = User.objects.filter(username__icontains=request.GET.get("q", "").strip())
@@ -49,9 +52,13 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @never_cache
+@transaction.atomic
 def sign_in_link(request: HttpRequest, pk: int) -> HttpResponse:
     actor = require_superuser(request)
     user = get_object_or_404(User, pk=pk, is_active=True)
+    if is_repeat(request):
+        messages.info(request, f"That link for {user} was created already. If it is lost, create another.")
+        return redirect("accounts:users")
     audit(actor, "created a sign-in link", user.username)
     context = {"person": user, "address": full_address(request, create_link(user))}
     return render(request, "accounts/user_link.html", context)

@@ -19,6 +19,7 @@ class OAuthStandIn(ThreadingHTTPServer):
         self.profile = {"id": 7, "login": "contributor", "email": "contributor@example.com"}
         self.memberships = {"acme": {"state": "active", "role": "member"}}  # Or a status, to fail with it.
         self.denies = False
+        self.readers = {}  # Tokens of the installation, and whether each may see the members.
         self.grants, self.tokens = {}, {}
 
     def __enter__(self):
@@ -35,7 +36,10 @@ class Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         if address.path == "/login/oauth/authorize":
             return self.authorize(dict(parse_qsl(address.query)))
-        grant = self.server.tokens.get(self.headers.get("Authorization", "").removeprefix("Bearer "))
+        token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token in self.server.readers:
+            return self.answer_reader(address.path.removeprefix("/api/v3/").split("/"), self.server.readers[token])
+        grant = self.server.tokens.get(token)
         if grant is None:
             return self.answer(401)
         if address.path == "/api/v3/user":
@@ -43,6 +47,16 @@ class Handler(BaseHTTPRequestHandler):
         if "read:org" not in grant["scope"].split():
             return self.answer(403)
         membership = self.server.memberships.get(address.path.removeprefix("/api/v3/user/memberships/orgs/"), 404)
+        return self.answer(membership) if isinstance(membership, int) else self.answer(200, membership)
+
+    def answer_reader(self, path, may_see_members):
+        profile = self.server.profile
+        if path == ["user", str(profile["id"])]:
+            return self.answer(200, profile)
+        if path[0] == "orgs" and not may_see_members:
+            return self.answer(403)
+        is_about_them = path[0] == "orgs" and path[2:] == ["memberships", profile["login"]]
+        membership = self.server.memberships.get(path[1], 404) if is_about_them else 404
         return self.answer(membership) if isinstance(membership, int) else self.answer(200, membership)
 
     def authorize(self, query):

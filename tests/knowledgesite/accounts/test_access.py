@@ -13,7 +13,7 @@ from knowledgesite.accounts import access
 from knowledgesite.accounts.invitations import invite
 from knowledgesite.accounts.links import create_link
 from knowledgesite.accounts.models import User
-from knowledgesite.api import tokens
+from knowledgesite.accounts.tokens import service as tokens
 
 
 def events():
@@ -29,7 +29,7 @@ def test_an_administrator_adds_changes_and_removes_a_member(client_of, member, a
     assert not app.allows(colleague, Role.MAINTAINER)
     client.post(f"{page}{colleague.pk}/", {"role": Role.MAINTAINER})
     assert app.allows(colleague, Role.MAINTAINER)
-    client.post(f"{page}{colleague.pk}/", {"remove": ""})
+    client.post(f"{page}{colleague.pk}/", {"remove": "confirmed"})
     assert "no longer a member" in client.post(f"{page}{colleague.pk}/", {"role": Role.VIEWER}, follow=True).text
     assert colleague.memberships.get().repository == vault
     assert events() == [
@@ -49,9 +49,17 @@ def test_a_refused_member_is_explained(client_of, owner, member, app, name, role
     assert app.memberships.get().role == Role.MAINTAINER
 
 
+def test_removing_a_member_or_yourself_asks_first(client_of, member, app):
+    user, colleague = member(app, Role.ADMINISTRATOR), member(app, Role.VIEWER)
+    for person, name in ((colleague, "viewer"), (user, "yourself")):
+        asked = client_of(user).post(f"/accounts/members/{app.pk}/{person.pk}/", {"remove": "", "role": Role.VIEWER})
+        assert f"Remove {name} from acme/app?" in asked.text
+    assert set(app.memberships.values_list("role", flat=True)) == {Role.ADMINISTRATOR, Role.VIEWER}
+
+
 def test_an_administrator_who_steps_down_lands_on_a_page_that_they_may_see(client_of, member, app):
     user = member(app, Role.ADMINISTRATOR)
-    response = client_of(user).post(f"/accounts/members/{app.pk}/{user.pk}/", {"remove": ""}, follow=True)
+    response = client_of(user).post(f"/accounts/members/{app.pk}/{user.pk}/", {"remove": "confirmed"}, follow=True)
     assert (response.status_code, response.redirect_chain) == (200, [("/repositories/", 302)])
 
 

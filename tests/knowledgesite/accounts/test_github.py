@@ -7,8 +7,8 @@ from django.contrib.auth import get_user
 from django.test import Client
 
 from feedback.models import Role
-from knowledgesite.accounts.github import web_address
 from knowledgesite.accounts.invitations import invite
+from knowledgesite.accounts.membership import web_address
 from knowledgesite.accounts.models import User
 
 

@@ -3,7 +3,7 @@ from django.test import Client
 
 from feedback.collect.connect import connect
 from feedback.models import Role
-from knowledgesite.api import tokens
+from knowledgesite.accounts.tokens import service as tokens
 from tests.builders import TRANSLATE, advance, ask_on_github
 
 

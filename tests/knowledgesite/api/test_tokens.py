@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from feedback.models import AuditEvent
-from knowledgesite.api.models import Token
+from knowledgesite.accounts.tokens.models import Token
 
 
 @pytest.fixture

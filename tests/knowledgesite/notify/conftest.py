@@ -22,7 +22,7 @@ class ChatHandler(BaseHTTPRequestHandler):
         self.server.received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.server.before_answering()
         self.send_response(self.server.status)
-        self.send_header("Location", "/moved")
+        self.send_header("Location", self.server.location)
         self.end_headers()
 
     def log_message(self, *arguments):
@@ -52,10 +52,15 @@ def serving(handler):
         server.shutdown()
 
 
+@pytest.fixture(autouse=True)
+def _loopback_is_allowed(settings):
+    settings.NOTIFY_HOSTS = [("127.0.0.1", None)]
+
+
 @pytest.fixture
 def chat():
     with serving(ChatHandler) as server:
-        server.status, server.before_answering = 200, lambda: None
+        server.status, server.location, server.before_answering = 200, "/moved", lambda: None
         server.url = f"json://{server.address}/hooks/hush-hush"
         yield server
 

@@ -42,6 +42,9 @@ def test_apprise_knows_every_scheme_that_is_offered():
         ("mailto://127.0.0.1?from=a@example.com&pgpkey=key.asc", "“pgp”"),
         ("ntfy://127.0.0.1/topic?attach=notes", "“attach”"),
         ("json://127.0.0.1?optional=yes", "“optional”"),
+        *((f"json://127.0.0.1?{name}=DELETE", "“method”") for name in ("method", "METHOD", "%6dethod")),
+        *((f"json://127.0.0.1?{sign}X-Role=admin", "cannot set headers") for sign in ("+", "%2B", "%20")),
+        ("mailto://127.0.0.1?from=a@example.com&+Bcc=b@example.com", "cannot set headers"),
         ("json://127.0.0.1?rto=9999", "“rto”"),
     ],
 )

@@ -7,7 +7,7 @@ from django.utils import timezone
 from feedback.actors import Actor, audit
 from knowledgesite.accounts.links import hash_token
 from knowledgesite.accounts.models import User
-from knowledgesite.api.models import Token
+from knowledgesite.accounts.tokens.models import Token
 
 PREFIX = "precedent_"  # Lets secret scanners recognise a token.
 LAST_USE_PRECISION = timedelta(minutes=1)  # Spares most reads a write.
