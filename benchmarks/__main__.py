@@ -15,6 +15,7 @@ from benchmarks.figures import Figure, Skipped
 # Each is a function that returns figures. One with a size is also run at a tenth of it.
 BENCHMARKS: dict[str, tuple[str, int | None]] = {
     "import": ("histories.import_and_detect", None),
+    "export": ("exports.import_memory", None),
     "sync": ("histories.sync_requests", None),
     "minilm": ("minilm.compare", None),
     "detection": ("detection.detect_and_place", 100_000),

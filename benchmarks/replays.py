@@ -114,7 +114,7 @@ def replay_by_month(name: str, folder: Path) -> MonthlyReplay:
 
 
 def _records(repository: Repository, folder: Path) -> list[Record]:
-    return read_for(repository, sources_in(sorted(folder.glob("*.jsonl")))).records
+    return list(read_for(repository, sources_in(sorted(folder.glob("*.jsonl")))).records)
 
 
 def _feed(repository: Repository, records: list[Record]) -> None:

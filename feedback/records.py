@@ -1,11 +1,12 @@
 """GitHub's objects as plain values: the one shape that sync, import and the sample all hand to the store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 MAX_TEXT_CHARACTERS = 262_144  # Four times what GitHub accepts in a comment.
 CHANGES_REQUESTED = "CHANGES_REQUESTED"  # The state of a review that blocks its PR.
+DISMISSED = "DISMISSED"  # The state of a review that was set aside. It never changes again.
 WRITER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
 
 
@@ -66,6 +67,8 @@ class CommentRecord:
     is_pending: bool = False
     is_minimized: bool = False
     is_resolved: bool = False
+    # Only where `updated_at` is unknown, as in REST's reviews: the text was read at this time or later.
+    seen_at: datetime | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,7 @@ from feedback.github import Client, GitHubError, Part, RateLimited
 from feedback.library.service import update_library
 from feedback.models import Repository, Schedule
 from feedback.outcomes.service import update_outcomes
+from feedback.scheduling import Busy
 from knowledgesite.runtime.table_statistics import refresh_statistics
 from knowledgesite.sample.service import load_sample_history, stage_sample_decisions
 from promotions.following.adoption import adopt_discussions
@@ -37,7 +38,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Run:
-    """For the holder of the repository's lease, whose schedule `lease` is."""
+    """One pipeline run. The caller must hold the lease."""
 
     repository: Repository
     lease: QuerySet[Schedule]
@@ -146,7 +147,8 @@ class Run:
         self.lease.update(finished_at=timezone.now(), error=" ".join(dict.fromkeys(self.errors)))
 
     def _stage(self, name: str) -> None:
-        self.lease.update(stage=name)
+        if not self.lease.update(stage=name):
+            raise Busy(f"{self.repository} was removed, or another process has taken it over.")
         self.on_progress(name)
 
     def _report(self, progress: Progress) -> None:

@@ -15,6 +15,7 @@ from knowledgesite.accounts.membership import check_due_memberships, due_checks
 from knowledgesite.celery import app
 from knowledgesite.notify.delivery import due_notices, send_due_notices
 from knowledgesite.pipeline import Run
+from knowledgesite.removal import delete_removed_rows, removed_repositories
 from knowledgesite.runtime.logs import log_context
 from promotions.decisions.service import wake_snoozed
 from promotions.outbox.delivery import due_writes, send_due
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 # A long sync is cut into runs, so that patterns show early and other repositories get their turn.
 FIRST_SYNC_SECONDS = 5
 SYNC_SECONDS = 30
+DELETING_SECONDS = 4  # Less than a tick, so that its wake-ups do not pile up.
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
 
 P = ParamSpec("P")
@@ -46,12 +48,14 @@ def tick() -> None:
         scheduling.wake("precedent.send_outbox")
     if due_notices().exists():
         scheduling.wake("precedent.send_notices")
+    if removed_repositories().exists():
+        scheduling.wake("precedent.delete_removed")
 
 
 @task
 def advance_repository(repository_id: int) -> None:
     schedule = scheduling.due().filter(repository=repository_id).select_related("repository").first()
-    if schedule is None:
+    if schedule is None or schedule.repository.removed_at:
         return
     repository = schedule.repository
     with log_context(repository=repository), suppress(scheduling.Busy), scheduling.lease(repository) as lease:
@@ -73,6 +77,11 @@ def send_outbox() -> None:
 @task
 def send_notices() -> None:
     send_due_notices(budget_seconds=20)
+
+
+@task
+def delete_removed() -> None:
+    delete_removed_rows(DELETING_SECONDS)
 
 
 def _run(repository: Repository, lease: QuerySet[Schedule]) -> None:

@@ -77,6 +77,7 @@ ROUTES = [
     Route("/repositories/{repository}/status/", VIEWER),
     Route("/repositories/{repository}/settings/", post=ADMINISTRATOR),
     Route("/repositories/{repository}/sync/", post=MAINTAINER),
+    Route("/repositories/{repository}/cancel-upload/", post=ADMINISTRATOR),
     Route("/repositories/{repository}/remove/", post=ADMINISTRATOR, form={"name": "{name}"}),
     Route("/repositories/{repository}/notifications/", ADMINISTRATOR, ADMINISTRATOR),
     Route("/channels/{channel}/status/", ADMINISTRATOR),

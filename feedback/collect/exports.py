@@ -1,25 +1,25 @@
-"""Reads JSON objects out of export files, however they were saved. One broken record costs only itself."""
+"""Streams JSON objects out of export files, holding one object in memory at a time."""
 
 import gzip
 import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from io import BufferedReader
+from contextlib import suppress
+from io import BufferedReader, TextIOWrapper
 from typing import Any, BinaryIO, cast
 
-MAX_UNPACKED_BYTES = 1024**3
+import ijson
+
 MAX_BROKEN_RECORDS = 1000
-CHUNK_BYTES = 1024**2
+MAX_RECORD_CHARACTERS = 32_000_000
+PIECE_CHARACTERS = 128_000  # A whole export can be one line.
 
-# Brackets and commas between objects are skipped, which reads arrays, JSON Lines, and the back-to-back and
-# nested arrays of `gh api` alike. Joined files can have a BOM in the middle.
-BETWEEN_OBJECTS = re.compile(r"[\s\[\],\ufeff\x1a\x1e]*")
-FIRST_KEY = re.compile(r'\{\s*"\w{1,40}"')
 WRAPPER_KEYS = ("value", "items")  # PowerShell's ConvertTo-Json, and GitHub's search.
+SEPARATORS = "\ufeff\x1a\x1e"  # Joined files can have a byte-order mark or an end-of-file mark between lines.
+JSON_LINE = re.compile(r'\[*\{ *"')
 
-DECODER = json.JSONDecoder()
-
+Json = dict[str, Any]
 Warn = Callable[[str], None]
 
 
@@ -27,94 +27,114 @@ class UnreadableFile(Exception):
     pass
 
 
-def read_objects(file: BinaryIO, warn: Warn) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yields each object with the line that it starts on."""
-    text = _decode(_unpack(file, warn), warn)
-    if not text.strip():
-        raise UnreadableFile("it is empty")
-    if not re.search(r"^\s{0,200}[\[{]", text[:10_000], re.MULTILINE):
-        raise UnreadableFile("it is not JSON")
-    position, counted_to, line, broken = 0, 0, 1, 0
-    while (position := _skip_between(text, position)) < len(text):
-        line += text.count("\n", counted_to, position)
-        counted_to = position
-        value, position = _read_record(text, position)
-        if isinstance(value, dict):
-            yield from ((line, item) for item in _unwrap(value))
-            continue
-        warn(f"line {line}: skipped a record because {value}")
-        broken += 1
-        if broken == MAX_BROKEN_RECORDS:
-            raise UnreadableFile(f"it has {MAX_BROKEN_RECORDS:,} broken records; nothing after line {line} was read")
+def read_objects(file: BinaryIO, warn: Warn) -> Iterator[tuple[int, Json]]:
+    """Yields each object with the line that it starts on, however the objects are grouped into arrays.
+
+    After a syntax error, reading goes on at the next line that starts with a bracket. So a broken line in JSON Lines
+    costs only itself, while a broken record in an array costs the rest of that array.
+    """
+    parser, broken, line, was_json_line, is_json = _Parser(), 0, 0, False, False
+    for line, is_line_start, piece in _pieces(file, warn):
+        if is_line_start:
+            is_json_line = bool(JSON_LINE.match(piece))
+            if is_json_line and was_json_line:
+                parser.require_whole_record()
+            was_json_line = is_json_line
+            if parser.error and piece.startswith(("{", "[")):
+                warn(parser.describe_loss(line - 1))
+                if (broken := broken + 1) == MAX_BROKEN_RECORDS:
+                    raise UnreadableFile(f"it has {broken:,} broken records; nothing from line {line} on was read")
+                parser = _Parser()
+        is_json = is_json or (not parser.error and piece.lstrip().startswith(("{", "[")))
+        yield from parser.feed(line, piece)
+    if not is_json:
+        raise UnreadableFile("it is not JSON" if line else "it is empty")
+    parser.finish()
+    if parser.error:
+        warn(parser.describe_loss(line))
 
 
-def _read_record(text: str, position: int) -> tuple[dict[str, Any] | str, int]:
-    """The object at this position or what is wrong with it, and where to go on."""
-    try:
-        value, end = DECODER.raw_decode(text, position)
-    except RecursionError:
-        return "it is nested too deeply", _next_record(text, position)
-    except ValueError as error:
-        cause = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "a number is too long"
-        return f"it is not valid JSON ({cause})", _next_record(text, position)
-    return (value if isinstance(value, dict) else "it is not an object"), end
+class _Parser:
+    """Builds the outermost objects from ijson's events, until the first error."""
+
+    def __init__(self) -> None:
+        self.error = ""
+        self._events = ijson.sendable_list()
+        # Without `use_float`, a number of thousands of digits crashes the interpreter.
+        self._coroutine = ijson.basic_parse_coro(self._events, multiple_values=True, use_float=True)
+        self._builder: Any = None
+        self._line = self._record_line = self._depth = self._characters = 0
+
+    def feed(self, line: int, piece: str) -> Iterator[tuple[int, Json]]:
+        if self.error:
+            return
+        self._line = line
+        self._characters += len(piece)
+        try:
+            self._coroutine.send(piece.encode(errors="replace"))
+        except (ijson.JSONError, UnicodeDecodeError) as error:
+            self.error = f"it is not valid JSON ({str(error).splitlines()[0].rpartition(': ')[2].rstrip('.')})"
+        yield from self._records()
+        if self._characters > MAX_RECORD_CHARACTERS:
+            self.error = f"it is longer than {MAX_RECORD_CHARACTERS:,} characters"
+
+    def require_whole_record(self) -> None:
+        if self._builder and not self.error:
+            self.error = "it is cut off"
+
+    def finish(self) -> None:
+        try:
+            self._coroutine.close()
+        except ijson.JSONError:
+            self.error = self.error or "the file is cut off"
+
+    def describe_loss(self, last_line: int) -> str:
+        with suppress(ijson.JSONError):
+            self._coroutine.close()
+        rest = f"what follows up to line {last_line}" if last_line > self._line else "the rest of that line"
+        return f"line {self._line}: skipped a record, and {rest}, because {self.error}"
+
+    def _records(self) -> Iterator[tuple[int, Json]]:
+        for event, value in self._events:
+            if self._builder is None:
+                if event != "start_map":
+                    continue
+                self._builder, self._record_line, self._depth = ijson.ObjectBuilder(), self._line, 0
+            if event == "start_array" and self._is_at_wrapped_records():
+                self._builder = None
+                continue
+            self._builder.event(event, value)
+            self._depth += (event == "start_map") - (event == "end_map")
+            if self._depth == 0:
+                yield self._record_line, self._builder.value
+                self._builder, self._characters = None, 0
+        self._events.clear()
+
+    def _is_at_wrapped_records(self) -> bool:
+        return self._depth == 1 and self._builder.key in WRAPPER_KEYS and "id" not in self._builder.value
 
 
-def _skip_between(text: str, position: int) -> int:
-    return cast(re.Match[str], BETWEEN_OBJECTS.match(text, position)).end()
-
-
-def _unwrap(value: dict[str, Any]) -> list[dict[str, Any]]:
-    for key in WRAPPER_KEYS:
-        items = value.get(key)
-        if "id" not in value and isinstance(items, list) and all(isinstance(item, dict) for item in items):
-            return items
-    return [value]
-
-
-def _next_record(text: str, broken_at: int) -> int:
-    """Where the record after a broken one starts: at the same indentation or, within a line, with the same key."""
-    line_start = text.rfind("\n", max(0, broken_at - 200), broken_at) + 1
-    before = text[line_start:broken_at] if line_start or broken_at <= 200 else "["
-    first_key = FIRST_KEY.match(text, broken_at)
-    if text[broken_at] != "{":
-        starts = [r"\n\s{0,200}[\[{]"]
-    else:
-        starts = [r"\n\[*\{"]
-        if not before.strip():
-            starts.append(rf"\n{before}\{{")
-        elif first_key:
-            starts.append(rf"(?<=\}}), ?{re.escape(first_key[0])}|\]\[\{{")
-    found = re.compile("|".join(starts)).search(text, broken_at + 1)
-    return found.start() if found else len(text)
-
-
-def _unpack(file: BinaryIO, warn: Warn) -> bytearray:
-    buffered = BufferedReader(cast(Any, file))
-    magic = buffered.peek(4)[:4]
-    if magic == b"PK\x03\x04":
+def _pieces(file: BinaryIO, warn: Warn) -> Iterator[tuple[int, bool, str]]:
+    """Yields bounded pieces of the lines that are not blank, each with its line and whether it starts that line."""
+    content: Any = BufferedReader(cast(Any, file))
+    if content.peek().startswith(b"PK\x03\x04"):
         raise UnreadableFile("it is a zip archive; unpack it and give the files in it")
-    source = gzip.GzipFile(fileobj=buffered) if magic[:2] == b"\x1f\x8b" else buffered
-    content = bytearray()
+    if content.peek().startswith(b"\x1f\x8b"):
+        content = gzip.GzipFile(fileobj=content)
+    line, is_line_start, is_garbled = 1, True, False
     try:
-        while chunk := source.read1(CHUNK_BYTES):
-            content += chunk
-            if len(content) > MAX_UNPACKED_BYTES:
-                raise UnreadableFile(f"it is larger than {MAX_UNPACKED_BYTES // 1024**2:,} MB unpacked; split it")
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        if not content:
-            raise UnreadableFile("its gzip data is damaged") from error
-        warn("its gzip data is damaged or cut off, so only the first part was read")
-    return content
-
-
-def _decode(content: bytearray, warn: Warn) -> str:
-    encoding = json.detect_encoding(content)
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        warn(f"line {line}: not valid {encoding.upper()}; unreadable characters were replaced. Save it as UTF-8")
-        text = content.decode(encoding, errors="replace")
-    # JSON has no raw line break inside a string, so this changes no value.
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = TextIOWrapper(content, json.detect_encoding(content.peek(4)), errors="surrogateescape")
+        while piece := text.readline(PIECE_CHARACTERS):
+            if not (is_garbled or piece.isascii()) and (is_garbled := bool(re.search("[\udc80-\udcff]", piece))):
+                warn(f"line {line}: not valid UTF-8; unreadable characters were replaced. Save it as UTF-8")
+            if not is_line_start:
+                yield line, False, piece
+            elif piece.lstrip(SEPARATORS).strip():
+                yield line, True, piece.lstrip(SEPARATORS)
+            is_line_start = piece.endswith("\n")
+            line += is_line_start
+    except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
+        damaged = "text" if isinstance(error, UnicodeError) else "gzip data"
+        if line == 1 and is_line_start:
+            raise UnreadableFile(f"its {damaged} is damaged") from error
+        warn(f"its {damaged} is damaged or cut off, so only the first part was read")

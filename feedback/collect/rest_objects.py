@@ -125,6 +125,7 @@ def _comment(value: Json, kind: CommentKind) -> CommentRecord:
         review_state=state,
         is_pending=state == "PENDING",
         is_minimized=bool(value.get("minimized")),
+        seen_at=created_at if "body" in value and not value.get("updated_at") else None,
     )
 
 

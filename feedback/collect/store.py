@@ -1,14 +1,18 @@
 """The one way into the stored history, for sync, import and the sample alike."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
+from datetime import datetime
 from typing import Any, TypeVar
 
 from django.db import models, transaction
+from django.utils import timezone
 
 from feedback.models import Comment, Commit, Discussion, Pin, PullRequest, Repository
 from feedback.records import (
     DELETED_LOGIN,
+    DISMISSED,
     CommentKind,
     CommentRecord,
     CommitRecord,
@@ -23,21 +27,30 @@ from feedback.storage import batched, storable
 ONLY_SYNC_KNOWS = frozenset(
     {"commit_count", "changed_files", "paths", "editor_login", "editor_is_bot", "is_minimized", "is_resolved"}
 )
+REDACTION_WORDS = frozenset({"redacted", "removed", "deleted"})
 
 T = TypeVar("T")
 Parent = PullRequest | Discussion
+OnConflict = Callable[[Comment], object]
 
 
-def save(repository: Repository, records: Iterable[Record], *, is_current: bool = False) -> int:
+def save(
+    repository: Repository,
+    records: Iterable[Record],
+    *,
+    is_current: bool = False,
+    on_conflict: OnConflict | None = None,
+) -> int:
     """Adds or updates records and returns how many changed.
 
     With `is_current` they were just read from GitHub and always win. Otherwise they come from a file of unknown
-    age, and never replace something newer or blank out what is known.
+    age, and never replace something newer or blank out what is known. `on_conflict` is called with each
+    comment that keeps its text because neither version can be shown to be the newer.
     """
     changed = 0
     for batch in batched(records):
         with transaction.atomic():
-            writer = _Writer(repository, is_current)
+            writer = _Writer(repository, is_current, on_conflict)
             writer.save_conversations(PullRequest, [r for r in batch if isinstance(r, PullRecord)])
             writer.save_conversations(Discussion, [r for r in batch if isinstance(r, DiscussionRecord)])
             writer.save_comments([r for r in batch if isinstance(r, CommentRecord)])
@@ -91,7 +104,8 @@ def _newest_last(records: Sequence[T]) -> list[T]:
 
 
 class _Writer:
-    def __init__(self, repository: Repository, is_current: bool) -> None:
+    def __init__(self, repository: Repository, is_current: bool, on_conflict: OnConflict | None) -> None:
+        self.on_conflict = on_conflict
         self.repository = repository
         self.is_current = is_current
         self.changed = 0
@@ -107,15 +121,24 @@ class _Writer:
         stored = self._parents(model, by_number)
         new: list[Any] = []
         for number, values in by_number.items():
-            if number not in stored:
+            row = stored.get(number)
+            if row is None:
                 new.append(model(repository=self.repository, **values))
-            elif self._update(stored[number], values, always=stored[number].is_placeholder):
+                continue
+            if not (self.is_current or row.is_placeholder):
+                is_older = values["updated_at"] < row.updated_at
+                values = {} if is_older else _news_in(values, getattr(row, "state", None))
+            if self._update(row, values):
                 _reclassify(self.repository, [number])
         model.objects.bulk_create(new)
         self.changed += len(new)
 
     def save_comments(self, records: Sequence[CommentRecord]) -> None:
-        by_id = {(record.kind.value, record.github_id): record for record in _newest_last(records)}
+        by_id: dict[tuple[str, int], CommentRecord] = {}
+        for record in records:
+            other = by_id.setdefault((record.kind.value, record.github_id), record)
+            if other is not record and (self.is_current or _replaces(record, other)):
+                by_id[record.kind.value, record.github_id] = record
         candidates = self.repository.comments.filter(
             kind__in={kind for kind, _ in by_id}, github_id__in=[github_id for _, github_id in by_id]
         )
@@ -123,7 +146,7 @@ class _Writer:
         new = [record for key, record in by_id.items() if key not in stored]
         touched = {record.number for record in new}
         for key in by_id.keys() & stored.keys():
-            changes = self._update(stored[key], _columns(by_id[key]))
+            changes = self._update_comment(stored[key], by_id[key])
             if changes:
                 touched.add(stored[key].number)
             if "body" in changes:
@@ -162,19 +185,34 @@ class _Writer:
                 parent.save(update_fields=["created_at", "updated_at"])
         model.objects.bulk_create(placeholders)
         Comment.objects.bulk_create(
-            Comment(repository=self.repository, **_columns(record), **{relation: parents[record.number]})
+            Comment(repository=self.repository, **self._comment_columns(record), **{relation: parents[record.number]})
             for record in records
         )
         self.changed += len(records)
 
-    def _update(self, row: Parent | Comment, values: dict[str, Any], *, always: bool = False) -> dict[str, Any]:
-        if not (self.is_current or always):
-            if values["updated_at"] < row.updated_at:
+    def _comment_columns(self, record: CommentRecord) -> dict[str, Any]:
+        is_current_review = self.is_current and record.kind == CommentKind.REVIEW
+        return _columns(record) | ({"seen_at": timezone.now()} if is_current_review else {})
+
+    def _update_comment(self, row: Comment, record: CommentRecord) -> dict[str, Any]:
+        values = self._comment_columns(record)
+        seen_at = values.pop("seen_at")
+        if not self.is_current:
+            if not _replaces(record, row):
+                if self.on_conflict and _age(record) == _age(row):
+                    self.on_conflict(row)
                 return {}
-            values = _news_in(values, getattr(row, "state", None))
+            # A text can be edited down to nothing, but an export can also leave the texts out.
+            says_body = record.seen_at or record.updated_at > row.updated_at
+            values = _news_in(values, None) | ({"body": values["body"]} if says_body else {})
+            values["updated_at"] = max(record.updated_at, row.updated_at)
+        return self._update(row, values, seen_at=seen_at)
+
+    def _update(self, row: Parent | Comment, values: dict[str, Any], **along_with: Any) -> dict[str, Any]:
+        """Writes the values that differ, and returns them. `along_with` is written only if there are any."""
         changes = {name: value for name, value in values.items() if getattr(row, name) != value}
         if changes:
-            type(row).objects.filter(pk=row.pk).update(**changes)
+            type(row).objects.filter(pk=row.pk).update(**changes, **along_with)
             self.changed += 1
         return changes
 
@@ -185,6 +223,22 @@ class _Writer:
             kind=Pin.Kind.HELD,
             marker_key__startswith=f"{comment.kind}:{comment.github_id}:",
         ).delete()
+
+
+def _age(comment: Comment | CommentRecord) -> tuple[bool, datetime]:
+    """Orders the versions of one comment. A dismissal is final, so it outranks any date."""
+    return comment.review_state == DISMISSED, max(comment.updated_at, comment.seen_at or comment.updated_at)
+
+
+def _replaces(version: CommentRecord, known: Comment | CommentRecord) -> bool:
+    """Whether a version from a file is the newer one. If dates cannot tell, it may take words away but add none."""
+    if _age(version) != _age(known):
+        return _age(version) > _age(known)
+    return _words(storable(version.body)) <= _words(known.body) | REDACTION_WORDS
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def _news_in(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:

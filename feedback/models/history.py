@@ -103,6 +103,7 @@ class Comment(Authored):
     is_pending = models.BooleanField(default=False)
     is_minimized = models.BooleanField(default=False)
     is_resolved = models.BooleanField(default=False)
+    seen_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "kind", "github_id"], name="comment_id_is_unique")]

@@ -55,6 +55,16 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
         return self.named(full_name).first() or next(renamed, None)
 
 
+class PresentManager(models.Manager["Repository"]):
+    """Leaves out removed repositories, whose rows wait to be deleted."""
+
+    def get_queryset(self) -> models.QuerySet["Repository"]:
+        return super().get_queryset().filter(removed_at=None)
+
+
+RepositoryManager = PresentManager.from_queryset(RepositoryQuerySet)
+
+
 def all_categories() -> list[str]:
     return list(CATEGORIES)
 
@@ -67,6 +77,7 @@ class Repository(Addressable):
     is_private = models.BooleanField(default=True)  # An import cannot tell, so it counts as private.
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    removed_at = models.DateTimeField(null=True, blank=True)
 
     enabled = models.BooleanField(default=True)
     threshold = models.PositiveSmallIntegerField(default=5)
@@ -84,12 +95,17 @@ class Repository(Addressable):
     # Raised by whatever changes the stored history, so that later stages know when they have work.
     revision = models.PositiveBigIntegerField(default=0)
 
-    objects = RepositoryQuerySet.as_manager()
+    objects = RepositoryManager()
+    including_removed = models.Manager()
 
     class Meta:
         ordering = [Lower("full_name")]
         verbose_name_plural = "repositories"
-        constraints = [models.UniqueConstraint(Lower("full_name"), name="repository_name_is_unique")]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("full_name"), condition=models.Q(removed_at=None), name="repository_name_is_unique"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.full_name
@@ -107,6 +123,12 @@ class Repository(Addressable):
     @property
     def is_connected(self) -> bool:
         return hasattr(self, "connection")
+
+    @property
+    def has_failed_upload(self) -> bool:
+        """Whether its latest upload failed or was cancelled. Prefetch `uploads` to ask this of many."""
+        latest = max(self.uploads.all(), key=lambda upload: upload.pk, default=None)
+        return latest is not None and latest.has_failed
 
     @property
     def names(self) -> set[str]:

@@ -47,6 +47,7 @@ class Upload(models.Model):
     summary = models.TextField(blank=True)
     warnings = models.JSONField(default=list)
     has_failed = models.BooleanField(default=False)
+    attempts = models.PositiveSmallIntegerField(default=0)
 
     def __str__(self) -> str:
         return ", ".join(self.file_names)

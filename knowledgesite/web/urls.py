@@ -85,6 +85,7 @@ urlpatterns = [
     path("repositories/<int:pk>/status/", repositories.status, name="repository_status"),
     path("repositories/<int:pk>/settings/", repositories.save_settings, name="repository_settings"),
     path("repositories/<int:pk>/sync/", repositories.sync_now, name="sync_now"),
+    path("repositories/<int:pk>/cancel-upload/", repositories.cancel_upload, name="cancel_upload"),
     path("repositories/<int:pk>/remove/", repositories.remove, name="remove_repository"),
     path("repositories/<int:pk>/notifications/", notifications.page, name="channels"),
     path("channels/<int:pk>/status/", notifications.status, name="channel_status"),

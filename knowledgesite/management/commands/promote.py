@@ -86,7 +86,7 @@ class Command(base.Command):
 
 def _pattern(text: str) -> Pattern:
     is_id = text.isascii() and text.isdecimal() and len(text) < 18
-    pattern = Pattern.objects.filter(pk=int(text)).first() if is_id else None
+    pattern = Pattern.objects.filter(pk=int(text), repository__removed_at=None).first() if is_id else None
     if pattern is None:
         raise CommandError(f"No pattern has the id {text!r}. `patterns OWNER/NAME` lists them.")
     if pattern.merged_into_id:

@@ -2,26 +2,32 @@ from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import audit
+from feedback.collect import uploads
 from feedback.collect.connect import capabilities
 from feedback.models import DetectionState, PullRequest, Repository, Role
 from feedback.scheduling import poll_soon, run_soon
-from knowledgesite.web.common.access import require_role, visible_repositories, visible_repository
+from knowledgesite.removal import remove_repository
+from knowledgesite.web.common.access import posted_ids, require_role, visible_repositories, visible_repository
 from knowledgesite.web.common.navigation import is_busy
 from knowledgesite.web.repositories.forms import SettingsForm
 from promotions.inbox import INBOX_VIEWS, patterns_in, view_counts
 from promotions.models import UNSENT
 from promotions.outbox import queue
 
+SHOWN_UPLOADS = 3
+SHOWN_WRITES = 20
+
 
 @require_GET
 def index(request: HttpRequest) -> HttpResponse:
     repositories = visible_repositories(request)
+    prefetch_related_objects(repositories, "uploads")
     waiting = patterns_in(repositories).filter(INBOX_VIEWS["open"].condition)
     pulls, patterns = (
         dict(rows.order_by().values_list("repository").annotate(total=Count("pk")))
@@ -68,35 +74,45 @@ def sync_now(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def cancel_upload(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = visible_repository(request, pk)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
+    upload = repository.uploads.filter(pk__in=posted_ids(request, "upload")).first()
+    if upload and uploads.cancel_upload(upload):
+        audit(actor, "cancelled an upload", str(upload), repository)
+    else:
+        messages.error(request, "That upload has already finished.")
+    return redirect(repository)
+
+
+@require_POST
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
     actor = require_role(request, repository, Role.ADMINISTRATOR)
     if request.POST.get("name", "").strip().lower() != repository.full_name.lower():
         messages.error(request, f"Nothing was removed. To confirm, type {repository} exactly.")
         return redirect(repository)
-    with transaction.atomic():
-        repository.audit_events.update(detail="")  # Details quote its rules and comments.
-        audit(actor, "removed a repository", repository.full_name)
-        repository.delete()
-    messages.success(request, f"{repository} and all that was stored about it have been removed.")
+    remove_repository(repository, actor)
+    messages.success(request, f"{repository} has been removed. All that was stored about it is being deleted.")
     return redirect("repositories")
 
 
 def _page(request: HttpRequest, repository: Repository, form: SettingsForm) -> HttpResponse:
-    context = {"form": form, "can_manage": repository.allows(request.user, Role.ADMINISTRATOR)}
-    return render(request, "repositories/repository.html", _status(request, repository) | context)
+    return render(request, "repositories/repository.html", _status(request, repository) | {"form": form})
 
 
 def _status(request: HttpRequest, repository: Repository) -> dict[str, Any]:
     model_problems = DetectionState.objects.filter(repository=repository).values_list("model_problems", flat=True)
+    latest_uploads = repository.uploads.order_by("-pk")[:SHOWN_UPLOADS]
     return {
         "repository": repository,
         "is_busy": is_busy(repository),
         "can_decide": repository.allows(request.user, Role.MAINTAINER),
+        "can_manage": repository.allows(request.user, Role.ADMINISTRATOR),
         "capabilities": capabilities(repository.connection) if repository.is_connected else (),
         "totals": {name: getattr(repository, name).count() for name in ("pulls", "comments", "markers")},
         "counts": view_counts(patterns_in([repository])),
-        "uploads": repository.uploads.order_by("-pk")[:3],
-        "writes": repository.writes.filter(status__in=UNSENT).select_related("promotion__pattern")[:20],
+        "uploads": repository.uploads.filter(Q(finished_at=None) | Q(pk__in=latest_uploads)).order_by("-pk"),
+        "writes": repository.writes.filter(status__in=UNSENT).select_related("promotion__pattern")[:SHOWN_WRITES],
         "model_problems": model_problems.first() or (),
     }

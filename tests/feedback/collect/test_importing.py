@@ -1,12 +1,16 @@
 import gzip
 import io
 import json
+import tracemalloc
+from dataclasses import replace
+from itertools import permutations
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback.collect import exports
+from feedback.collect import exports, store
 from feedback.collect.importing import NothingToImport, Source, read_for, store_history
 from feedback.models import Repository
 from feedback.records import CommentKind, PullState
@@ -48,7 +52,7 @@ PRETTY = json.dumps(OBJECTS, indent=2, ensure_ascii=False)
 COMPACT = json.dumps(OBJECTS, separators=(",", ":"))
 
 
-def read(*contents, repository=None):
+def history_of(*contents, repository=None):
     encoded = [
         each if isinstance(each, bytes) else (each if isinstance(each, str) else json.dumps(each)).encode()
         for each in contents
@@ -57,13 +61,18 @@ def read(*contents, repository=None):
     return read_for(repository or Repository(full_name="Acme/App"), sources)
 
 
+def read(*contents):
+    history = history_of(*contents)
+    return SimpleNamespace(records=list(history.records), warnings=history.warnings)
+
+
 @pytest.fixture
 def repository(db):
     return Repository.objects.create(full_name="acme/app")
 
 
 def save(repository, *contents):
-    return store_history(repository, read(*contents, repository=repository))
+    return store_history(repository, history_of(*contents, repository=repository))
 
 
 @pytest.mark.parametrize(
@@ -94,11 +103,13 @@ def test_every_form_gives_the_same_records(content):
     [
         LINES.replace('"id": 11,', '"id": ,'),
         LINES.replace(LINES.splitlines()[1], LINES.splitlines()[1][:95]),
-        PRETTY.replace('"id": 11,', '"id": 11,,'),
-        COMPACT.replace('"id":11,', '"id":oops,'),
+        LINES.replace(LINES.splitlines()[1], '{"id": 11, "user": '),
+        LINES.replace(LINES.splitlines()[1], "gh: HTTP 502"),
+        LINES.replace('"id": 11,', f'"id": {"1" * 5000},'),
+        "".join(json.dumps(each, indent=2) + "\n" for each in OBJECTS).replace('"id": 11,', '"id": 11,,'),
         LINES.replace('"id": 11,', '"id": 11, "x": ' + "[" * 100_000),
     ],
-    ids=["lines", "cut line", "pretty", "compact", "deep"],
+    ids=["lines", "cut line", "cut before a value", "message", "long number", "jq", "deep"],
 )
 def test_a_broken_record_is_named_and_costs_only_itself(content):
     history = read(content)
@@ -114,7 +125,7 @@ def test_a_broken_record_is_named_and_costs_only_itself(content):
         ({"created_at": None}, "has no date"),
         ({"body": 5}, "`body` is not text"),
         ({"body": "a" * 300_000}, "longer than 262,144 characters"),
-        ({"id": 2**70}, "`id` is not a whole number"),
+        ({"id": -1}, "`id` is not a whole number"),
         ({"html_url": None, "diff_hunk": ""}, "which pull request"),
     ],
 )
@@ -152,10 +163,47 @@ def test_a_cut_off_download_keeps_its_first_part():
     assert "cut off" in history.warnings[0]
 
 
-def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(exports, "MAX_UNPACKED_BYTES", 2 * 1024**2)
-    with pytest.raises(NothingToImport, match="larger than 2 MB unpacked"):
-        read(gzip.compress(b" " * 3 * 1024**2))
+@pytest.mark.parametrize(
+    ("content", "loss"),
+    [
+        (PRETTY.replace('"id": 11,', '"id": 11,,'), f"what follows up to line {len(PRETTY.splitlines())}"),
+        (COMPACT.replace('"id":11,', '"id":oops,'), "the rest of that line"),
+        (COMPACT[: COMPACT.index('"id":11,')], "the file is cut off"),
+    ],
+    ids=["pretty", "compact", "cut"],
+)
+def test_a_broken_array_keeps_its_first_part_and_names_the_loss(content, loss):
+    history = read(content)
+    assert len(history.records) == len(history.warnings) == 1
+    assert loss in history.warnings[0]
+
+
+def test_a_record_past_the_limit_is_skipped(monkeypatch):
+    monkeypatch.setattr(exports, "MAX_RECORD_CHARACTERS", 200_000)
+    history = read(json.dumps(rest_comment(9, padding="x" * 500_000)) + "\n" + LINES)
+    assert len(history.records) == 3
+    assert "longer than 200,000 characters" in history.warnings[0]
+
+
+def test_text_in_another_encoding_is_read_with_a_warning():
+    history = read(LINES.encode("cp1252", errors="replace"))
+    assert len(history.records) == 3
+    assert history.warnings == [
+        "file0: line 1: not valid UTF-8; unreadable characters were replaced. Save it as UTF-8."
+    ]
+
+
+@pytest.mark.parametrize(
+    "wrap", [list, lambda rows: [rows], lambda rows: {"value": rows}], ids=["array", "slurp", "wrapper"]
+)
+def test_reading_holds_neither_the_text_nor_the_records(wrap):
+    content = json.dumps(wrap([rest_comment(n, body="🙂" + "x" * 20_000) for n in range(1, 500)])).encode()
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in history_of(content).records) == 499
+        assert tracemalloc.get_traced_memory()[1] < len(content) / 4
+    finally:
+        tracemalloc.stop()
 
 
 def test_null_users_missing_fields_and_comments_without_their_pulls(repository):
@@ -183,6 +231,57 @@ def test_an_older_export_does_not_undo_a_newer_one(repository):
     save(repository, [rest_comment(11, body="Edited.", updated_at="2026-02-01T00:00:00Z")])
     save(repository, [rest_comment(11)])
     assert repository.comments.get().body == "Edited."
+
+
+def rest_review(github_id, body, state="CHANGES_REQUESTED", submitted_at="2026-01-01T12:00:00Z"):
+    address = f"{SITE}/pull/1#pullrequestreview-{github_id}"
+    return {
+        "id": github_id,
+        "html_url": address,
+        "user": USER,
+        "body": body,
+        "state": state,
+        "submitted_at": submitted_at,
+    }
+
+
+UNREDACTED = [rest_review(30, "Do not log Initech orders.")]
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [
+        [rest_review(30, "Do not log a customer's orders.", "DISMISSED")],
+        [rest_review(30, "Do not log a customer's orders."), rest_pull(1)],
+        [rest_review(30, "Do not log a customer's orders."), rest_review(31, "", "APPROVED", "2026-01-05")],
+        [rest_review(30, "Do not log [redacted] orders.")],
+        [rest_review(30, "")],
+    ],
+    ids=["dismissed", "later pull", "later review", "undated", "blanked"],
+)
+def test_the_newer_version_of_a_review_wins_in_any_order(repository, newer):
+    for exported in permutations([UNREDACTED, newer, UNREDACTED]):
+        for imports in ([[each] for each in exported], [exported]):
+            repository.pulls.all().delete()
+            for files in imports:
+                save(repository, *files)
+            review = repository.comments.get(github_id=30)
+            assert (review.body, review.review_state) == (newer[0]["body"], newer[0]["state"])
+
+
+def test_a_review_that_cannot_be_dated_keeps_its_text_with_a_warning(repository):
+    save(repository, [rest_review(30, "Do not log a customer's orders.")])
+    history = history_of(UNREDACTED)
+    store_history(repository, history)
+    assert "Initech" not in repository.comments.get().body
+    assert history.warnings[0].startswith("Kept the stored text of 1 comment, first on PR #1")
+
+
+def test_a_stale_file_of_reviews_beside_fresh_pulls_does_not_undo_a_sync(repository):
+    (review,) = read(UNREDACTED).records
+    store.save(repository, [replace(review, body="Do not log orders.", seen_at=None)], is_current=True)
+    save(repository, [*UNREDACTED, rest_pull(1)], [rest_pull(2, updated_at="2100-01-01")])
+    assert repository.comments.get().body == "Do not log orders."
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from feedback.models import AuditEvent, Repository
 from knowledgesite.accounts.models import User
+from knowledgesite.removal import delete_removed_rows
 from knowledgesite.runtime.database import prepare_database
 from tests.fixtures.contents import fill_installation
 from tests.tables import every_row
@@ -64,6 +65,7 @@ def test_removing_a_repository_leaves_none_of_its_rows(client):
 
     for repository in Repository.objects.all():
         client.post(reverse("remove_repository", args=[repository.pk]), {"name": repository.full_name})
+    delete_removed_rows(budget_seconds=60)
 
     left = {table for table, rows in every_row().items() if rows != empty[table]}
     assert left == {"accounts.user", "sessions.session", "feedback.auditevent"}
