@@ -77,10 +77,9 @@ def test_an_issue_waits_for_a_discussion_whose_answer_was_lost(github, remote, r
 def test_a_missing_category_says_how_to_create_it_and_offers_the_others(repository, pattern):
     repository.discussion_category = "Rules"
     repository.save()
-    service.discuss(pattern, CHOICE, LEAD)
-    send_due()
-    assert "New category" in Write.objects.get().error
-    assert "General, Loreli" in Write.objects.get().error
+    with pytest.raises(DecisionError, match=r"New category.*General, Loreli"):
+        service.discuss(pattern, CHOICE, LEAD)
+    assert not Write.objects.exists()
 
 
 def test_switching_off_stops_promotion(remote, repository, pattern):

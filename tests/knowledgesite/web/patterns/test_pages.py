@@ -122,7 +122,7 @@ def test_a_decision_leads_to_the_next_pattern(client, repository):
     first, second = repository.patterns.ranked()
     response = act(client, first, "reject", why="No.")
     assert response.context["pattern"] == second
-    assert f'<a href="{first.get_absolute_url()}">View or undo</a>' in response.text
+    assert f'<a href="{first.get_absolute_url()}" data-undo>View or undo</a>' in response.text
 
 
 def test_bulk_decisions_skip_what_a_colleague_decided(client, repository):
