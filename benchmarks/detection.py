@@ -39,10 +39,10 @@ def detect_and_place(size: int) -> list[Figure]:
         raise RuntimeError("Detection left its work undone.")
     return [
         Figure("Storing the comments", storing, "s"),
-        Figure("Classifying and detecting", detecting, "s", 180),
+        Figure("Classifying and detecting", detecting, "s", has_growth_limit=True),
         Figure("The other stages (outcomes, library, files)", others, "s"),
         Figure("Peak memory of all that", memory, "MB", 1500),
-        Figure(f"Classifying and placing {NEW_COMMENTS} new comments", placing, "s", 2),
+        Figure(f"Classifying and placing {NEW_COMMENTS} new comments", placing, "s", has_growth_limit=True),
         Figure("The other stages after them", following, "s"),
         Figure("Patterns found", repository.patterns.count()),
     ]

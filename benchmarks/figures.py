@@ -20,7 +20,8 @@ class Figure:
     name: str
     value: float
     unit: str = ""
-    limit: float | None = None  # At full size.
+    limit: float | None = None  # For a ratio, a count or memory. A time has none, since it would measure the machine.
+    has_growth_limit: bool = False
 
 
 def corpus(folder: str) -> Path:

@@ -26,7 +26,7 @@ def import_and_detect() -> list[Figure]:
     environment = os.environ | {"PRECEDENT_HOME": str(settings.PRECEDENT_HOME / "fresh")}
     elapsed = seconds(lambda: subprocess.run(command, env=environment, capture_output=True, check=True))
     return [
-        Figure("cython: import and the whole pipeline", elapsed, "s", 30),
+        Figure("cython: import and the whole pipeline", elapsed, "s"),
         Figure("cython: peak memory", peak_megabytes(resource.RUSAGE_CHILDREN), "MB"),
     ]
 

@@ -2,11 +2,10 @@
 
 import random
 import statistics
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from benchmarks.figures import Figure, seconds
 from feedback.library.findings import Finding
 from feedback.library.rooms import room_for
 from feedback.library.search import Filters, mark_edited, search
@@ -58,16 +57,9 @@ CASES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Timing:
-    name: str
-    milliseconds: float
-    cpu_milliseconds: float  # Of this process, so without a database server's share.
-    results: int
-
-
-def measure_search(repository: Repository, size: int = 10_000) -> list[Timing]:
-    """Fills a repository that has no entries. Each timing is a median, and leaves out loading the word vectors."""
+def searches(size: int) -> list[Figure]:
+    """The median time of each search, without loading the word vectors."""
+    repository = Repository.objects.create(full_name="benchmark/library")
     fill(repository, size)
     timings = [_timed(repository, name, query, filters) for name, (query, filters) in CASES.items()]
     return [*timings, _timed(repository, "first after a change", *CASES["paraphrase"], is_stale=True)]
@@ -114,14 +106,11 @@ def _made_up_findings(size: int) -> Iterator[Finding]:
         )
 
 
-def _timed(repository: Repository, name: str, query: str, filters: Filters, *, is_stale: bool = False) -> Timing:
-    results = len(search([repository], query, filters))
-    wall, cpu = [], []
+def _timed(repository: Repository, name: str, query: str, filters: Filters, *, is_stale: bool = False) -> Figure:
+    search([repository], query, filters)
+    times = []
     for _ in range(ROUNDS):
         if is_stale:
             mark_edited(repository)
-        started, cpu_started = time.perf_counter(), time.process_time()
-        search([repository], query, filters)
-        wall.append(time.perf_counter() - started)
-        cpu.append(time.process_time() - cpu_started)
-    return Timing(name, 1000 * statistics.median(wall), 1000 * statistics.median(cpu), results)
+        times.append(seconds(lambda: search([repository], query, filters)))
+    return Figure(f"Search: {name}", 1000 * statistics.median(times), "ms", has_growth_limit=True)

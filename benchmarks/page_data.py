@@ -226,7 +226,7 @@ class _History:
 
     def _outcome(self, pull: PullRequest, kind: OutcomeKind) -> Outcome:
         outcome = Outcome(pull_id=pull.pk, number=pull.number, outcome=kind, reward=REWARDS[kind], **self.own)
-        outcome.dated_at, outcome.day = pull.created_at, pull.created_at.date()
+        outcome.dated_at = pull.created_at
         outcome.agent, outcome.area = self.random.choice(["", "", "Copilot"]), pull.paths[0].rpartition("/")[0]
         outcome.category_bits = sum(self.random.sample(list(CATEGORY_BITS.values()), 2))
         if pull.is_reverted:

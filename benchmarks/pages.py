@@ -1,15 +1,13 @@
-"""How quickly every page answers, and with how many queries. Set Django up on a scratch database first."""
+"""How much CPU time and how many queries every page takes, alone or side by side with another checkout."""
 
-import math
+import json
 import os
-import re
+import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from http.client import HTTPConnection
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -19,34 +17,53 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.addresses import candidates
+from benchmarks.figures import Figure
 from benchmarks.page_data import fill_database
 from feedback.models import Membership, Repository, Role
 
-__all__ = ["TARGET_MS", "PageResult", "fill_database", "measure_pages", "query_counts"]
+__all__ = ["fill_database", "pages", "query_counts"]
 
-TARGET_MS = 150
-
-
-@dataclass(frozen=True)
-class PageResult:
-    name: str  # The same whatever the data, unlike the address.
-    url: str
-    p95_ms: float
-    first_ms: float  # It is one of the samples too.
-    queries: int  # With nothing cached.
+MOST_SLOWDOWN = 1.5
+MOST_QUERIES = 40
 
 
-def measure_pages(repeats: int = 40) -> list[PageResult]:
-    """Over HTTP, from a fresh `serve`. Pages are asked for in turn, so none finds the last request's work warm."""
-    client = _signed_in_client()
-    pages = list(_pages(client))
-    cookie = f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"
-    with _server() as port, closing(HTTPConnection("127.0.0.1", port)) as server:
-        rounds = [[_milliseconds(server, url, cookie) for _, url, _ in pages] for _ in range(repeats)]
+def pages(size: int, rounds: int, against: str | None) -> list[Figure]:
+    """Each page's median time. The checkouts take turns, so that whatever else loads the machine slows both."""
+    checkouts = [settings.BASE_DIR, *([Path(against).resolve()] if against else [])]
+    with ExitStack() as stack:
+        timers = [stack.enter_context(_timer(each, index, size)) for index, each in enumerate(checkouts)]
+        queries = [json.loads(_answer(timer)) for timer in timers]
+        times: list[dict[str, list[float]]] = [{name: [] for name in names} for names in queries]
+        for _ in range(rounds):
+            for name in queries[0]:
+                for timer, found in zip(timers, times, strict=True):
+                    if name in found:
+                        print(name, file=timer.stdin, flush=True)
+                        found[name].append(float(_answer(timer)))
+    ours, *others = ({name: statistics.median(each) for name, each in found.items() if each} for found in times)
+    figures = [Figure(name, value, "ms", has_growth_limit=True) for name, value in ours.items()]
+    for theirs in others:
+        for name, value in theirs.items():
+            label = f"{name}, against {value:.0f} ms"
+            figures.append(Figure(label, ours[name] / value, "x", MOST_SLOWDOWN))
     return [
-        PageResult(name, url, _p95(times), round(times[0], 1), queries)
-        for (name, url, queries), times in zip(pages, zip(*rounds, strict=True), strict=True)
+        *figures,
+        Figure("The median page", statistics.median(ours.values()), "ms"),
+        Figure("The slowest page", max(ours.values()), "ms"),
+        Figure("The most queries for one page", max(queries[0].values()), limit=MOST_QUERIES),
     ]
+
+
+def _timer(checkout: Path, index: int, size: int) -> subprocess.Popen[str]:
+    command = [sys.executable, "-P", str(Path(__file__).with_name("page_timer.py")), str(size)]
+    own = {"PYTHONPATH": str(checkout), "PRECEDENT_HOME": str(settings.PRECEDENT_HOME / f"checkout-{index}")}
+    return subprocess.Popen(command, env=os.environ | own, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def _answer(timer: subprocess.Popen[str]) -> str:
+    if timer.stdout and (line := timer.stdout.readline()):
+        return str(line)
+    raise RuntimeError("A checkout stopped answering. Its error is above.")
 
 
 def query_counts() -> dict[str, int]:
@@ -76,33 +93,3 @@ def _signed_in_client() -> Client:
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)
     return client
-
-
-@contextmanager
-def _server() -> Iterator[int]:
-    """Without workers, which would derive everything anew. That mode asks for Redis, though no page calls it."""
-    command = [sys.executable, str(settings.BASE_DIR / "manage.py"), "serve", "--web-only", "--port", "0"]
-    environment = os.environ | {"REDIS_URL": "redis://127.0.0.1:9"}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            address = re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline() if process.stdout else "")
-            if address is None:
-                raise RuntimeError("The server did not start.")
-            yield int(address[1])
-        finally:
-            process.terminate()
-
-
-def _milliseconds(server: HTTPConnection, url: str, cookie: str) -> float:
-    start = time.perf_counter()
-    server.request("GET", url, headers={"Cookie": cookie})
-    response = server.getresponse()
-    response.read()
-    if response.status != 200:
-        raise RuntimeError(f"{url} answered with status {response.status}.")
-    return 1000 * (time.perf_counter() - start)
-
-
-def _p95(values: Iterable[float]) -> float:
-    ordered = sorted(values)
-    return round(ordered[math.ceil(0.95 * len(ordered)) - 1], 1)

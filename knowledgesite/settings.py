@@ -131,7 +131,6 @@ TEMPLATES = [
             ],
             "builtins": ["django.contrib.humanize.templatetags.humanize", "knowledgesite.web.common.tags"],
             "libraries": {
-                "outcome_tags": "knowledgesite.web.outcomes.tags",
                 "pattern_tags": "knowledgesite.web.patterns.tags",
             },
         },

@@ -52,7 +52,6 @@ class Outcome(models.Model):
     outcome = models.CharField(max_length=20)  # An OutcomeKind.
     reward = models.FloatField(null=True)
     dated_at = models.DateTimeField()  # When it was merged or closed; while it is open, when it was opened.
-    day = models.DateField()  # Of `dated_at`, in UTC, so that charts group on a plain column.
     agent = models.CharField(max_length=40, blank=True)  # Empty means unknown, not human.
     area = models.CharField(max_length=200, blank=True)
     category_bits = models.PositiveIntegerField(default=0)  # The categories of its markers.
@@ -70,21 +69,20 @@ class Outcome(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["repository", "dated_at"]),
             models.Index(fields=["dated_at"]),
             models.Index(fields=["repository", "reverted_at"], condition=~models.Q(revert_status=""), name="reverts"),
             # Each covers the page's figures and filters, so that they never read the table. The last two are in the
             # order of a breakdown's groups, which spares sorting the rows of many repositories.
             models.Index(
-                fields=["repository", "day", "outcome", "agent", "area", "category_bits", "revert_status"],
+                fields=["repository", "dated_at", "outcome", "agent", "area", "category_bits", "revert_status"],
                 name="outcome_figures",
             ),
             models.Index(
-                fields=["area", "agent", "outcome", "revert_status", "repository", "category_bits", "day", "dated_at"],
+                fields=["area", "agent", "outcome", "revert_status", "repository", "category_bits", "dated_at"],
                 name="outcomes_by_area",
             ),
             models.Index(
-                fields=["category_bits", "outcome", "repository", "agent", "area", "day", "dated_at"],
+                fields=["category_bits", "outcome", "repository", "agent", "area", "dated_at"],
                 name="outcomes_by_category",
             ),
         ]

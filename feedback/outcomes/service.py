@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import UTC
 from typing import Any
 
 from django.db import transaction
@@ -99,7 +98,6 @@ def _columns(pull: dict[str, Any], scan: rescan.Scan, changes_requested: bool) -
         "outcome": outcome.value,
         "reward": REWARDS[outcome],
         "dated_at": dated_at,
-        "day": dated_at.astimezone(UTC).date(),
         "scan_digest": rescan.scan_digest(pull),
         **{name: getattr(revert, name) for name in rescan.REVERT_COLUMNS},
     }

@@ -1,5 +1,7 @@
-"""Where things go in the Overview's charts. Positions are percentages, so a chart fits any box and its text does not
-stretch."""
+"""Where things go in a chart. Templates draw the marks.
+
+Positions are percentages, so that a chart fits any box and its text does not stretch.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,60 +9,71 @@ from dataclasses import dataclass
 from itertools import groupby
 
 MOST_AXIS_LABELS = 4
-LEAST_BAR_HEIGHT = 8
+LAST_CENTRED_LABEL = 94  # On a phone, a label centred further right runs out of its card.
+BAR_SHARE, WIDEST_BAR = 0.72, 5.0
+LEAST_BAR_HEIGHT = 16
+SCALE_STEPS = 5  # A line chart's scale ends at a multiple of a fifth.
 
 
 @dataclass(frozen=True)
 class Column:
+    """The room that one step of time has."""
+
     left: float
     width: float
-    x: float
-    y: float | None  # None where there is nothing to show.
+    x: float  # Its centre.
+    bar_left: float
+    bar_width: float
     has_label: bool
 
-
-@dataclass(frozen=True)
-class Run:
-    """Neighbouring steps that all have a value, as SVG points."""
-
-    line: str
-    area: str
+    @property
+    def is_at_edge(self) -> bool:
+        return self.x > LAST_CENTRED_LABEL
 
 
 @dataclass(frozen=True)
 class LineChart:
     ceiling: float
     middle: float
-    columns: list[Column]
-    runs: list[Run]
+    points: list[tuple[Column, float | None]]  # Each with its distance from the top, or None for a gap.
+    runs: list[list[tuple[float, float]]]
 
 
-def line_chart(shares: Sequence[float | None]) -> LineChart:
-    highest = max((share for share in shares if share is not None), default=0)
-    ceiling = min(math.floor(highest * 5) + 1, 5) / 5
-    width = 100 / len(shares)
-    label_every = math.ceil(len(shares) / MOST_AXIS_LABELS)
-    columns = [
+def columns(count: int) -> list[Column]:
+    """Equal columns, of which a few have a label. The last always has one."""
+    width, label_every = 100 / count, math.ceil(count / MOST_AXIS_LABELS)
+    bar_width = min(WIDEST_BAR, BAR_SHARE * width)
+    return [
         Column(
             left=round(index * width, 2),
             width=round(width, 2),
             x=round((index + 0.5) * width, 2),
-            y=None if share is None else round(100 * (1 - share / ceiling), 2),
-            has_label=(len(shares) - 1 - index) % label_every == 0,
+            bar_left=round((index + 0.5) * width - bar_width / 2, 2),
+            bar_width=round(bar_width, 2),
+            has_label=(count - 1 - index) % label_every == 0,
         )
-        for index, share in enumerate(shares)
+        for index in range(count)
     ]
-    runs = [_run(list(run)) for has_value, run in groupby(columns, lambda each: each.y is not None) if has_value]
-    return LineChart(ceiling, ceiling / 2, columns, runs)
 
 
-def bars_path(counts: Sequence[int]) -> str:
-    """SVG path data for small bars, scaled to the highest."""
-    width, highest = 100 / len(counts), max(*counts, 1)
-    heights = (max(100 * count / highest, LEAST_BAR_HEIGHT) if count else 0 for count in counts)
-    return "".join(
-        f"M{(index + 0.1) * width:.1f} 100v-{height:.0f}h{width * 0.8:.1f}V100z" for index, height in enumerate(heights)
-    )
+def runs(points: Iterable[tuple[Column, float | None]]) -> list[list[tuple[float, float]]]:
+    """The unbroken parts of a line, each as its x and y pairs. A point without a value is a gap."""
+    groups = groupby(points, lambda point: point[1] is None)
+    return [[(column.x, y) for column, y in group if y is not None] for is_gap, group in groups if not is_gap]
+
+
+def line_chart(shares: Sequence[float | None]) -> LineChart:
+    highest = max((share for share in shares if share is not None), default=0)
+    ceiling = min(math.floor(highest * SCALE_STEPS) + 1, SCALE_STEPS) / SCALE_STEPS
+    depths = [None if share is None else round(100 * (1 - share / ceiling), 2) for share in shares]
+    points = list(zip(columns(len(shares)), depths, strict=True))
+    return LineChart(ceiling, ceiling / 2, points, runs(points))
+
+
+def bar_heights(counts: Sequence[int], least_ceiling: int = 1) -> list[int]:
+    """Heights for `common/bars.html`, scaled to the highest count. A count above zero always shows."""
+    ceiling = max(*counts, least_ceiling)
+    return [max(round(100 * count / ceiling), LEAST_BAR_HEIGHT) if count else 0 for count in counts]
 
 
 def segments(shares: Iterable[float]) -> list[tuple[float, float]]:
@@ -70,8 +83,3 @@ def segments(shares: Iterable[float]) -> list[tuple[float, float]]:
         found.append((round(100 * left, 2), round(100 * share, 2)))
         left += share
     return found
-
-
-def _run(columns: list[Column]) -> Run:
-    line = " ".join(f"{column.x},{column.y}" for column in columns)
-    return Run(line, f"{columns[0].x},100 {line} {columns[-1].x},100")

@@ -1,18 +1,21 @@
-"""The stretch of days that the Overview covers, and the equal steps that its charts cut it into."""
+"""The stretch of days that a page covers, and the equal steps that its charts cut it into."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
+
+from django.db.models import Case, Q, Value, When
+
+from feedback.days import DAY, on_days, start_of
 
 ALL = "all"
 PERIODS = {"30": "30 days", "90": "90 days", "365": "12 months", ALL: "All time"}
 ENOUGH_MARKERS = 500  # For a chart that shows a trend rather than noise.
 MOST_STEPS = 20
-DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
 class Days:
-    """Both ends count."""
+    """A range of days that includes both ends."""
 
     first: date
     last: date
@@ -51,12 +54,12 @@ class Period:
 
 
 def period_for(key: str, history: History | None, today: date) -> Period:
-    """An unknown key means the default."""
+    """The period that a key of PERIODS names. An unknown key means the default."""
     if key not in PERIODS:
         key = _default_key(history, today)
     if key == ALL:
-        return _all_time(Days(history.first, history.last) if history else Days(today, today))
-    days = _last_days(key, today)
+        return period_over(Days(history.first, history.last) if history else Days(today, today))
+    days = last_days(int(key), today)
     if key == "365":
         return Period(key, days, _by_months(days, 1), "month")
     if key == "90":
@@ -64,8 +67,20 @@ def period_for(key: str, history: History | None, today: date) -> Period:
     return Period(key, days, _by_days(days, 3), "three days")
 
 
-def _last_days(key: str, today: date) -> Days:
-    return Days(today - (int(key) - 1) * DAY, today)
+def last_days(count: int, today: date) -> Days:
+    """So many whole days, of which today is the last."""
+    return Days(today - (count - 1) * DAY, today)
+
+
+def within(column: str, days: Days | None) -> Q:
+    return on_days(column, days.first, days.last) if days else Q()
+
+
+def step_index(column: str, period: Period) -> Case:
+    """The index of the step that a row falls in. It compares moments, since SQLite calls Python to truncate a date."""
+    ends = [start_of(step.days.last + DAY) for step in period.steps[:-1]]
+    cases = [When(**{f"{column}__lt": end}, then=index) for index, end in enumerate(ends)]
+    return Case(*cases, default=Value(len(ends)))
 
 
 def _default_key(history: History | None, today: date) -> str:
@@ -74,12 +89,13 @@ def _default_key(history: History | None, today: date) -> str:
         return "90"
     for key in ("90", "365"):
         is_recent = (today - history.last).days <= int(key) // 3
-        if is_recent and history.enough_since >= _last_days(key, today).first:
+        if is_recent and history.enough_since >= last_days(int(key), today).first:
             return key
     return ALL
 
 
-def _all_time(days: Days) -> Period:
+def period_over(days: Days) -> Period:
+    """Cuts the days into weeks, months, quarters or years, whichever fit a chart."""
     if (days.last - days.first).days < 7 * MOST_STEPS:
         return Period(ALL, None, _by_days(days, 7), "week")
     for months, unit in ((1, "month"), (3, "quarter"), (12, "year")):
@@ -90,7 +106,7 @@ def _all_time(days: Days) -> Period:
 
 
 def _by_days(days: Days, length: int) -> tuple[Step, ...]:
-    """Counted back from the last day, so that the latest step is whole."""
+    """Cuts the days into steps, counting back from the last so that the latest step is whole."""
     steps = []
     for back in range(0, (days.last - days.first).days + 1, length):
         last = days.last - back * DAY
@@ -105,7 +121,7 @@ def _by_months(days: Days, length: int) -> tuple[Step, ...]:
     while first <= days.last:
         year, month = divmod(((first.year * 12 + first.month - 1) // length + 1) * length, 12)
         following = date(year, month + 1, 1)
-        label = f"{first:%b %Y}" if length < 12 else str(first.year)
+        label = {1: f"{first:%b %Y}", 3: f"Q{(first.month + 2) // 3} {first.year}"}.get(length, str(first.year))
         steps.append(Step(Days(first, min(following - DAY, days.last)), label))
         first = following
     return tuple(steps)

@@ -16,7 +16,6 @@ from feedback import wording
 from feedback.models import Marker
 from feedback.text.cleaning import clean, excerpt
 from knowledgesite.web.common.access import selected_repository
-from knowledgesite.web.common.icons import ICONS
 from knowledgesite.web.common.markdown import diff_html, markdown_html, with_code_spans
 
 register = template.Library()
@@ -28,6 +27,36 @@ register.filter("excerpt", excerpt)
 EXCERPT_CHARACTERS = 520
 HUNK_LINES = 4
 MOST_CHANGE_LINES = 8
+# Line icons on a 16-point grid, as SVG path data.
+ICONS = {
+    "overview": "M2 2.5h5v5H2zM9 2.5h5v3H9zM9 7.5h5v6H9zM2 9.5h5v4H2z",
+    "inbox": "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 2h3l1-2H14",
+    "promotions": "M8 14.25a6.25 6.25 0 100-12.5 6.25 6.25 0 000 12.5zM8 11V5M5.5 7.5L8 5l2.5 2.5",
+    "rules": "M4 1.75h5.5L13 5v9.25H4zM9 2v3.5h3.75M6 10l1.5 1.5L11 8",
+    "library": "M8 4C6.5 2.7 4 2.5 2 2.75v10C4 12.5 6.5 12.7 8 14c1.5-1.3 4-1.5 6-1.25v-10C12 2.5 9.5 2.7 8 4v10",
+    "outcomes": "M2.5 13.5h11M4.5 11V8M8 11V3.5M11.5 11V6",
+    "feedback": "M2 3h12v8H7.5L4.5 13.75V11H2z",
+    "repositories": "M3 12.5v-9A1.5 1.5 0 014.5 2H13v9H4.5a1.5 1.5 0 000 3H13v-3",
+    "people": "M6 7.5a2.5 2.5 0 100-5 2.5 2.5 0 000 5zM1.5 13.5a4.5 4.5 0 019 0"
+    "M10.5 2.8a2.5 2.5 0 010 4.4M12.5 9.8a4.5 4.5 0 012 3.7",
+    "check": "M3 8.5l3.25 3.25L13 4.5",
+    "cross": "M4 4l8 8M12 4l-8 8",
+    "alert": "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01",
+    "info": "M8 14.25a6.25 6.25 0 100-12.5 6.25 6.25 0 000 12.5zM8 7.5V11M8 5.25v.01",
+    "question": "M8 14.25a6.25 6.25 0 100-12.5 6.25 6.25 0 000 12.5zM6.25 6.5A1.75 1.75 0 118 8.25V9M8 11.25v.01",
+    "clock": "M8 14.25a6.25 6.25 0 100-12.5 6.25 6.25 0 000 12.5zM8 4.5V8l2.5 1.5",
+    "search": "M7 11.75a4.75 4.75 0 100-9.5 4.75 4.75 0 000 9.5zM10.5 10.5L14 14",
+    "plus": "M8 3v10M3 8h10",
+    "external": "M7 3H3v10h10V9M9.5 2.5h4v4M13.5 2.5L8 8",
+    "upload": "M8 10.5v-8M5 5.5l3-3 3 3M2.5 10.5v3h11v-3",
+    "download": "M8 2.5v8M5 7.5l3 3 3-3M2.5 10.5v3h11v-3",
+    "link": "M6.5 9.5l3-3M7.5 4.5l1-1a2.83 2.83 0 014 4l-1 1M8.5 11.5l-1 1a2.83 2.83 0 01-4-4l1-1",
+    "flask": "M6 2h4M6.5 2v4.5L3 13.5h10L9.5 6.5V2M4.75 10h6.5",
+    "revert": "M5.5 3L2.5 6l3 3M2.5 6H10a3.5 3.5 0 010 7H7",
+    "refresh": "M13.5 8a5.5 5.5 0 11-1.7-4M13.5 2v3.5H10",
+    "left": "M10 3L5 8l5 5",
+    "right": "M6 3l5 5-5 5",
+}
 
 
 @register.filter

@@ -1,6 +1,5 @@
 """The filters that the Outcomes page and its exports read from the URL."""
 
-from datetime import UTC, timedelta
 from typing import Any
 
 from django import forms
@@ -9,9 +8,11 @@ from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from feedback.categories import CATEGORIES, NONE
+from feedback.days import on_days
 from feedback.models.outcomes import CATEGORY_BITS, LABELS, Outcome, OutcomeKind, RevertStatus
 from feedback.outcomes.agents import AGENTS
 from knowledgesite.web.common.forms import DayFilter
+from knowledgesite.web.common.periods import last_days, within
 
 UNKNOWN = "unknown"
 UNKNOWN_AREA = "//"  # No folder can be called this.
@@ -45,15 +46,11 @@ class OutcomeFilters(forms.Form):
         self.fields["days"].widget.choices = [("", "All history"), *((days, f"Last {days:,} days") for days in periods)]
 
     def narrow(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
-        """By everything but how the PRs ended, which is what the figures are about."""
+        """Applies every filter but how the PRs ended, which is what the figures are about."""
         wanted = self.wanted
+        outcomes = outcomes.filter(on_days("dated_at", wanted.get("since"), wanted.get("until")))
         if "days" in wanted:
-            start = timezone.now() - timedelta(days=wanted["days"])
-            outcomes = outcomes.filter(day__gte=start.astimezone(UTC).date(), dated_at__gte=start)
-        if "since" in wanted:
-            outcomes = outcomes.filter(day__gte=wanted["since"])
-        if "until" in wanted:
-            outcomes = outcomes.filter(day__lte=wanted["until"])
+            outcomes = outcomes.filter(within("dated_at", last_days(wanted["days"], timezone.localdate())))
         for name, unknown in (("agent", UNKNOWN), ("area", UNKNOWN_AREA)):
             if name in wanted:
                 outcomes = outcomes.filter(**{name: "" if wanted[name] == unknown else wanted[name]})
@@ -64,7 +61,7 @@ class OutcomeFilters(forms.Form):
         return outcomes
 
     def select(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
-        """By every filter."""
+        """Applies every filter."""
         outcomes = self.narrow(outcomes)
         if self.wanted.get("outcome") == ENDED:
             outcomes = outcomes.exclude(outcome=OutcomeKind.OPEN)

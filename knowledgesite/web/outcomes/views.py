@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
@@ -17,10 +17,12 @@ from feedback.categories import CATEGORIES, NONE
 from feedback.models import Marker
 from feedback.models.outcomes import LABELS, Outcome, OutcomeKind, OutcomeState, RevertStatus, categories_in
 from feedback.outcomes.exports import as_csv, as_json_lines
-from feedback.outcomes.figures import Mix, Period, periods_of
+from feedback.outcomes.figures import Mix
 from feedback.outcomes.listing import outcome_rows
 from feedback.storage import batched
 from knowledgesite.web.common.access import Scope, scope_of
+from knowledgesite.web.common.paging import page_of
+from knowledgesite.web.common.periods import Days, period_over, step_index
 from knowledgesite.web.outcomes.chart import chart_of
 from knowledgesite.web.outcomes.filters import ENDED, UNKNOWN, UNKNOWN_AREA, OutcomeFilters
 
@@ -60,12 +62,9 @@ def outcomes(request: HttpRequest) -> HttpResponse:
     totals = _totals(narrowed)
     mix = totals.mix
     is_list = "outcome" in wanted or "revert" in wanted
-    paginator = Paginator(
-        filters.select(everything).order_by("-dated_at", "-pk").values_list("pk", flat=True), PER_PAGE
+    page = page_of(
+        request, filters.select(everything).order_by("-dated_at", "-pk").values_list("pk", flat=True), PER_PAGE
     )
-    if not is_list:
-        paginator.count = mix.total
-    page = paginator.get_page(request.GET.get("page"))
     has_figures = bool(mix.total) and not is_list
     latest = narrowed.exclude(revert_status="").filter(outcome=OutcomeKind.REVERTED).order_by("-reverted_at", "-pk")
     reverts = list(latest.values_list("pk", flat=True)[:LATEST_REVERTS]) if has_figures else []
@@ -130,7 +129,7 @@ def _totals(outcomes: QuerySet[Outcome]) -> Totals:
 
 
 def _rows(mixes: dict[str, Mix], parameter: str, unknown: str, links: Links) -> list[Row]:
-    """Largest first, and never by reward."""
+    """A table's rows, largest first. They are never ranked by reward."""
     names = sorted(mixes, key=lambda name: (not name, -mixes[name].total, name))
     return [Row(name or "Unknown", mixes[name], links.to(**{parameter: name or unknown}), not name) for name in names]
 
@@ -160,24 +159,21 @@ def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[Row]:
 
 
 def _over_time(outcomes: QuerySet[Outcome], links: Links) -> dict[str, Any]:
-    days = outcomes.values_list("day").annotate(**{kind: Count("day", filter=Q(outcome=kind)) for kind in LABELS})
-    periods = periods_of([(day, *count) for day, *counts in days for count in zip(LABELS, counts, strict=True)])
-
-    def link(period: Period) -> str:
-        since, until = links.filters.get("since", period.since), links.filters.get("until", period.until)
-        return links.to(since=max(since, period.since), until=min(until, period.until))
-
-    rows = [Row(period.label, period.mix, link(period)) for period in periods]
-    chart = chart_of(periods)
-    return {
-        "by_period": rows[::-1],
-        "chart": chart,
-        "columns": list(zip(chart.columns, rows, strict=True)) if chart else [],
-    }
+    span = outcomes.aggregate(first=Min("dated_at"), last=Max("dated_at"))
+    period = period_over(Days(timezone.localdate(span["first"]), timezone.localdate(span["last"])))
+    rows = []
+    for step in period.steps:
+        label = f"{step.label} {step.days.first.year}" if period.unit == "week" else step.label
+        rows.append(Row(label, Mix(), links.to(since=step.days.first, until=step.days.last)))
+    for index, outcome, count in _counted(outcomes.annotate(step=step_index("dated_at", period)), "step", "outcome"):
+        rows[index].mix.counts[outcome] += count
+    chart = chart_of([row.mix for row in rows])
+    columns = zip(chart.points, chart.stacks, rows, strict=True) if chart else ()
+    return {"by_period": rows[::-1], "chart": chart, "columns": [(*point, stack, row) for point, stack, row in columns]}
 
 
 def _tabs(mix: Mix, reverts: Counter[str], links: Links, wanted: dict[str, Any]) -> list[tuple[str, int, str, bool]]:
-    """Each with its label, count and address, and whether it is the one shown."""
+    """Each tab's label, count and address, and whether it is the one shown."""
     tabs = [("All", mix.total, links.to(), not wanted.keys() & {"outcome", "revert"})]
     if wanted.get("outcome") == ENDED:
         tabs.append(("Ended", mix.ended, links.to(outcome=ENDED), True))
@@ -214,7 +210,7 @@ def _cautions(scope: Scope) -> dict[str, Any]:
 
 
 def _details(ids: list[int]) -> dict[int, tuple[Outcome, list[Marker]]]:
-    """Each with what reviewers had said, if it was reverted."""
+    """The outcomes by id, each with what reviewers had said if it was reverted."""
     found = Outcome.objects.select_related("pull").prefetch_related("repository").in_bulk(ids)
     undone = [pk for pk, outcome in found.items() if outcome.revert_status]
     place = Window(RowNumber(), partition_by="comment__pull", order_by=["is_reply", "-confidence", "created_at", "key"])

@@ -1,16 +1,15 @@
 """What waits for a decision, and how far patterns get on their way to being rules."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet, Window
+from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 
 from feedback.models import Pattern
-from knowledgesite.web.overview.selection import Figure, Selection, within
+from knowledgesite.web.common.periods import within
+from knowledgesite.web.overview.selection import Figure, Selection
 from promotions.impact.statistics import Verdict
 from promotions.inbox import INBOX_VIEWS, folded, patterns_in
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
@@ -64,21 +63,16 @@ def active_patterns(selection: Selection) -> QuerySet[Pattern]:
 
 
 def for_listing(patterns: QuerySet[Pattern]) -> QuerySet[Pattern]:
-    return patterns.select_related("repository", "promotion").defer("meaning", "promotion__impact")
+    return patterns.prefetch_related("repository", "promotion")
 
 
 def waiting_of(selection: Selection) -> Waiting:
-    tabs = ages()
-    # Window counts, so that the Inbox's costly condition is worked out once.
-    counts = {key: Window(Count("pk", filter=condition)) for key, (_, condition) in tabs.items()}
-    longest = waiting_patterns(selection).values("pk", since=F("waiting_since"), **counts)[:MOST_WAITING]
-    rows: list[Mapping[str, Any]] = list(longest)
-    found = for_listing(Pattern.objects.all()).in_bulk([row["pk"] for row in rows])
-    by_age = _figures(selection, "waiting_patterns", tabs, {key: rows[0][key] if rows else 0 for key in tabs})
+    tabs, patterns = ages(), waiting_patterns(selection)
+    by_age = _figures(selection, "waiting_patterns", tabs, tab_counts(patterns, tabs))
     return Waiting(
         Figure(sum(figure.count for figure in by_age), selection.url("inbox")),
         by_age,
-        [(found[row["pk"]], row["since"]) for row in rows if row["pk"] in found],
+        [(each, each.opened_at or each.created_at) for each in for_listing(patterns)[:MOST_WAITING]],
     )
 
 

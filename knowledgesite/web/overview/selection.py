@@ -1,8 +1,6 @@
 """What the Overview was asked to show, and addresses that carry the same choice to other pages."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time
-from functools import cache
 from urllib.parse import urlencode
 
 from django.db.models import Q
@@ -12,7 +10,7 @@ from django.utils import timezone
 
 from feedback.models import Marker
 from knowledgesite.web.common.access import Scope, scope_of
-from knowledgesite.web.common.periods import ALL, DAY, ENOUGH_MARKERS, PERIODS, Days, History, Period, period_for
+from knowledgesite.web.common.periods import ALL, ENOUGH_MARKERS, PERIODS, Days, History, Period, period_for
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Selection:
         pairs |= query
         if days:
             pairs |= {"since": days.first.isoformat(), "until": days.last.isoformat()}
-        return _path(name) + (f"?{urlencode(pairs, safe='/')}" if pairs else "")
+        return reverse(name) + (f"?{urlencode(pairs, safe='/')}" if pairs else "")
 
 
 def selection_of(request: HttpRequest) -> Selection:
@@ -52,21 +50,6 @@ def selection_of(request: HttpRequest) -> Selection:
     key = request.GET.get("period", "")
     history = None if key in PERIODS and key != ALL else _history(scope)
     return Selection(scope, period_for(key, history, timezone.localdate()))
-
-
-def start_of(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day, time.min))
-
-
-def within(column: str, days: Days | None) -> Q:
-    if days is None:
-        return Q()
-    return Q(**{f"{column}__gte": start_of(days.first), f"{column}__lt": start_of(days.last + DAY)})
-
-
-@cache
-def _path(name: str) -> str:
-    return reverse(name)
 
 
 def _history(scope: Scope) -> History | None:

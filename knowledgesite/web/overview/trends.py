@@ -1,11 +1,64 @@
 """Feedback over time: how much of it repeats a known pattern, and what it is about."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from knowledgesite.web.common.periods import Days, Step
+from django.core.cache import cache
+from django.db.models import Count, Exists, OuterRef
+
+from feedback.days import start_of
+from feedback.digests import digest_of
+from feedback.models import Evidence, Marker, Repository
+from knowledgesite.web.common.periods import Days, Period, Step, step_index, within
 from knowledgesite.web.overview.selection import Figure, Selection
-from knowledgesite.web.overview.tallies import tallies_of
+
+KEPT_SECONDS = 3600
+
+
+@dataclass
+class Tally:
+    """Each count is of all markers, followed by those of them that are in a pattern."""
+
+    cells: list[tuple[int, str, int, int]] = field(default_factory=list)  # After the step's index and the category.
+    before: tuple[int, int] = (0, 0)  # In the period before.
+
+
+def tallies_of(repositories: list[Repository], period: Period) -> list[Tally]:
+    """Counts each repository's markers by step and category. That reads every marker, so the answer is cached."""
+    cut = digest_of(str(period.days), *(str(start_of(step.days.first)) for step in period.steps[1:]))[:16]
+    keys = {
+        each.pk: f"tally:{each.pk}:{each.created_at.timestamp()}:{each.revision}:{cut}"
+        for each in repositories
+        if _is_settled(each)
+    }
+    kept = cache.get_many(keys.values())
+    counted = _count([each.pk for each in repositories if keys.get(each.pk) not in kept], period)
+    cache.set_many({keys[pk]: tally for pk, tally in counted.items() if pk in keys}, KEPT_SECONDS)
+    return [*kept.values(), *counted.values()]
+
+
+def _is_settled(repository: Repository) -> bool:
+    """Until every stage has seen a revision, markers and evidence change without raising it."""
+    return hasattr(repository, "schedule") and repository.schedule.derived_revision == repository.revision
+
+
+def _count(repository_ids: list[int], period: Period) -> dict[int, Tally]:
+    tallies = {pk: Tally() for pk in repository_ids}
+    if not tallies:
+        return tallies
+    markers = Marker.objects.filter(repository__in=repository_ids)
+    counts = {
+        "total": Count("pk"),
+        "repeats": Count("pk", filter=Exists(Evidence.objects.filter(marker=OuterRef("pk")))),
+    }
+    stepped = markers.filter(within("created_at", period.days)).annotate(step=step_index("created_at", period))
+    for pk, step, category, total, repeats in stepped.values_list("repository", "step", "category").annotate(**counts):
+        tallies[pk].cells.append((step, category, total, repeats))
+    if period.days:
+        earlier = markers.filter(within("created_at", period.days.before))
+        for pk, total, repeats in earlier.values_list("repository").annotate(**counts):
+            tallies[pk].before = (total, repeats)
+    return tallies
 
 
 @dataclass(frozen=True)
@@ -35,7 +88,7 @@ class Trends:
 
     @property
     def change(self) -> int | None:
-        """Of the share that repeats, in percentage points."""
+        """How far the share that repeats has moved, in percentage points."""
         if not (self.before and self.before.all.count and self.now.all.count):
             return None
         return round(100 * self.now.repeated.share) - round(100 * self.before.repeated.share)

@@ -16,10 +16,8 @@ from knowledgesite.web.common.access import Scope, scope_of
 from knowledgesite.web.common.paging import page_of
 from knowledgesite.web.common.periods import PERIODS
 from knowledgesite.web.overview import patterns
-from knowledgesite.web.overview.decisions import decisions_of
 from knowledgesite.web.overview.freshness import alarms_of, freshness_of
-from knowledgesite.web.overview.outcomes import outcomes_of
-from knowledgesite.web.overview.rules import rules_of
+from knowledgesite.web.overview.panels import decisions_of, outcomes_of, rules_of
 from knowledgesite.web.overview.selection import Figure, Selection, selection_of
 from knowledgesite.web.overview.trends import Trends, trends_of
 
@@ -124,8 +122,8 @@ def _trend_charts(trends: Trends) -> dict[str, Any]:
     return {
         "trends": trends,
         "chart": chart,
-        "columns": list(zip(chart.columns, trends.points, strict=True)),
-        "categories": [(trend.figure, charts.bars_path(trend.counts)) for trend in trends.categories],
+        "columns": [(*place, point) for place, point in zip(chart.points, trends.points, strict=True)],
+        "categories": [(trend.figure, charts.bar_heights(trend.counts)) for trend in trends.categories],
     }
 
 

@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from feedback.models import Pattern
+from knowledgesite.web.common import charts
 from knowledgesite.web.common.markdown import diff_html
 from promotions.impact.statistics import Impact, Verdict
 from promotions.listing import wording_of
@@ -20,6 +21,9 @@ register.filter("wording", wording_of)
 register.filter("promotion", promotion_of)  # A template is slow to find that `pattern.promotion` is missing.
 
 TREND_BARS = 12
+LEAST_TREND_CEILING = 3  # In PRs, so that a single one does not fill the chart.
+LEAST_IMPACT_CEILING = 0.05
+IMPACT_BOTTOM, IMPACT_HEIGHT = 128, 110  # In pixels.
 TONES: dict[str, str] = {
     State.DISCUSSING: "info",
     State.APPROVED: "good",
@@ -66,8 +70,8 @@ def example(example: dict[str, str]) -> SafeString:
     return format_html('<figure class="hunk">{}</figure>', diff_html("\n".join(lines)))
 
 
-@register.simple_tag
-def trend(pattern: Pattern, until: datetime | None = None, months_per_bar: int = 2) -> SafeString:
+@register.inclusion_tag("patterns/parts/trend.html")
+def trend(pattern: Pattern, until: datetime | None = None, months_per_bar: int = 2) -> dict[str, Any]:
     """The PRs that drew the request, in equal periods up to the repository's latest activity."""
     end = until or timezone.now()
     bars = [0] * TREND_BARS
@@ -76,27 +80,14 @@ def trend(pattern: Pattern, until: datetime | None = None, months_per_bar: int =
         back = max((end.year - day.year) * 12 + end.month - day.month, 0) // months_per_bar
         if back < TREND_BARS:
             bars[-1 - back] += pulls
-    top = max(*bars, 3)
-    heights = [max(round(18 * pulls / top), 4) if pulls else 1 for pulls in bars]
-    rectangles = "".join(map(_trend_bar, range(TREND_BARS), heights))
     label = f"Asked for on {sum(bars)} PRs in the {TREND_BARS * months_per_bar} months to {end:%B %Y}"
-    return format_html(
-        '<svg class="trend" viewBox="0 0 70 18" role="img" aria-label="{0}"><title>{0}</title>{1}</svg>',
-        label,
-        SafeString(rectangles),
-    )
-
-
-def _trend_bar(index: int, height: int) -> str:
-    kind = "on" if height > 1 else "off"
-    return f'<rect x="{index * 6:d}" y="{18 - height:d}" width="4" height="{height:d}" rx="1" class="{kind}"/>'
+    return {"label": label, "heights": charts.bar_heights(bars, LEAST_TREND_CEILING)}
 
 
 @dataclass(frozen=True)
 class Bar:
-    x: float
+    column: charts.Column
     y: float
-    width: float
     height: float
     is_after: bool
     label: str
@@ -104,26 +95,17 @@ class Bar:
 
 @register.inclusion_tag("patterns/parts/impact_chart.html")
 def impact_chart(impact: Impact) -> dict[str, Any]:
-    left, right, top, bottom = 40, 600, 18, 128
+    """The share of PRs that drew the request, before and after landing. The impact must have buckets."""
     buckets = impact.buckets
-    ceiling = max([0.05, *(bucket.rate.share for bucket in buckets)])
-    step = (right - left) / max(len(buckets), 1)
+    ceiling = max(LEAST_IMPACT_CEILING, *(bucket.rate.share for bucket in buckets))
     bars = []
-    for index, bucket in enumerate(buckets):
-        height = max(round((bottom - top) * bucket.rate.share / ceiling, 1), 1)
-        label = f"{bucket.start:%d %b %Y} to {bucket.end:%d %b %Y}: {bucket.rate.count} of {bucket.rate.total} PRs"
-        bars.append(
-            Bar(
-                round(left + (index + 0.15) * step, 1),
-                bottom - height,
-                round(step * 0.7, 1),
-                height,
-                bucket.is_after,
-                label,
-            )
-        )
-    landing = round(left + step * sum(not bucket.is_after for bucket in buckets), 1)
-    return {"bars": bars, "ceiling": ceiling, "landing": landing, "buckets": buckets, "label_left": landing > 520}
+    for column, bucket in zip(charts.columns(len(buckets)), buckets, strict=True):
+        height = max(round(IMPACT_HEIGHT * bucket.rate.share / ceiling), 1)
+        first, last = timezone.localdate(bucket.start), timezone.localdate(bucket.end)
+        label = f"{first:%d %b %Y} to {last:%d %b %Y}: {bucket.rate.count} of {bucket.rate.total} PRs"
+        bars.append(Bar(column, IMPACT_BOTTOM - height, height, bucket.is_after, label))
+    landing = next((bar.column.left for bar in bars if bar.is_after), 100)
+    return {"bars": bars, "ceiling": ceiling, "landing": landing, "start": buckets[0].start, "end": buckets[-1].end}
 
 
 @register.filter
