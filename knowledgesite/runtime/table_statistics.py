@@ -1,16 +1,20 @@
-"""Keeps SQLite's planner informed of table sizes, as autovacuum does for PostgreSQL."""
+"""Keeps SQLite's planner informed of table sizes, as autovacuum does for PostgreSQL.
+
+`PRAGMA optimize` cannot replace this. It also records the size of a nearly empty table, and the planner then scans
+that table for every row of a large import.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
 
-# Below this every plan is quick. Statistics of small tables would also mislead the planner during a large import.
+# Below this every plan is quick.
 FEWEST_ROWS = 10_000
 
 
 def refresh_statistics() -> None:
-    """Only once a large table has doubled or halved since the last time."""
+    """Analyses the database if a large table has doubled or halved since the last time."""
     if connection.vendor != "sqlite":
         return
     with connection.cursor() as cursor:
@@ -25,7 +29,7 @@ def refresh_statistics() -> None:
 
 
 def refresh_after_migrations(plan: Sequence[Any] = (), **_: Any) -> None:
-    """A new index has no statistics, and the planner would prefer it to better ones that have."""
+    """Analyses the database again, since the planner would prefer a new index without statistics to better ones."""
     if plan and connection.vendor == "sqlite" and recorded_sizes():
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE")

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from benchmarks.library import measure_search
+from benchmarks.library import CASES, fill
 from feedback.actors import COMMAND_LINE
 from feedback.library import decisions
 from feedback.library.search import Filters, search
@@ -60,5 +60,6 @@ def test_search_sees_an_edit_at_once_and_stays_in_its_repository():
 
 
 def test_the_benchmark_times_searches_that_find_something():
-    timings = measure_search(Repository.objects.create(full_name="acme/bench"), 300)
-    assert all(each.results for each in timings if each.name in ("paraphrase", "accents", "no query"))
+    repository = Repository.objects.create(full_name="acme/bench")
+    fill(repository, 300)
+    assert all(search([repository], *CASES[name]) for name in ("paraphrase", "accents", "no query"))

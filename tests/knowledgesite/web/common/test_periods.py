@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowledgesite.web.common.charts import line_chart
-from knowledgesite.web.common.periods import MOST_STEPS, PERIODS, History, period_for
+from knowledgesite.web.common.periods import MOST_STEPS, PERIODS, Days, History, period_for, period_over
 
 TODAY = date(2026, 6, 15)
 
@@ -42,7 +42,13 @@ def test_steps_cover_every_day_once(key, today, length):
     assert len(days) <= MOST_STEPS + 1
 
 
+@pytest.mark.parametrize(("days", "label"), [(1, "18 Nov"), (365, "Nov 2020"), (1500, "Q4 2020"), (4000, "2020")])
+def test_steps_fit_the_span(days, label):
+    first = date(2020, 11, 18)
+    assert period_over(Days(first, first + timedelta(days))).steps[0].label == label
+
+
 def test_a_step_without_feedback_is_a_gap_in_the_line_and_not_a_zero():
     chart = line_chart([0.1, 0.3, None, 0.0])
     assert chart.ceiling == 0.4
-    assert [run.line for run in chart.runs] == ["12.5,75.0 37.5,25.0", "87.5,100.0"]
+    assert chart.runs == [[(12.5, 75), (37.5, 25)], [(87.5, 100)]]

@@ -3,7 +3,7 @@ import html
 import io
 import json
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.db import connection
@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from feedback.classify.service import classify_repository
 from feedback.collect import store
+from feedback.days import start_of
 from feedback.models import Repository, Role
 from feedback.outcomes.service import update_outcomes
 from feedback.records import CommentKind, PullState
@@ -98,6 +99,25 @@ def test_every_count_links_to_that_many_prs(client, repository, query):
     for address, count in counts:
         lines = exported(client, f"/outcomes.jsonl{html.unescape(address)}").splitlines()
         assert len(lines) == int(count), address
+
+
+@pytest.mark.parametrize(("zone", "day"), [("Pacific/Auckland", "2026-03-11"), ("America/Los_Angeles", "2026-03-10")])
+def test_a_day_is_that_of_the_installations_time_zone(client, repository, settings, zone, day):
+    settings.TIME_ZONE = zone
+    repository.outcomes.filter(number=2).update(dated_at=datetime(2026, 3, 10, 23, tzinfo=UTC))
+    repository.outcomes.filter(number=3).update(dated_at=datetime(2026, 3, 11, 1, tzinfo=UTC))
+    query = f"?since={day}&until={day}"
+    assert listed(client, query) == [2, 3]
+    assert [row.mix.total for row in client.get(f"/outcomes/{query}").context["by_period"]] == [2]
+
+
+def test_thirty_days_are_the_same_prs_as_on_the_overview(client, repository, settings):
+    settings.TIME_ZONE = "Pacific/Auckland"
+    start = start_of(timezone.localdate() - timedelta(days=29))
+    repository.outcomes.filter(number=2).update(dated_at=start)
+    repository.outcomes.filter(number=3).update(dated_at=start - timedelta(seconds=1))
+    assert listed(client, "?days=30") == [2, 50]
+    assert client.get("/?period=30").context["outcomes"].all.count == 2
 
 
 def test_the_figures(client, repository):
