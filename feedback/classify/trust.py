@@ -5,28 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from feedback.bots import REVIEW_BOTS
 from feedback.categories import CATEGORIES
 from feedback.records import WRITER_ASSOCIATIONS, Author, CommentRecord
 
 HUMAN = "human"
 
-# A provider is a vendor, so that two bots of one vendor never pass for a second opinion.
-_VENDORS = {
-    "chatgpt-codex-connector": "openai",
-    "claude": "anthropic",
-    "coderabbitai": "coderabbit",
-    "copilot": "github",
-    "copilot-pull-request-reviewer": "github",
-    "cubic-dev-ai": "cubic",
-    "cursor": "cursor",
-    "ellipsis-dev": "ellipsis",
-    "gemini-code-assist": "google",
-    "graphite-app": "graphite",
-    "greptile-apps": "greptile",
-    "qodo-code-review": "qodo",
-    "qodo-merge-pro": "qodo",
-    "sourcery-ai": "sourcery",
-}
 # Automation that runs under an ordinary account. "Talbot" is a person.
 _MACHINE_LOGIN = re.compile(r".*(?:[a-z]Bot|(?i:[-_](?:ro)?bot))|(?i:codecov(?:-\w+)?|coveralls|claassistant|bors)")
 
@@ -66,8 +50,8 @@ class Policy:
         """None for a bot that does not review, such as one that reports coverage."""
         login = author.login.lower()
         # Copilot's inline comments carry no "[bot]", so an export without user types shows it as a person.
-        if login in _VENDORS and (author.is_bot or login == "copilot"):
-            return _VENDORS[login]
+        if login in REVIEW_BOTS and (author.is_bot or login == "copilot"):
+            return REVIEW_BOTS[login]
         if author.handle.lower() in self._review_bot_handles or (author.is_bot and login in self._review_bot_handles):
             return login
         if author.is_bot:

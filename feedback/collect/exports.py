@@ -17,6 +17,7 @@ PIECE_CHARACTERS = 128_000  # A whole export can be one line.
 
 WRAPPER_KEYS = ("value", "items")  # PowerShell's ConvertTo-Json, and GitHub's search.
 SEPARATORS = "\ufeff\x1a\x1e"  # Joined files can have a byte-order mark or an end-of-file mark between lines.
+SCALARS = ("string", "number", "boolean")
 JSON_LINE = re.compile(r'\[*\{ *"')
 
 Json = dict[str, Any]
@@ -63,6 +64,7 @@ class _Parser:
         # Without `use_float`, a number of thousands of digits crashes the interpreter.
         self._coroutine = ijson.basic_parse_coro(self._events, multiple_values=True, use_float=True)
         self._builder: Any = None
+        self._is_in_wrapper = False
         self._line = self._record_line = self._depth = self._characters = 0
 
     def feed(self, line: int, piece: str) -> Iterator[tuple[int, Json]]:
@@ -98,10 +100,13 @@ class _Parser:
         for event, value in self._events:
             if self._builder is None:
                 if event != "start_map":
+                    if event in SCALARS and not self._is_in_wrapper:
+                        yield self._line, {}  # So that the caller names it among the records that it cannot use.
+                    self._is_in_wrapper &= event != "end_map"
                     continue
                 self._builder, self._record_line, self._depth = ijson.ObjectBuilder(), self._line, 0
             if event == "start_array" and self._is_at_wrapped_records():
-                self._builder = None
+                self._builder, self._is_in_wrapper = None, True
                 continue
             self._builder.event(event, value)
             self._depth += (event == "start_map") - (event == "end_map")

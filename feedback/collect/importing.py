@@ -1,10 +1,12 @@
 """Imports export files into the store, in two steps: read them all, then store what they held."""
 
 import pickle
+import re
 import sqlite3
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -12,14 +14,20 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from feedback.collect import store
-from feedback.collect.exports import UnreadableFile, read_objects
-from feedback.collect.rest_objects import BrokenRecord, Parsed, UnknownShape, parse_object
+from feedback.collect.exports import Json, UnreadableFile, read_objects
+from feedback.collect.nested_objects import split_object
+from feedback.collect.rest_objects import Parsed, SkippedRecord, parse_object
 from feedback.models import Repository
 from feedback.records import CommentKind, CommentRecord, CommitRecord, PullRecord, Record
 from feedback.storage import BATCH, storable
 from feedback.wording import count
 
-MAX_WARNINGS_PER_FILE = 20
+MAX_WARNINGS = 20  # About files, and again about records.
+BACKUP_EXTRAS = re.compile(
+    r"^(?:account|gists|starred)/|last_update$|^(?:repositories/)?(?:[^/]+/)??"
+    r"(?:repository|wiki|releases|labels|milestones|hooks|discussions|security-advisories)/(?!(?:pulls|issues)/)"
+    r"|(?:^|/)attachments/"
+)
 RECORD_NAMES = {PullRecord: "PR", CommentRecord: "comment", CommitRecord: "commit"}
 
 T = TypeVar("T")
@@ -29,7 +37,10 @@ OnProgress = Callable[[int], object]
 
 class NothingToImport(Exception):
     def __init__(self, warnings: list[str]) -> None:
-        super().__init__("Nothing could be read" + (f": {warnings[0]}" if warnings else ": the files hold no records."))
+        super().__init__(
+            "Nothing could be read"
+            + (f": {warnings[0]}" if warnings else ": the files hold no pull requests, comments on them or commits.")
+        )
         self.warnings = warnings
 
 
@@ -94,20 +105,17 @@ class History:
 
 def sources_in(paths: Iterable[Path]) -> Iterator[Source]:
     for path in paths:
-        files = sorted(_visible_files(path)) if path.is_dir() else [path]
+        files = _files_in(path) if path.is_dir() else [path]
         yield from (Source(str(file), partial(_open, file)) for file in files)
 
 
 def read_for(repository: Repository, sources: Iterable[Source], on_progress: OnProgress | None = None) -> History:
     """Reads the files. It stores nothing, so the repository need not be saved yet."""
-    history = History()
-    found = (
-        (file, parsed)
-        for file, source in enumerate(sources)
-        for parsed in _read_source(source, repository.names, history.warnings)
-    )
+    history, reader = History(), _Reader(repository.names)
+    found = ((file, parsed) for file, source in enumerate(sources) for parsed in reader.read(source))
     for file, parsed in _reporting(found, on_progress):
         history.add(file, parsed)
+    history.warnings = reader.warnings
     if dropped := history.drop_issue_comments(repository.pulls.values_list("number") if repository.pk else ()):
         history.warnings.append(f"Skipped {count(dropped, 'conversation comment')} on no known pull request.")
     history.drop_drafts()
@@ -141,40 +149,65 @@ def _reporting(items: Iterable[T], on_progress: OnProgress | None) -> Iterator[T
         yield item
 
 
-def _read_source(source: Source, names: set[str], all_warnings: list[str]) -> Iterator[Parsed]:
-    """Yields the file's records. Records that are skipped for the same cause share one warning."""
-    warnings: list[str] = []
-    skipped: Counter[str] = Counter()
-    first_lines: dict[str, int] = {}
-    try:
-        with source.open() as file:
-            for line, value in read_objects(file, warnings.append):
-                try:
-                    parsed = parse_object(value)
-                    if parsed.repository and parsed.repository.lower() not in names:
-                        raise UnknownShape(f"it belongs to another repository, {parsed.repository[:200]}")
+class _Reader:
+    """Reads files and collects their warnings. Records that are skipped for one cause share one warning."""
+
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+        self._file_warnings: list[str] = []
+        self._skipped: Counter[str] = Counter()
+        self._first_places: dict[str, str] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = self._file_warnings[:MAX_WARNINGS]
+        if unlisted := len(self._file_warnings) - len(warnings):
+            warnings.append(f"And {count(unlisted, 'more warning')} about files")
+        for cause, times in self._skipped.items():
+            others = f" (and {times - 1:,} more like it)" if times > 1 else ""
+            warnings.append(f"{self._first_places[cause]}: skipped a record because {cause}{others}")
+        return [storable(f"{warning}.") for warning in warnings]
+
+    def read(self, source: Source) -> Iterator[Parsed]:
+        def warn(warning: str) -> None:
+            self._file_warnings.append(f"{source.name}: {warning}")
+
+        try:
+            with source.open() as file:
+                for line, value in read_objects(file, warn):
+                    yield from self._parse(value, f"{source.name}: line {line}")
+        except UnreadableFile as error:
+            warn(f"skipped because {error}")
+        except OSError as error:
+            warn(f"cannot be read ({error.strerror})")
+
+    def _parse(self, value: Json, place: str) -> Iterator[Parsed]:
+        with self._noting_skips(place):
+            for part in split_object(value):
+                with self._noting_skips(place):
+                    parsed = parse_object(part)
+                    if parsed.repository and parsed.repository.lower() not in self._names:
+                        raise SkippedRecord(f"it belongs to another repository, {parsed.repository[:200]}")
                     yield parsed
-                except (BrokenRecord, UnknownShape) as error:
-                    is_listed = str(error) in skipped or len(skipped) < MAX_WARNINGS_PER_FILE
-                    cause = str(error) if is_listed else "of yet another fault"
-                    skipped[cause] += 1
-                    first_lines.setdefault(cause, line)
-    except UnreadableFile as error:
-        warnings.insert(0, f"skipped because {error}")
-    except OSError as error:
-        warnings.insert(0, f"cannot be read ({error.strerror})")
-    if len(warnings) > MAX_WARNINGS_PER_FILE:
-        warnings[MAX_WARNINGS_PER_FILE:] = [f"and {len(warnings) - MAX_WARNINGS_PER_FILE:,} more warnings"]
-    for cause, times in skipped.items():
-        others = f" (and {times - 1:,} more like it)" if times > 1 else ""
-        warnings.append(f"line {first_lines[cause]}: skipped a record because {cause}{others}")
-    all_warnings += [storable(f"{source.name}: {warning}.") for warning in warnings]
+
+    @contextmanager
+    def _noting_skips(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except SkippedRecord as error:
+            is_listed = str(error) in self._skipped or len(self._skipped) < MAX_WARNINGS
+            cause = str(error) if is_listed else "of yet another fault"
+            self._skipped[cause] += 1
+            self._first_places.setdefault(cause, place)
 
 
-def _visible_files(folder: Path) -> Iterator[Path]:
-    for file in folder.rglob("*"):
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts):
-            yield file
+def _files_in(folder: Path) -> list[Path]:
+    """Lists the visible files. Of a python-github-backup folder, it leaves out the parts that hold no review."""
+    paths = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    visible = sorted(path for path in paths if not any(part.startswith(".") for part in path.parts))
+    if any((folder / path).match("pulls/[0-9]*.json") for path in visible):
+        visible = [path for path in visible if not BACKUP_EXTRAS.search(path.as_posix())]
+    return [folder / path for path in visible]
 
 
 def _open(path: Path) -> BinaryIO:

@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
+
+from feedback.bots import COPILOT_AGENT, COPILOT_LOGINS, COPILOT_REVIEWER
 from feedback.records import (
     MAX_TEXT_CHARACTERS,
     Author,
@@ -13,14 +16,11 @@ from feedback.records import (
     CommitRecord,
     PullRecord,
     PullState,
-    Record,
 )
-
-Json = dict[str, Any]
 
 ADDRESS = re.compile(
     r"https?://[^/]+/(?:api/v3/)?(?:repos/)?(?P<repository>[^/]+/[^/]+)"
-    r"/(?P<section>pulls?|issues|commits?|git)/(?P<number>\d{1,9}(?=$|[/#?]))?"
+    r"/(?P<section>pulls?|issues|discussions|commits?|git)/(?P<number>\d{1,9}(?=$|[/#?]))?"
 )
 ADDRESS_KEYS = ("html_url", "pull_request_url", "issue_url", "url")
 ANCHORS = {
@@ -29,207 +29,235 @@ ANCHORS = {
     "issuecomment-": CommentKind.CONVERSATION,
 }
 ANCHOR = re.compile(rf"#({'|'.join(ANCHORS)})(\d{{1,18}})$")
-REVIEW_STATES = frozenset({"APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED", "PENDING"})
-MAX_NUMBER, MAX_ID = 2**31 - 1, 2**63 - 1
+SAFE_LINK = re.compile(r"https?://[\w.:/#?=&%~+-]{1,500}", re.ASCII)
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+# Our words for pydantic's errors, by the first word of their type.
+FAULTS = {
+    "string": "is not text",
+    "datetime": "is {found}, not a date such as 2026-01-31T09:00:00Z",
+    **dict.fromkeys(("int", "greater", "less"), "is not a whole number in range"),
+}
 
 
-class BrokenRecord(ValueError):
-    pass
+def _in_utc(moment: datetime) -> datetime:
+    if not 1900 < moment.year < 2200:
+        raise ValueError(f"the year {moment.year} is out of range")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-class UnknownShape(ValueError):
-    pass
+Time = Annotated[datetime, AfterValidator(_in_utc)]
+Number = Annotated[int, Field(ge=0, lt=2**31)]
+Id = Annotated[int, Field(ge=0, lt=2**63)]
+Name = Annotated[str, AfterValidator(lambda text: text[:200])]
+Sha = Annotated[str, AfterValidator(lambda text: text[:64].lower())]
+Link = Annotated[str, AfterValidator(lambda text: text if SAFE_LINK.fullmatch(text) else "")]
+ReviewState = Literal["", "APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED", "PENDING"]
+
+
+class SkippedRecord(ValueError):
+    """The message completes "skipped because …"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
-    record: Record | None  # None for what belongs to a plain issue, which holds no review.
+    record: PullRecord | CommentRecord | CommitRecord | None  # None for what belongs to an issue or a discussion.
     repository: str  # Empty when the object does not say.
     may_be_on_an_issue: bool = False
 
 
-def parse_object(value: Json) -> Parsed:
-    repository = _repository(value)
-    html_address = ADDRESS.match(_text(value, "html_url"))
-    on_an_issue = bool(html_address and html_address["section"] == "issues")
+class _Object(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, value: Any) -> Any:
+        """A null or an empty text counts as left out."""
+        return {key: each for key, each in value.items() if each not in (None, "")} if isinstance(value, dict) else {}
+
+
+class _Part(_Object):
+    """Any small object within another: a branch, a label, a parent commit, a signature."""
+
+    name: str = ""
+    ref: str = ""
+    sha: Sha = ""
+    filename: str = ""
+    date: Time | None = None
+    merged_at: Time | None = None
+
+
+class _User(_Object):
+    id: Id | None = None
+    login: Name = ""
+    type: str = ""
+
+
+class _Authored(_Object):
+    user: _User = _User()
+    author_association: Annotated[str, Field(max_length=40)] = ""
+    body: str = ""
+    html_url: Link = ""
+    node_id: Name = ""
+    created_at: Time | None = None
+    updated_at: Time | None = None
+
+    def shared_fields(self, *, is_reviewing: bool = False) -> dict[str, Any]:
+        if len(self.body) > MAX_TEXT_CHARACTERS:
+            raise SkippedRecord(f"its `body` is longer than {MAX_TEXT_CHARACTERS:,} characters")
+        login = self.user.login
+        if login == "Copilot":  # REST gives two accounts this login. Without an id, what it does tells which it is.
+            login = COPILOT_LOGINS.get(self.user.id or 0, COPILOT_REVIEWER if is_reviewing else COPILOT_AGENT)
+        author = Author.of(login, is_bot=self.user.type == "Bot", association=self.author_association.upper())
+        return {"author": author, "body": self.body, "url": self.html_url, "node_id": self.node_id}
+
+
+class _Comment(_Authored):
+    id: Id
+    pull_number: Number | None = None  # Set where the comment was found within its PR.
+    state: Annotated[ReviewState, BeforeValidator(lambda state: str(state).upper())] = ""
+    submitted_at: Time | None = None
+    path: str = ""
+    diff_hunk: str = ""
+    line: Number | None = None
+    start_line: Number | None = None
+    original_line: Number | None = None
+    original_start_line: Number | None = None
+    in_reply_to_id: Id | None = None
+    pull_request_review_id: Id | None = None
+    minimized: Any = None
+
+    def to_record(self, kind: CommentKind, number: int | None, *, says_body: bool) -> CommentRecord:
+        if number is None:
+            raise SkippedRecord("it does not say which pull request it is on")
+        created_at = self.submitted_at or self.created_at or self.updated_at
+        if created_at is None and self.state != "PENDING":
+            raise SkippedRecord("it has no date")
+        return CommentRecord(
+            **self.shared_fields(is_reviewing=kind != CommentKind.CONVERSATION and not self.in_reply_to_id),
+            kind=kind,
+            github_id=self.id,
+            number=number,
+            created_at=created_at or NEVER,
+            updated_at=self.updated_at or created_at or NEVER,
+            seen_at=created_at if says_body and not self.updated_at else None,
+            path=self.path,
+            # The diff hunk ends on the line as it was when the comment was written.
+            line=self.original_line or self.line,
+            start_line=self.original_start_line if self.original_line else self.start_line,
+            diff_hunk=self.diff_hunk,
+            reply_to_id=self.in_reply_to_id,
+            review_id=self.pull_request_review_id,
+            review_state=self.state if kind == CommentKind.REVIEW else "",
+            is_pending=self.state == "PENDING",
+            is_minimized=bool(self.minimized),
+        )
+
+
+class _Pull(_Authored):
+    number: Annotated[Number, Field(gt=0)]
+    title: str = ""
+    state: Annotated[str, AfterValidator(str.lower)] = ""
+    draft: bool = False
+    merged: bool = False
+    closed_at: Time | None = None
+    merged_at: Time | None = None
+    merge_commit_sha: Sha = ""
+    pull_request: _Part = _Part()  # Where the list of issues gives the merge.
+    head: _Part = _Part()
+    base: _Part = _Part()
+    labels: list[_Part] = []
+    files: list[_Part] = []
+    commits: Number | None = None
+    changed_files: Number | None = None
+
+    def to_record(self) -> PullRecord:
+        merged_at = self.merged_at or self.pull_request.merged_at
+        closed_at = self.closed_at or merged_at
+        created_at = self.created_at or closed_at or self.updated_at
+        if created_at is None:
+            raise SkippedRecord("it has no date")
+        is_merged = merged_at or self.merged or self.state == "merged"
+        is_closed = self.state == "closed" or (closed_at and not self.state)
+        return PullRecord(
+            **self.shared_fields(),
+            number=self.number,
+            title=self.title,
+            state=PullState.MERGED if is_merged else PullState.CLOSED if is_closed else PullState.OPEN,
+            created_at=created_at,
+            updated_at=self.updated_at or closed_at or created_at,
+            is_draft=self.draft,
+            closed_at=closed_at,
+            merged_at=merged_at,
+            merge_commit_sha=self.merge_commit_sha if is_merged else "",  # Otherwise it is only GitHub's trial merge.
+            head_sha=self.head.sha,
+            head_ref=self.head.ref,
+            base_ref=self.base.ref,
+            labels=tuple(label.name for label in self.labels if label.name),
+            paths=tuple(file.filename for file in self.files if file.filename),
+            commit_count=self.commits,
+            changed_files=self.changed_files,
+        )
+
+
+class _GitCommit(_Object):
+    message: str = ""
+    author: _Part = _Part()
+    committer: _Part = _Part()
+
+
+class _Commit(_Object):
+    sha: Annotated[str, Field(pattern="^[0-9a-fA-F]{7,64}$")]
+    commit: _GitCommit
+    parents: list[_Part] = []
+    html_url: Link = ""
+
+    def to_record(self) -> CommitRecord:
+        date = self.commit.committer.date or self.commit.author.date
+        if date is None:
+            raise SkippedRecord("it has no date")
+        parents = tuple(parent.sha for parent in self.parents)
+        return CommitRecord(self.sha.lower(), self.commit.message, date, parents, self.html_url)
+
+
+def parse_object(value: dict[str, Any]) -> Parsed:
+    """Raises `SkippedRecord` for an object of another kind, or one with a bad field."""
+    try:
+        return _parse(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = FAULTS.get(first["type"].partition("_")[0], "is refused ({message})")
+        cause = fault.format(found=repr(first["input"])[:40], message=first["msg"])
+        raise SkippedRecord(f"its `{'.'.join(map(str, first['loc']))}` {cause}") from None
+
+
+def _parse(value: dict[str, Any]) -> Parsed:
+    page, *others = (ADDRESS.match(str(value.get(key))) for key in ADDRESS_KEYS)
+    addresses = [address for address in (page, *others) if address]
+    repository = addresses[0]["repository"] if addresses else ""
+    match value:
+        case {"base": {"repo": {"full_name": str(name)}}} if not repository:
+            repository = name
+    if page and page["section"] in ("issues", "discussions"):
+        return Parsed(None, repository)
     if "sha" in value and isinstance(value.get("commit"), dict):
-        return Parsed(_commit(value), repository)
-    if kind := _comment_kind(value):
-        if on_an_issue:
-            return Parsed(None, repository)
-        return Parsed(_comment(value, kind), repository, kind == CommentKind.CONVERSATION and not html_address)
-    if "number" in value and (html_address or value.keys() & {"head", "base", "merged_at", "pull_request", "user"}):
-        is_issue = on_an_issue or (not html_address and "repository_url" in value and "pull_request" not in value)
-        return Parsed(None if is_issue else _pull(value), repository)
-    if isinstance(value.get("message"), str) and value.keys() & {"documentation_url", "status"}:
-        raise UnknownShape(f"it is an error from GitHub: {value['message'][:200]}")
-    if value.keys() & {"createdAt", "headRefName", "author"}:
-        raise UnknownShape("it looks like the output of `gh pr list --json`; export with `gh api` instead")
-    raise UnknownShape("it is not a pull request, review, comment or commit from GitHub's REST API")
+        return Parsed(_Commit.model_validate(value).to_record(), repository)
+    anchor = ANCHOR.search(str(value.get("html_url")))
+    if "number" not in value and (kind := ANCHORS[anchor[1]] if anchor else _comment_kind(value)):
+        comment = _Comment.model_validate(value | {"id": value.get("id") or (anchor and anchor[2])})
+        number = next((int(address["number"]) for address in addresses if address["number"]), comment.pull_number)
+        record = comment.to_record(kind, number, says_body="body" in value)
+        return Parsed(record, repository, kind == CommentKind.CONVERSATION and not (page or anchor))
+    if "number" in value and (page or value.keys() & {"head", "base", "merged_at", "pull_request", "user"}):
+        is_issue = not page and "repository_url" in value and "pull_request" not in value
+        return Parsed(None if is_issue else _Pull.model_validate(value).to_record(), repository)
+    if "message" in value and value.keys() & {"documentation_url", "status"}:
+        raise SkippedRecord(f"it is an error from GitHub: {str(value['message'])[:200]}")
+    raise SkippedRecord("it is not a pull request, review, comment or commit from GitHub")
 
 
-def _repository(value: Json) -> str:
-    addresses = (ADDRESS.match(_text(value, key)) for key in ADDRESS_KEYS)
-    named = next((address["repository"] for address in addresses if address), "")
-    return named or _text(_object(_object(value, "base"), "repo"), "full_name")
-
-
-def _comment_kind(value: Json) -> CommentKind | None:
-    if "number" in value:
-        return None
-    if anchor := ANCHOR.search(_text(value, "html_url")):
-        return ANCHORS[anchor[1]]
+def _comment_kind(value: dict[str, Any]) -> CommentKind | None:
     if value.keys() & {"diff_hunk", "pull_request_review_id", "in_reply_to_id"}:
         return CommentKind.INLINE
-    if "submitted_at" in value or _text(value, "state").upper() in REVIEW_STATES:
+    if "submitted_at" in value or (value.get("state") and "pull_request_url" in value):
         return CommentKind.REVIEW
     if "pull_request_url" in value:
         return CommentKind.INLINE
     return CommentKind.CONVERSATION if "issue_url" in value else None
-
-
-def _comment(value: Json, kind: CommentKind) -> CommentRecord:
-    anchor = ANCHOR.search(_text(value, "html_url"))
-    github_id = _integer(value, "id", MAX_ID) or (int(anchor[2]) if anchor else None)
-    if github_id is None:
-        raise BrokenRecord("it has no id")
-    addresses = (ADDRESS.match(_text(value, key)) for key in ADDRESS_KEYS)
-    number = next((int(address["number"]) for address in addresses if address and address["number"]), None)
-    if number is None:
-        raise BrokenRecord(f"comment {github_id} does not say which pull request it is on")
-    state = _text(value, "state").upper() if kind == CommentKind.REVIEW else ""
-    if state and state not in REVIEW_STATES:
-        raise BrokenRecord(f"review {github_id} has the unknown state {state[:40]!r}")
-    created_at = _time(value, "submitted_at") or _time(value, "created_at") or _time(value, "updated_at")
-    if created_at is None and state != "PENDING":
-        raise BrokenRecord(f"comment {github_id} has no date")
-    # The diff hunk ends on the line as it was when the comment was written.
-    line_keys = ("original_line", "original_start_line") if value.get("original_line") else ("line", "start_line")
-    return CommentRecord(
-        kind=kind,
-        github_id=github_id,
-        number=number,
-        author=_author(value),
-        body=_text(value, "body"),
-        created_at=created_at or NEVER,
-        updated_at=_time(value, "updated_at") or created_at or NEVER,
-        url=_link(value),
-        node_id=_text(value, "node_id")[:200],
-        path=_text(value, "path"),
-        line=_integer(value, line_keys[0]),
-        start_line=_integer(value, line_keys[1]),
-        diff_hunk=_text(value, "diff_hunk"),
-        reply_to_id=_integer(value, "in_reply_to_id", MAX_ID),
-        review_id=_integer(value, "pull_request_review_id", MAX_ID),
-        review_state=state,
-        is_pending=state == "PENDING",
-        is_minimized=bool(value.get("minimized")),
-        seen_at=created_at if "body" in value and not value.get("updated_at") else None,
-    )
-
-
-def _pull(value: Json) -> PullRecord:
-    number = _integer(value, "number")
-    if not number:
-        raise BrokenRecord("a pull request has no number")
-    merged_at = _time(value, "merged_at") or _time(_object(value, "pull_request"), "merged_at")
-    closed_at = _time(value, "closed_at") or merged_at
-    created_at = _time(value, "created_at") or closed_at or _time(value, "updated_at")
-    if created_at is None:
-        raise BrokenRecord(f"pull request {number} has no date")
-    state_word = _text(value, "state").lower()
-    if merged_at or value.get("merged") is True or state_word == "merged":
-        state = PullState.MERGED
-    else:
-        state = PullState.CLOSED if state_word == "closed" or (closed_at and not state_word) else PullState.OPEN
-    labels = value.get("labels") if isinstance(value.get("labels"), list) else None
-    return PullRecord(
-        number=number,
-        title=_text(value, "title"),
-        author=_author(value),
-        state=state,
-        created_at=created_at,
-        updated_at=_time(value, "updated_at") or closed_at or created_at,
-        body=_text(value, "body"),
-        url=_link(value),
-        node_id=_text(value, "node_id")[:200],
-        is_draft=value.get("draft") is True,
-        closed_at=closed_at,
-        merged_at=merged_at,
-        # An unmerged PR's merge_commit_sha is only GitHub's trial merge.
-        merge_commit_sha=_text(value, "merge_commit_sha")[:64] if state == PullState.MERGED else "",
-        head_sha=_text(_object(value, "head"), "sha")[:64],
-        head_ref=_text(_object(value, "head"), "ref"),
-        base_ref=_text(_object(value, "base"), "ref"),
-        labels=tuple(_text(label, "name") for label in labels or () if isinstance(label, dict)),
-        commit_count=_integer(value, "commits"),
-        changed_files=_integer(value, "changed_files"),
-    )
-
-
-def _commit(value: Json) -> CommitRecord:
-    sha, details = _text(value, "sha").lower(), value["commit"]
-    if not re.fullmatch(r"[0-9a-f]{7,64}", sha):
-        raise BrokenRecord(f"{sha[:70]!r} is not a commit's SHA")
-    committed_at = _time(_object(details, "committer"), "date") or _time(_object(details, "author"), "date")
-    if committed_at is None:
-        raise BrokenRecord(f"commit {sha[:7]} has no date")
-    parents = value.get("parents") if isinstance(value.get("parents"), list) else None
-    return CommitRecord(
-        sha=sha,
-        message=_text(details, "message"),
-        committed_at=committed_at,
-        parents=tuple(_text(parent, "sha") for parent in parents or () if isinstance(parent, dict)),
-        url=_link(value),
-    )
-
-
-def _author(value: Json) -> Author:
-    user = _object(value, "user")
-    association = _text(value, "author_association").upper()[:40]
-    return Author.of(_text(user, "login")[:100], is_bot=user.get("type") == "Bot", association=association)
-
-
-def _link(value: Json) -> str:
-    """It will be shown as a link, so nothing but a plain web address passes."""
-    address = _text(value, "html_url")
-    return address if re.fullmatch(r"https?://[\w.:/#?=&%~+-]{1,500}", address, re.ASCII) else ""
-
-
-def _object(value: Json, key: str) -> Json:
-    found = value.get(key)
-    return found if isinstance(found, dict) else {}
-
-
-def _text(value: Json, key: str) -> str:
-    found = value.get(key)
-    if found is not None and not isinstance(found, str):
-        raise BrokenRecord(f"its `{key}` is not text")
-    if key == "body" and found and len(found) > MAX_TEXT_CHARACTERS:
-        raise BrokenRecord(f"its `body` is longer than {MAX_TEXT_CHARACTERS:,} characters")
-    return found or ""
-
-
-def _integer(value: Json, key: str, maximum: int = MAX_NUMBER) -> int | None:
-    found = value.get(key)
-    if found is None or found == "":
-        return None
-    # Tools that pass through tables write 12 as "12" or 12.0.
-    digits = re.fullmatch(r"(\d{1,19})(?:\.0)?", str(found).strip(), re.ASCII)
-    if not digits or int(digits[1]) > maximum:
-        raise BrokenRecord(f"its `{key}` is not a whole number in range")
-    return int(digits[1])
-
-
-def _time(value: Json, key: str) -> datetime | None:
-    text = _text(value, key).strip()
-    if not text:
-        return None
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise BrokenRecord(f"its `{key}` is {text[:40]!r}, not a date such as 2026-01-31T09:00:00Z") from None
-    if not 1900 < moment.year < 2200:
-        raise BrokenRecord(f"its `{key}` is in the year {moment.year}")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -23,9 +23,10 @@ from feedback.records import (
 )
 from feedback.storage import batched, storable
 
-# A file of REST objects cannot say these, so an import never resets what a sync found.
-ONLY_SYNC_KNOWS = frozenset(
+# Not every export can say these, so an import never resets them.
+NEVER_RESET = frozenset(
     {"commit_count", "changed_files", "paths", "editor_login", "editor_is_bot", "is_minimized", "is_resolved"}
+    | {"author_is_bot"}
 )
 REDACTION_WORDS = frozenset({"redacted", "removed", "deleted"})
 
@@ -242,7 +243,7 @@ def _words(text: str) -> set[str]:
 
 
 def _news_in(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:
-    """What a record from a file may change. No merge is undone: some shapes of a merged PR say only "closed"."""
+    """Picks what a record from a file may change. No merge is undone: some shapes of a merged PR say only "closed"."""
     news = {name: value for name, value in values.items() if _says_something(name, value)}
     if known_state == PullState.MERGED:
         del news["state"]
@@ -250,6 +251,7 @@ def _news_in(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:
 
 
 def _says_something(name: str, value: Any) -> bool:
-    if name in ONLY_SYNC_KNOWS:
+    """Whether a value from a file is more than a default. A reopened PR does lose its `closed_at`."""
+    if name in NEVER_RESET:
         return bool(value)
     return name == "closed_at" or value not in (None, "", "NONE", [])

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.configuration import FILE_NAME, ConfigurationError, read_settings_file
+from feedback.collect.settings_file import ConfigurationError, read_settings_file
+from feedback.configuration import FILE_NAME
 from feedback.github import Client, Forbidden, NotFound, Refused, TreeEntry, Unavailable
 from feedback.models import Repository, RepositoryFile, Tree
 from feedback.scheduling import poll_soon

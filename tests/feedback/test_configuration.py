@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from feedback.categories import CATEGORIES
 from feedback.collect.connect import connect
-from feedback.configuration import Configuration, ConfigurationError, effective_configuration, read_settings_file
+from feedback.collect.settings_file import ConfigurationError, read_settings_file
+from feedback.configuration import Configuration, effective_configuration
 from tests.builders import TRANSLATE, advance, ask_on_github
 
 DASHBOARD = Configuration(True, 5, CATEGORIES)

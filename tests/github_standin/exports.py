@@ -9,6 +9,8 @@ from .git import Commit
 from .model import IssueComment, PullRequest, PullRequestReview, PullRequestReviewComment
 
 ROLE_BY_ASSOCIATION = {"OWNER": "admin", "MEMBER": "write", "COLLABORATOR": "write"}
+# REST calls both of these "Copilot".
+COPILOT_ACCOUNTS = {175728472: "copilot-pull-request-reviewer[bot]", 198982749: "copilot-swe-agent[bot]"}
 LINE_FIELDS = ("line", "original_line", "start_line", "original_start_line", "commit_id")
 
 
@@ -48,7 +50,8 @@ def _author(repository, row):
     account = row.get("user")
     if not account:
         return None
-    user = repository.world.user(account["login"], **{key: account[key] for key in ("id", "type") if key in account})
+    login = COPILOT_ACCOUNTS.get(account.get("id"), account["login"])
+    user = repository.world.user(login, **{key: account[key] for key in ("id", "type") if key in account})
     role = ROLE_BY_ASSOCIATION.get(row.get("author_association"))
     if role and not repository.allows(user, role):
         repository.grant(user, role)

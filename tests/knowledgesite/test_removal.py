@@ -1,6 +1,5 @@
 import pytest
 from django.core.management import CommandError, call_command
-from django.urls import reverse
 
 from feedback.collect.connect import connect
 from feedback.models import Comment, Marker, Repository
@@ -28,8 +27,8 @@ def test_a_removed_repository_is_gone_at_once_and_its_name_is_free(admin_client,
     send_now(repository)
     tasks.advance_repository(repository.pk)
     assert (github.requests, Marker.objects.count()) == ([], 5)
-    for page in ("overview", "repositories", "inbox", "promotions", "feedback", "outcomes"):
-        assert "acme/app" not in admin_client.get(reverse(page)).text
+    for page in ("/", "/repositories/", "/inbox/", "/promotions/", "/feedback/", "/outcomes/"):
+        assert "acme/app" not in admin_client.get(page).text
     for address in (repository.get_absolute_url(), f"/patterns/{pattern.pk}/"):
         assert admin_client.get(address).status_code == 404
     with pytest.raises(CommandError, match="No pattern has the id"):

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.utils import timezone
 
+from feedback.collect.gaps import describe_gaps
 from feedback.collect.importing import NothingToImport, read_for, sources_in, store_history
 from feedback.models import Repository, parse_full_name
 from feedback.scheduling import lease
@@ -14,7 +15,7 @@ from knowledgesite.pipeline import Run
 
 
 class Command(base.Command):
-    help = "Imports GitHub's REST objects from files or folders, with no token, and runs the pipeline."
+    help = "Imports exports of GitHub's history from files or folders, with no token, and runs the pipeline."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("repository", metavar="OWNER/NAME")
@@ -41,6 +42,6 @@ class Command(base.Command):
                 names = [storable(path.resolve().name) for path in paths]
                 repository.uploads.create(file_names=names, summary=summary, finished_at=timezone.now())
                 Run(repository, schedule, report).advance(poll=False)
-        for warning in history.warnings:
+        for warning in (*history.warnings, *describe_gaps(repository)):
             self.warn(warning)
         self.stdout.write(f"{summary}\n{base.summary_of(repository)}")

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from feedback.actors import audit
 from feedback.collect import uploads
 from feedback.collect.connect import capabilities
+from feedback.collect.gaps import describe_gaps
 from feedback.models import DetectionState, PullRequest, Repository, Role
 from feedback.scheduling import poll_soon, run_soon
 from knowledgesite.removal import remove_repository
@@ -109,6 +110,7 @@ def _status(request: HttpRequest, repository: Repository) -> dict[str, Any]:
         "is_busy": is_busy(repository),
         "can_decide": repository.allows(request.user, Role.MAINTAINER),
         "can_manage": repository.allows(request.user, Role.ADMINISTRATOR),
+        "gaps": () if is_busy(repository) or repository.has_failed_upload else describe_gaps(repository),
         "capabilities": capabilities(repository.connection) if repository.is_connected else (),
         "totals": {name: getattr(repository, name).count() for name in ("pulls", "comments", "markers")},
         "counts": view_counts(patterns_in([repository])),

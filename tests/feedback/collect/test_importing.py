@@ -143,7 +143,8 @@ def test_a_record_with_a_bad_field_is_named(fields, cause):
         (b"PK\x03\x04....", "zip archive"),
         (b"\x1f\x8bnonsense", "gzip data is damaged"),
         ({"message": "Bad credentials", "status": "401"}, "an error from GitHub: Bad credentials"),
-        ([{"number": 1, "createdAt": "2026-01-01"}], "gh pr list"),
+        ([{"title": "Fix", "createdAt": "2026-01-01"}], "add `number,url,author`"),
+        ([1], "not a pull request"),
         ([{"name": "x"}], "not a pull request"),
         ([rest_pull(1, html_url="https://github.com/other/thing/pull/1")], "another repository, other/thing"),
     ],
@@ -314,11 +315,14 @@ json_values = st.recursive(
     max_leaves=5,
 )
 KEYS = [*rest_pull(1), *rest_comment(1), "sha", "commit", "head", "base", "line", "state", "parents", "issue_url"]
+KEYS += ["comment_data", "reviews", "comments", "author", "url", "mergeCommit", "files"]
 
 
 @settings(derandomize=True, deadline=None)
 @given(
-    st.sampled_from(OBJECTS), st.dictionaries(st.sampled_from(KEYS), json_values, max_size=3), st.binary(max_size=30)
+    st.sampled_from([*OBJECTS, {"number": 1, "reviews": [{"id": "PRR_x"}]}]),
+    st.dictionaries(st.sampled_from(KEYS), json_values, max_size=3),
+    st.binary(max_size=30),
 )
 def test_no_file_stops_the_others(start, fields, junk):
     history = read(json.dumps(start | fields).encode() + junk, [rest_comment(99)])
