@@ -31,6 +31,7 @@ from promotions.following.votes import read_votes
 from promotions.following.written import compare_with_files
 from promotions.impact.service import measure_rules
 from promotions.outbox import queue
+from promotions.outbox.duplicates import find_duplicates
 from promotions.rulefiles.service import refresh_files
 
 logger = logging.getLogger(__name__)
@@ -117,6 +118,7 @@ class Run:
         if repository.configuration.enabled:
             if repository.connection.synced_at:  # Before that, a discussion could be matched to half a pattern.
                 self._on_github(adopt_discussions)
+            self._on_github(find_duplicates)
             self._on_github(read_votes)
             if not self.errors:  # A discussion that could not be adopted must not be duplicated.
                 propose_open_patterns(repository)

@@ -23,8 +23,9 @@ GITHUB_API_URL = environment.url(
 )
 GITHUB_TIMEOUT_SECONDS: float = 30
 GITHUB_SECONDS_BETWEEN_WRITES: float = 1
-# How long GitHub's lists are given to show a write whose answer was lost, before it is looked for.
+# How long GitHub is given to finish storing a write whose answer was lost, before it may be sent again.
 OUTBOX_SETTLE_SECONDS: float = environment.whole_number("PRECEDENT_SETTLE_SECONDS", 60)
+BRANCH_PREFIX = environment.text("PRECEDENT_BRANCH_PREFIX", "precedent/")
 
 GITHUB_WEBHOOK_SECRET = environment.text("GITHUB_WEBHOOK_SECRET")
 METRICS_TOKEN = environment.text("PRECEDENT_METRICS_TOKEN")

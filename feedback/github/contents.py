@@ -1,4 +1,5 @@
 import base64
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from feedback.github import parsing
@@ -12,13 +13,15 @@ from feedback.github.wire import quoted_name, quoted_path
 from feedback.records import CommitRecord
 
 READ = Action("read files and commits", "Contents")
-CREATE_BRANCH = Action("create a branch", "Contents", is_write=True)
-COMMIT = Action("commit a file", "Contents", is_write=True)
 EMPTY_REPOSITORY = 409
 
 DEFAULT_BRANCH = """
 query DefaultBranch($owner: String!, $name: String!) {
   repository(owner: $owner, name: $name) { defaultBranchRef { name target { oid } } }
+}"""
+CREATE_COMMIT = """
+mutation CreateCommit($input: CreateCommitOnBranchInput!) {
+  createCommitOnBranch(input: $input) { commit { oid } }
 }"""
 BLAME = """
 query Blame($owner: String!, $name: String!, $head: GitObjectID!, $path: String!) {
@@ -81,17 +84,40 @@ class Contents:
 
     @well_formed()
     def create_branch(self, branch: str, commit_sha: str) -> None:
-        """Refused with status 422 when the branch exists."""
+        """Creates a branch. Raises `Refused` when it exists, or when a ruleset forbids its name."""
+        action = Action(f"create the branch {branch}", "Contents", is_write=True)
         fields = {"ref": f"refs/heads/{branch}", "sha": commit_sha}
-        parsing.identifier(self._transport.rest(CREATE_BRANCH, "POST", "/git/refs", fields)["object"]["sha"])
+        parsing.identifier(self._transport.rest(action, "POST", "/git/refs", fields)["object"]["sha"])
 
-    def put_file(self, path: str, content: bytes, *, branch: str, message: str, blob_sha: str | None = None) -> str:
-        """Returns the commit. `blob_sha` names the file being replaced; a stale one is refused with status 409."""
-        fields = {"message": message, "content": base64.b64encode(content).decode()}
-        return self._commit("PUT", path, branch, fields | ({"sha": blob_sha} if blob_sha else {}))
+    @well_formed()
+    def commit(self, changes: Mapping[str, bytes | None], *, branch: str, message: str, expected_head: str) -> str:
+        """Makes one commit, which GitHub signs, and returns its sha. A path whose content is None is deleted.
 
-    def delete_file(self, path: str, *, branch: str, message: str, blob_sha: str) -> str:
-        return self._commit("DELETE", path, branch, {"message": message, "sha": blob_sha})
+        Raises `Unavailable` if the branch is no longer at `expected_head`, so that the changes are planned anew.
+        """
+        for path in changes:
+            quoted_path(path)  # Refuses a path that leads out of its folder.
+        default = self.default_branch()
+        # GitHub may take these other spellings to mean the default branch.
+        if default is None or branch.strip().removeprefix("refs/").removeprefix("heads/") in ("", "HEAD", default.name):
+            raise Refused("Precedent never commits to the default branch. Use a pull request.")
+        headline, _, body = message.partition("\n")
+        fields = {
+            "branch": {"repositoryNameWithOwner": self._transport.full_name, "branchName": branch},
+            "expectedHeadOid": expected_head,
+            "message": {"headline": headline, "body": body.strip()},
+            "fileChanges": {
+                "additions": [
+                    {"path": path, "contents": base64.b64encode(content).decode()}
+                    for path, content in changes.items()
+                    if content is not None
+                ],
+                "deletions": [{"path": path} for path, content in changes.items() if content is None],
+            },
+        }
+        action = Action(f"commit to the branch {branch}", "Contents", is_write=True)
+        data = self._transport.graphql(action, CREATE_COMMIT, input=fields)
+        return parsing.identifier(data["createCommitOnBranch"]["commit"]["oid"])
 
     @well_formed()
     def blame(self, commit_sha: str, path: str) -> list[tuple[int, datetime]]:
@@ -114,16 +140,6 @@ class Contents:
         )
         head = data["repository"]["object"]
         return None if head is None else page_of(head["history"], parsing.commit)
-
-    @well_formed()
-    def _commit(self, verb: str, path: str, branch: str, fields: Json) -> str:
-        route = f"/contents/{quoted_path(path)}"
-        default = parsing.identifier(self._transport.rest(READ, "GET", "")["default_branch"])
-        # GitHub takes a missing branch, and may take these other spellings, to mean the default one.
-        if branch.strip().removeprefix("refs/").removeprefix("heads/") in ("", "HEAD", default):
-            raise Refused(f"Precedent never commits to the default branch, {default}. Use a pull request.")
-        answer = self._transport.rest(COMMIT, verb, route, fields | {"branch": branch})
-        return parsing.identifier(answer["commit"]["sha"])
 
 
 def default_branch_of(repository: Json) -> Branch | None:

@@ -3,11 +3,11 @@ from collections.abc import Collection, Iterator
 from feedback.github import parsing
 from feedback.github.errors import Refused, well_formed
 from feedback.github.failures import Action
-from feedback.github.fragments import PAGING, with_fragments
+from feedback.github.fragments import ITEM, PAGING
 from feedback.github.graph import Nested, by_number, every_item, every_node, page_of
-from feedback.github.results import Category, Conversation, Created, CreatedComment, Edit, Page, WholeDiscussion
+from feedback.github.results import Category, Conversation, Created, CreatedComment, Edit, Item, Page, WholeDiscussion
 from feedback.github.transport import Json, Transport
-from feedback.records import CommentRecord, DiscussionRecord
+from feedback.records import CommentRecord
 
 READ = Action("read discussions", "Discussions")
 CREATE = Action("create a discussion", "Discussions", is_write=True)
@@ -25,14 +25,14 @@ query Categories($owner: String!, $name: String!) {
     id hasDiscussionsEnabled discussionCategories(first: 100) { nodes { id name } }
   }
 }"""
-RECENT = with_fragments(f"""
+RECENT = f"""
 query RecentDiscussions($owner: String!, $name: String!, $after: String) {{
   repository(owner: $owner, name: $name) {{
     discussions(first: 50, after: $after, orderBy: {{field: CREATED_AT, direction: DESC}}) {{
-      {PAGING} nodes {{ ...Opening }}
+      {PAGING} nodes {{ {ITEM} }}
     }}
   }}
-}}""")
+}}"""
 CREATE_DISCUSSION = """
 mutation CreateDiscussion($input: CreateDiscussionInput!) {
   createDiscussion(input: $input) { discussion { id number url } }
@@ -57,7 +57,7 @@ class Discussions:
 
     @well_formed()
     def create(self, category: str, title: str, body: str) -> Created:
-        """`category` is a name, in any letter case."""
+        """Creates a discussion. `category` is a name, in any letter case."""
         repository = self._transport.graphql(READ, CATEGORIES, **self._transport.names)["repository"]
         if not repository["hasDiscussionsEnabled"]:
             raise Refused(switched_off_advice(self._transport.full_name), 410)
@@ -69,13 +69,13 @@ class Discussions:
         node = self._transport.graphql(CREATE, CREATE_DISCUSSION, input=fields)["createDiscussion"]["discussion"]
         return Created(int(node["number"]), node["url"], parsing.identifier(node["id"]))
 
-    def recent(self) -> Iterator[DiscussionRecord]:
-        """Open and closed, newest first. Pages are read as they are needed."""
+    def recent(self) -> Iterator[Item]:
+        """Lists open and closed discussions, newest first. Pages are read as they are needed."""
         return every_item(self._recent_page)
 
     @well_formed()
     def read(self, numbers: Collection[int]) -> dict[int, WholeDiscussion]:
-        """In one request, unless one of them has many comments or edits. Unknown numbers are absent."""
+        """Reads discussions with their comments and edits, mostly in one request. Unknown numbers are absent."""
         selection = f"...Talk stateReason userContentEdits(first: 20) {{ {PAGING} nodes {{ ...Revision }} }}"
         nodes = by_number(self._transport, READ, "WholeDiscussions", numbers, discussion=selection)
         return {int(node["number"]): self._whole(node) for node in nodes}
@@ -91,8 +91,8 @@ class Discussions:
         node = data["addDiscussionComment"]["comment"]
         return CreatedComment(node["url"], parsing.identifier(node["id"]))
 
-    def close(self, node_id: str) -> None:
-        self._change(CLOSE, discussionId=node_id, reason="RESOLVED")
+    def close(self, node_id: str, reason: str = "RESOLVED") -> None:
+        self._change(CLOSE, discussionId=node_id, reason=reason)
 
     def reopen(self, node_id: str) -> None:
         self._change(REOPEN, discussionId=node_id)
@@ -102,9 +102,9 @@ class Discussions:
         parsing.identifier(self._transport.graphql(CHANGE, mutation, input=fields)["changed"]["discussion"]["id"])
 
     @well_formed()
-    def _recent_page(self, cursor: str | None) -> Page[DiscussionRecord]:
+    def _recent_page(self, cursor: str | None) -> Page[Item]:
         data = self._transport.graphql(READ, RECENT, **self._transport.names, after=cursor)
-        return page_of(data["repository"]["discussions"], parsing.discussion)
+        return page_of(data["repository"]["discussions"], parsing.item)
 
     def _comments(self, node: Json) -> tuple[tuple[CommentRecord, ...], bool]:
         number = int(node["number"])

@@ -14,6 +14,7 @@ from feedback.github.errors import (
     RateLimited,
     Refused,
     Renamed,
+    Unavailable,
     unavailable,
 )
 
@@ -70,6 +71,11 @@ def from_graphql(error: Mapping[str, Any], headers: Mapping[str, str], action: A
     if not (action.is_write and len(error.get("path") or ()) > 1):
         if kind in ("RATE_LIMITED", "RATE_LIMIT") or _speaks_of_limit(reason):
             return _rate_limited(headers)
+        if kind == "STALE_DATA":
+            return Unavailable(f"The branch moved while Precedent tried to {action.words}. The edit is made again.")
+        # A ruleset's refusal comes under several types, and no other token would help.
+        if kind == "BRANCH_PROTECTION_RULE_VIOLATION" or "rule violation" in reason.lower():
+            return _refused(action, subject, reason, 409)
         if kind in ("FORBIDDEN", "INSUFFICIENT_SCOPES"):
             return _needs_sign_on(subject) if "SAML" in reason else forbidden(action, subject, reason)
         if kind == "NOT_FOUND":

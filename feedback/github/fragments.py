@@ -3,6 +3,7 @@
 import re
 
 PAGING = "totalCount pageInfo { hasNextPage endCursor }"
+ITEM = "__typename id number url title body createdAt updatedAt closed author { __typename login }"
 
 # First pages are sized so that 25 PRs cost about 9 points and few PRs need a second request.
 FRAGMENTS = {

@@ -68,18 +68,18 @@ def by_number(
     operation: str,
     numbers: Collection[int],
     *,
-    may_be_denied: str = "",
+    may_be_denied: Collection[str] = (),
     **selections: str,
 ) -> Iterator[Json]:
     """Asks each of the repository's fields in `selections` for each number, and yields the nodes that exist.
 
-    `may_be_denied` names a field to do without, should the credentials not be allowed to read it.
+    `may_be_denied` names fields to do without, should the credentials not be allowed to read them.
     """
 
     def is_expected(error: Json) -> bool:
         path = error.get("path") or []
         if error.get("type") == "FORBIDDEN":
-            return len(path) > 1 and str(path[-1]).partition("_")[0] == may_be_denied
+            return len(path) > 1 and str(path[-1]).partition("_")[0] in may_be_denied
         return error.get("type") == "NOT_FOUND" and len(path) == 2
 
     possible = sorted({number for number in numbers if 0 < number <= LARGEST_NUMBER})

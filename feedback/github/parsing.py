@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from feedback.github.results import Item, ItemKind
 from feedback.github.transport import Json
 from feedback.records import (
     Author,
@@ -89,6 +90,39 @@ def discussion(node: Json) -> DiscussionRecord:
         is_closed=bool(node["closed"]),
         closed_at=optional_moment(node["closedAt"]),
     )
+
+
+def item(node: Json) -> Item:
+    return Item(
+        ItemKind(node["__typename"]),
+        int(node["number"]),
+        node["url"],
+        identifier(node["id"]),
+        node["title"] or "",
+        node["body"] or "",
+        actor(node["author"]),
+        moment(node["createdAt"]),
+        moment(node["updatedAt"]),
+        bool(node["closed"]),
+        "" if node.get("isCrossRepository", True) else node["headRefName"],
+    )
+
+
+def rest_item(kind: ItemKind, shape: Json) -> Item:
+    return Item(
+        kind,
+        **rest_text(shape),
+        number=int(shape["number"]),
+        title=shape["title"],
+        updated_at=moment(shape["updated_at"]),
+        is_closed=shape["state"] == "closed",
+        head_ref=shape["head"]["ref"] if kind is ItemKind.PULL and _is_own_branch(shape) else "",
+    )
+
+
+def _is_own_branch(pull: Json) -> bool:
+    head, base = ((pull[end]["label"] or "").partition(":")[0] for end in ("head", "base"))
+    return bool(head == base)
 
 
 def discussion_comment(node: Json, number: int, reply_to_id: int | None = None) -> CommentRecord:

@@ -1,12 +1,11 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from feedback.github import parsing
 from feedback.github.errors import well_formed
 from feedback.github.failures import Action
 from feedback.github.graph import Nested, by_number, every_node
-from feedback.github.results import Conversation, Created
+from feedback.github.results import Conversation, Created, Item, ItemKind
 from feedback.github.transport import Json, Transport
-from feedback.records import PullRecord, PullState
 
 READ = Action("read pull requests", "Pull requests")
 CREATE = Action("open a pull request", "Pull requests", is_write=True)
@@ -30,21 +29,18 @@ class Pulls:
         )
         return Created(int(item["number"]), item["html_url"], parsing.identifier(item["node_id"]))
 
-    @well_formed()
-    def find(self, head: str) -> list[PullRecord]:
-        """The PRs from this branch of the repository itself, in any state, newest first."""
-        owner = self._transport.names["owner"]
-        items = self._transport.rest_pages(READ, "/pulls", state="all", head=f"{owner}:{head}")
-        # GitHub ignores a filter that it cannot resolve, and then lists every PR.
-        found = [_listed_pull(item) for item in items if item["head"]["ref"] == head]
-        return sorted(found, key=lambda pull: pull.number, reverse=True)
+    def recent(self, state: str = "all") -> Iterator[Item]:
+        """Lists PRs, newest first. Pages are read as they are needed."""
+        with well_formed():
+            for pull in self._transport.rest_pages(READ, "/pulls", state=state, direction="desc"):
+                yield parsing.rest_item(ItemKind.PULL, pull)
 
     @well_formed()
     def conversations(self, numbers: Collection[int], *, with_diff: bool = True) -> list[Conversation]:
         """Reads PRs whole, leaving out those that GitHub does not find. Some can be read only without their diff."""
         selection = "...Pull" if with_diff else "...PullWithoutDiff"
         # Credentials that may not read contents can still read a PR, without its merge commit.
-        nodes = by_number(self._transport, READ, "Pulls", numbers, may_be_denied="mergeCommit", pullRequest=selection)
+        nodes = by_number(self._transport, READ, "Pulls", numbers, may_be_denied=["mergeCommit"], pullRequest=selection)
         return [self._conversation(node) for node in nodes]
 
     def _conversation(self, node: Json) -> Conversation:
@@ -71,19 +67,3 @@ class Pulls:
 def _submitted(nodes: list[Json]) -> list[Json]:
     """GitHub shows the token's owner their own drafts."""
     return [node for node in nodes if node["state"] != "PENDING"]
-
-
-def _listed_pull(item: Json) -> PullRecord:
-    merged_at = parsing.optional_moment(item.get("merged_at"))
-    return PullRecord(
-        **parsing.rest_text(item),
-        number=int(item["number"]),
-        title=item["title"],
-        state=PullState.MERGED if merged_at else PullState(item["state"]),
-        updated_at=parsing.moment(item["updated_at"]),
-        closed_at=parsing.optional_moment(item.get("closed_at")),
-        merged_at=merged_at,
-        head_sha=item["head"]["sha"],
-        head_ref=item["head"]["ref"],
-        base_ref=item["base"]["ref"],
-    )

@@ -19,6 +19,14 @@ class Part(StrEnum):
     CONTENTS = "contents"
 
 
+class ItemKind(StrEnum):
+    """The values are GitHub's names for the types."""
+
+    ISSUE = "Issue"
+    PULL = "PullRequest"
+    DISCUSSION = "Discussion"
+
+
 @dataclass(frozen=True, slots=True)
 class Budget:
     remaining: int
@@ -116,7 +124,10 @@ class CreatedComment:
 
 
 @dataclass(frozen=True, slots=True)
-class Issue:
+class Item:
+    """An issue, PR or discussion, without its comments. The three share one run of numbers."""
+
+    kind: ItemKind
     number: int
     url: str
     node_id: str
@@ -124,14 +135,14 @@ class Issue:
     body: str
     author: Author
     created_at: datetime
+    updated_at: datetime
     is_closed: bool
-    labels: tuple[str, ...]
-    assignees: tuple[str, ...]
+    head_ref: str = ""  # A PR's branch, unless that is in a fork.
 
 
 @dataclass(frozen=True, slots=True)
 class ItemState:
-    """Of an issue, PR or discussion."""
+    """Whether an issue, PR or discussion is open, and when it ended."""
 
     state: PullState
     closed_at: datetime | None

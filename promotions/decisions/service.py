@@ -17,6 +17,7 @@ from promotions.outbox import queue
 from promotions.proposals import bodies
 from promotions.proposals.ballot import read_ballot
 from promotions.proposals.choice import Choice
+from promotions.proposals.evidence import borrowed_words
 from promotions.proposals.service import Proposer, write_key
 from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.states import Move, State
@@ -25,7 +26,7 @@ from promotions.transitions import DecisionError, conflict, move, record
 
 @contextmanager
 def deciding(pattern: Pattern, version: int | None, step: Move | None = None) -> Iterator[Promotion]:
-    """One transaction around a decision. `version` is the promotion's as the person saw it; None skips that check."""
+    """Locks the promotion for a decision. `version` is the one that the person saw; None skips that check."""
     try:
         with transaction.atomic():
             kept = keep(pattern)
@@ -60,6 +61,7 @@ def approve(
         else:
             require_possible(promotion.repository, via)
             fields = {"promotion": promotion, "title": message.title, "body": message.body, "after": discussion}
+            fields["borrowed_words"] = borrowed_words(promotion, choice)
             queue.enqueue(promotion.repository, via, key, actor, **fields)
         announce(promotion, actor)
     return promotion
@@ -68,7 +70,7 @@ def approve(
 def discuss(
     pattern: Pattern, choice: Choice, actor: Actor, *, category: str = "", version: int | None = None
 ) -> Promotion:
-    """Only a broad pattern may go without a rule, which people then write in the discussion."""
+    """Puts a pattern up for discussion. Only a broad one may lack a rule, which people then write there."""
     require_enabled(pattern)
     with deciding(pattern, version, Move.DISCUSS) as promotion:
         require_possible(promotion.repository, Write.Kind.DISCUSSION, category)
@@ -80,6 +82,7 @@ def discuss(
         place = {"path": path, "discussion_category": category}
         move(promotion, Move.DISCUSS, actor, **place, **discussed, **choice.as_columns(), **_decided(actor))
         fields = {"promotion": promotion, "title": message.title, "body": message.body}
+        fields["borrowed_words"] = borrowed_words(promotion, choice)
         queue.enqueue(promotion.repository, Write.Kind.DISCUSSION, key, actor, **fields)
     return promotion
 
@@ -123,7 +126,7 @@ def undo(pattern: Pattern, actor: Actor, *, version: int | None = None) -> Promo
 
 
 def take_patch(pattern: Pattern, choice: Choice, actor: Actor, *, version: int | None = None) -> FileEdit:
-    """Decides nothing, but remembers the wording, so that the rule is noticed if someone commits the patch."""
+    """Plans the edit for a patch. It decides nothing, but keeps the wording, so that the rule is seen to land."""
     with deciding(pattern, version, Move.APPROVE) as promotion:
         edit = Proposer(promotion.pattern).edit(choice)
         if edit.changes_nothing:
@@ -176,7 +179,7 @@ def _has_discussion(promotion: Promotion) -> bool:
 
 
 def _settle_discussion(promotion: Promotion) -> Write | None:
-    """A discussion that never went out is no longer wanted. One that may have gone out has to be waited for."""
+    """Cancels a discussion that never went out. Returns one that may have, which has to be waited for."""
     writes = promotion.writes.filter(kind=Write.Kind.DISCUSSION)
     queue.cancel(writes, "It was decided before the discussion was created.")
     return writes.filter(status__in=UNSENT).first()

@@ -1,9 +1,10 @@
-"""One try at one write, and the fence that it must pass before anything is created."""
+"""One try at one write, and the checks that come before anything is created."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -25,6 +26,8 @@ class Superseded(Exception):
 
 
 class NotYet(Exception):
+    """The write has to wait, perhaps for the issues or PRs in `blockers`."""
+
     def __init__(self, until: datetime, blockers: list[int] | None = None) -> None:
         super().__init__()
         self.until = until
@@ -37,6 +40,8 @@ class Unneeded(Exception):
 
 @dataclass(frozen=True)
 class Receipt:
+    """Where a write ended up on GitHub."""
+
     url: str = ""
     number: int | None = None
     note: str = ""
@@ -47,7 +52,7 @@ def settling_time() -> timedelta:
 
 
 def lease_end() -> datetime:
-    """Late enough that a request sent now has ended and, if it was stored, shows in GitHub's lists."""
+    """When a sender that starts a request now counts as dead. By then GitHub has stored it or never will."""
     return timezone.now() + timedelta(seconds=2 * settings.GITHUB_TIMEOUT_SECONDS) + settling_time()
 
 
@@ -63,23 +68,38 @@ class Attempt:
             raise Unneeded("Its promotion no longer exists.")
         return self.write.promotion
 
+    @cached_property
+    def trust(self) -> Trust:
+        return Trust(self.write.repository, self.client)
+
     @property
     def row(self) -> QuerySet[Write]:
-        """Empty once the write is no longer ours."""
+        """The write's row, for as long as this attempt holds the claim."""
         return Write.objects.filter(pk=self.write.pk, claims=self.write.claims, status=Write.Status.SENDING)
 
     @property
     def not_before(self) -> datetime:
-        """Nothing older on GitHub can be this write."""
+        """The earliest time at which GitHub can have created this write."""
         return self.write.created_at - CLOCK_SKEW
 
     def is_this_write(self, author: Author, body: str) -> bool:
-        """Anyone can copy the hidden tag, so the author counts too."""
+        """Whether a text has this write's key and is ours. Anyone can copy the key, so the author counts too."""
         write = self.write
         if write_tag(write.key) not in body:
             return False
-        is_ours = author.handle.lower() in write.sent_as
-        return is_ours or (write.may_be_copied and Trust(write.repository, self.client).believes(author))
+        is_ours = author.handle.lower() in (*write.sent_as, write.repository.connection.login.lower())
+        return is_ours or (write.may_be_copied and self.trust.believes(author))
+
+    def update(self, **changes: Any) -> None:
+        """Changes the write, or raises `Superseded` if the claim has been lost."""
+        if not self.row.update(**changes):
+            raise Superseded
+        for name, value in changes.items():
+            setattr(self.write, name, value)
+
+    def take_next_key(self) -> None:
+        key, _, serial = self.write.key.partition(".")
+        self.update(key=f"{key}.{int(serial or 0) + 1}")
 
     def send(self, request: Callable[[], T]) -> T:
         """Records that the request is about to go out, then makes it, once."""

@@ -19,7 +19,7 @@ def wait_for_blockers(attempt: Attempt) -> None:
     if number is None or promotion.ignores_blockers or attempt.write.retires:
         return
     discussion = client.discussions.read([number]).get(number)
-    trust, name = Trust(promotion.repository, client), promotion.repository.full_name
+    trust, name = attempt.trust, promotion.repository.full_name
     bodies = [
         comment.body
         for comment in (discussion.comments if discussion else ())

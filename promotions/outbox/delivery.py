@@ -16,7 +16,7 @@ from feedback.github import GitHubError, RateLimited, Renamed, Unavailable
 from feedback.models import Repository
 from feedback.scheduling import poll_soon
 from promotions.models import CHANGES, UNSENT, Promotion, Write
-from promotions.outbox import discussions, issues, pull_requests
+from promotions.outbox import comments, discussions, duplicates, issues, pull_requests
 from promotions.outbox.attempt import Attempt, NotYet, Receipt, Superseded, Unneeded, lease_end, settling_time
 from promotions.rulefiles.records import RuleFileError
 from promotions.states import Move, State
@@ -34,7 +34,9 @@ SENDERS: dict[str, Callable[[Attempt], Receipt]] = {
     Write.Kind.REPLY: discussions.send_comment,
     Write.Kind.CLOSE: discussions.close_discussion,
     Write.Kind.REOPEN: discussions.reopen_discussion,
-    Write.Kind.TAG: issues.send_tag,
+    Write.Kind.TAG: comments.send_comment_by_number,
+    Write.Kind.DUPLICATE_NOTE: comments.send_comment_by_number,
+    Write.Kind.DUPLICATE_CLOSE: duplicates.close_duplicate,
 }
 
 
@@ -71,7 +73,7 @@ def _next_write(repository: Repository | None) -> Write | None:
 
 
 def _go_to_the_back(repository_id: int) -> None:
-    """Repositories take turns, so that a single sender is not tied up by one's backlog either."""
+    """Puts a repository's due writes behind the others', so that one backlog cannot tie up a sender."""
     now = timezone.now()
     waiting = Write.objects.filter(repository=repository_id, status=Write.Status.WAITING, due_at__lt=now)
     with transaction.atomic():
@@ -98,7 +100,7 @@ def _deliver(write_id: int, claim: int) -> None:
         ours.update(status=Write.Status.CANCELLED, note=str(reason), error="", finished_at=timezone.now())
         poll_soon(write.repository)
     except RateLimited as error:
-        _wait_out(write, ours, error)
+        _wait_for_rate_limit(write, ours, error)
     except (Unavailable, Renamed) as error:
         if isinstance(error, Renamed):
             poll_soon(write.repository)  # A sync learns the new name.
@@ -131,8 +133,8 @@ def _wait(ours: QuerySet[Write], until: datetime, **changes: Any) -> None:
     ours.update(status=Write.Status.WAITING, due_at=until, **changes)
 
 
-def _wait_out(write: Write, ours: QuerySet[Write], error: RateLimited) -> None:
-    """The limit holds for the repository's other writes too, and trying them anyway can prolong it."""
+def _wait_for_rate_limit(write: Write, ours: QuerySet[Write], error: RateLimited) -> None:
+    """Puts off all of the repository's writes until a rate limit ends, since trying them can prolong it."""
     until = max(
         error.retry_at, timezone.now() + (_back_off(write.failures) if error.is_guess else timedelta(seconds=1))
     )
@@ -142,7 +144,7 @@ def _wait_out(write: Write, ours: QuerySet[Write], error: RateLimited) -> None:
 
 @transaction.atomic
 def record_sent(write: Write, receipt: Receipt) -> None:
-    """It exists on GitHub now, so this is recorded even if the claim has been lost meanwhile."""
+    """Records that a write exists on GitHub, even if the claim on it has been lost meanwhile."""
     # The promotion is locked before the write, in the same order as a decision does.
     promotion = Promotion.objects.select_for_update().filter(pk=write.promotion_id or 0).first()
     is_news = Write.objects.filter(pk=write.pk, status__in=UNSENT).update(

@@ -19,7 +19,20 @@ RULE_CHARACTERS = 4000  # Room for the longest rule, escaped.
 MOST_CHANGE_CHARACTERS = 30_000
 RULE_PLACEHOLDER = "_Replace this line with the rule._"
 TARGET_PROMPT = "**Apply to** (tick one):"
-ISSUE_LABELS = ("loreli", "loreli:action")
+ACTION_LABEL = "loreli:action"
+ISSUE_LABELS = ("loreli", ACTION_LABEL)
+WRITE_TAG_NAME = "precedent:write"
+NAME_CHARACTERS = 250
+REASON_CHARACTERS = 2000
+PROVIDERS_CHARACTERS = 500
+NO_EVIDENCE = "No review comment has been linked to this rule yet."
+IF_MISSING = ", creating the file if it does not exist"
+RETIRING = "Take this rule out of "
+
+_WRITE_TAG = re.compile(rf'<!-- {WRITE_TAG_NAME} id="([0-9a-f]{{12}})-[a-z-]+-[\d.]+" -->')
+_EVIDENCE = re.compile(r"^Reviewers asked for this .*:\n(?:\n- .*)+", re.MULTILINE)
+_QUOTED = re.compile(r"^- (?:PR|Discussion) #(\d+): ", re.MULTILINE)
+_AFTER_INSTRUCTION = re.compile(r"^(?:Change nothing else|\*\*Why\*\*|### Evidence|## Reference)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -40,9 +53,11 @@ class Case:
     """A pattern as it is put to people on GitHub."""
 
     fingerprint: str
+    rule_id: str
     category: str
     providers: Sequence[str]
     quotes: Sequence[Quote]  # One for each PR or discussion, most telling first.
+    unquoted: int = 0  # Further PRs and discussions, which are only counted.
 
 
 def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
@@ -54,10 +69,10 @@ def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
     body = paragraphs(
         tag,
         "## Pattern",
-        f"**Count**: {len(case.quotes)}\n**Category**: {case.category}\n"
-        f"**Providers**: {inert_line(', '.join(case.providers), 500) or 'none'}",
+        f"**Count**: {len(case.quotes) + case.unquoted}\n**Category**: {case.category}\n"
+        f"**Providers**: {inert_line(', '.join(case.providers), PROVIDERS_CHARACTERS) or 'none'}",
         _evidence(case),
-        _accompaniments(choice),
+        _rule_details(choice),
         "## Proposed Promotion",
         inert_line(rule, RULE_CHARACTERS) or RULE_PLACEHOLDER,
         TARGET_PROMPT,
@@ -72,7 +87,7 @@ def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
 
 def action_issue(case: Case, rule: str, target: str, edit: FileEdit, *, is_addition: bool) -> Message:
     if is_addition:
-        creating = ", creating the file if it does not exist" if edit.before is None else ""
+        creating = IF_MISSING if edit.before is None else ""
         change = f"Add these lines to {_code(edit.path)}{creating}:\n\n{_fenced(edit.added_text, 'markdown')}"
     else:
         change = f"Make this change to {_code(edit.path)}:\n\n{_fenced(unified_diff(edit), 'diff')}"
@@ -81,6 +96,9 @@ def action_issue(case: Case, rule: str, target: str, edit: FileEdit, *, is_addit
         "## Change",
         change,
         "Change nothing else, and keep the hidden comment: it is how the rule is recognised later.",
+        # Agents are not shown the HTML comments in an issue, even those inside a code block.
+        f"The rule's id is `{case.rule_id}`. If no hidden comment shows above, end the rule's line with an HTML "
+        f"comment that holds exactly `precedent:rule {case.rule_id}`.",
         "### Evidence",
         _evidence(case),
     )
@@ -102,9 +120,9 @@ def retirement(rule: str, target: str, edit: FileEdit, why: str) -> Message:
     body = paragraphs(
         _target_section(edit.path, target),
         "## Change",
-        f"Take this rule out of {_code(edit.path)}, and change nothing else:",
+        f"{RETIRING}{_code(edit.path)}, and change nothing else:",
         _fenced(unified_diff(edit), "diff"),
-        why and f"**Why**: {inert_line(why, 2000)}",
+        why and f"**Why**: {inert_line(why, REASON_CHARACTERS)}",
     )
     return Message(f"Retire rule: {_summary(rule)}", body)
 
@@ -115,24 +133,52 @@ def reference_section(decided_by: str, discussion_number: int | None, discussion
     return paragraphs(
         "## Reference",
         f"{label} #{discussion_number}\n{discussion_url}".strip() if discussion_number else "",
-        f"{'Decided' if retires else 'Approved'} by {inert_line(decided_by, 250)}, through Precedent.",
+        f"{'Decided' if retires else 'Approved'} by {inert_line(decided_by, NAME_CHARACTERS)}, through Precedent.",
     )
 
 
 def decision_comment(is_approved: bool, decided_by: str, rule: str, path: str, reason: str) -> str:
-    who = inert_line(decided_by, 250)
+    who = inert_line(decided_by, NAME_CHARACTERS)
     if is_approved:
         return f"**Approved** by {who}, for {_code(path)}:\n\n> {inert_line(rule, RULE_CHARACTERS)}"
-    because = f": {inert_line(reason, 2000)}" if reason else "."
+    because = f": {inert_line(reason, REASON_CHARACTERS)}" if reason else "."
     return f"**Rejected** by {who}{because}\n\nReopen this discussion to reconsider."
 
 
 def write_tag(key: str) -> str:
-    return f'<!-- precedent:write id="{key}" -->'
+    return f'<!-- {WRITE_TAG_NAME} id="{key}" -->'
 
 
-def _accompaniments(choice: Choice) -> str:
-    """Whatever is written with the rule has to be seen by those who approve it."""
+def fingerprint_in(body: str) -> str:
+    """Reads the pattern's fingerprint from the key at the end of one of our bodies. Empty for any other body."""
+    return next(reversed(_WRITE_TAG.findall(body)), "")
+
+
+def instruction_in(body: str) -> str:
+    """The part of an issue or PR that says what to change, without what can differ between two askings."""
+    text = _AFTER_INSTRUCTION.split(body)[0].replace(IF_MISSING, "")
+    return " ".join(re.sub(r"precedent:rule \w+", "", text).split())
+
+
+def is_retirement(body: str) -> bool:
+    return f"## Change {RETIRING}" in instruction_in(body)
+
+
+def quoted_numbers(body: str) -> set[int]:
+    """The PRs and discussions whose comments a body quotes."""
+    return {int(number) for evidence in _EVIDENCE.findall(body)[-1:] for number in _QUOTED.findall(evidence)}
+
+
+def with_evidence(body: str, case: Case) -> str:
+    """Replaces a body's evidence, and leaves the rest as it was approved."""
+    for old in list(_EVIDENCE.finditer(body))[-1:]:
+        before = re.sub(r"(?m)^(\*\*Count\*\*: )\d+$", rf"\g<1>{len(case.quotes) + case.unquoted}", body[: old.start()])
+        return before + _evidence(case) + body[old.end() :]
+    return body
+
+
+def _rule_details(choice: Choice) -> str:
+    """Lists what is written with the rule, since those who approve it have to see that too."""
     example = choice.example and f"{choice.example['before']} → {choice.example['after']}"
     fields = {
         "Reason, written after the rule": choice.reason,
@@ -153,15 +199,16 @@ def _target_section(path: str, target: str) -> str:
 
 
 def _evidence(case: Case) -> str:
-    if not case.quotes:
-        return "No review comment has been linked to this rule yet."
+    total = len(case.quotes) + case.unquoted
+    if not total:
+        return NO_EVIDENCE
     lines = []
     for quote in case.quotes[:MOST_QUOTES]:
         link = f" ([comment]({quote.url}))" if re.fullmatch(r"https?://[\w.:/#?=&%~+-]{1,500}", quote.url) else ""
         lines.append(f"- {quote.reference}: {inert_line(quote.text, EXCERPT_CHARACTERS)}{link}")
-    if len(case.quotes) > MOST_QUOTES:
-        lines.append(f"- and {len(case.quotes) - MOST_QUOTES} more")
-    return f"Reviewers asked for this {count(len(case.quotes), 'time')}:\n\n" + "\n".join(lines)
+    if total > len(lines):
+        lines.append(f"- and {total - len(lines)} more")
+    return f"Reviewers asked for this {count(total, 'time')}:\n\n" + "\n".join(lines)
 
 
 def _code(text: str) -> str:

@@ -7,8 +7,9 @@ from feedback.models import Pattern
 from feedback.text.credentials import mask_credentials
 from promotions.models import Promotion, Write, rule_id_of
 from promotions.proposals import bodies
-from promotions.proposals.bodies import Case, Message, Quote
+from promotions.proposals.bodies import Case, Message
 from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
+from promotions.proposals.evidence import case_of
 from promotions.rulefiles.editing import plan_addition, plan_rewording
 from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.rulefiles.service import Snapshot, stored_snapshot
@@ -22,7 +23,7 @@ def promotion_of(pattern: Pattern) -> Promotion | None:
 
 
 def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str) -> FileEdit:
-    """Raises `RuleFileError` for a choice that cannot be written."""
+    """Plans the edit that puts a choice into its file. Raises `RuleFileError` for one that cannot be written."""
     if len(choice.rule) > MAX_RULE_CHARACTERS:
         raise RuleFileError(f"The rule has {len(choice.rule):,} characters. Keep it to {MAX_RULE_CHARACTERS:,}.")
     words = f"{choice.rule} {choice.reason}"
@@ -35,7 +36,7 @@ def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str) -> FileEdit:
 
 
 def write_key(pattern: Pattern, kind: str, version: int) -> str:
-    """`version` is the promotion's before the decision, so the preview knows the key too."""
+    """Names a write. `version` is the promotion's before the decision, so that the preview knows the key too."""
     return f"{pattern.fingerprint}-{kind}-{version}"
 
 
@@ -64,14 +65,7 @@ class Proposer:
 
     @cached_property
     def case(self) -> Case:
-        quotes: dict[int, Quote] = {}
-        evidence = self.pattern.evidence.select_related("marker__comment").order_by("-closeness", "marker__key")
-        for piece in evidence.defer("marker__comment__body", "marker__comment__diff_hunk"):
-            marker = piece.marker
-            suggested = f"Suggested: {marker.suggestion}" if marker.suggestion else "Suggested deleting the lines."
-            text = piece.text or marker.text or (suggested if marker.suggestion is not None else "Tagged only.")
-            quotes.setdefault(marker.number, Quote(marker.reference, text, marker.comment.url))
-        return Case(self.pattern.fingerprint, self.pattern.category, self.pattern.providers, list(quotes.values()))
+        return case_of(self.pattern)
 
     def default_choice(self) -> Choice:
         """What was last chosen, or else the draft."""
@@ -101,7 +95,7 @@ class Proposer:
 
 
 def full_body(write: Write, promotion: Promotion | None, decided_by: str = "") -> str:
-    """The reference is added last, because the discussion may still have been on its way at the approval."""
+    """Adds the reference and the hidden key. That is left until sending, when the discussion has its number."""
     parts = [write.body]
     if promotion and write.kind in (Write.Kind.ISSUE, Write.Kind.PULL_REQUEST):
         who = decided_by or promotion.decided_by

@@ -36,7 +36,7 @@ KILL_POINTS = (
     (PULL_REQUEST, {"method": "POST", "path": "/pulls"}),
     (DISCUSSION, {"operation": "createDiscussion"}),
     (DISCUSSION, {"operation": "addDiscussionComment"}),
-    (PULL_REQUEST, {"method": "PUT", "path": "/contents/*"}),
+    (PULL_REQUEST, {"operation": "createCommitOnBranch"}),
     (PULL_REQUEST, {"method": "POST", "path": "/git/refs"}),
 )
 APPROVALS_PER_ROUND_OF_MISHAPS = 100

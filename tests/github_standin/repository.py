@@ -24,6 +24,9 @@ class Repository(ConversationActions, PullActions):
         self.has_discussions = discussions
         self.has_issues = issues
         self.has_copilot = False
+        self.requires_signatures = False
+        self.commit_rule = ""  # The words of a ruleset's rule that every commit through the API breaks.
+        self.branch_pattern = "*"  # What a ruleset lets a new branch be called.
         self.default_branch = "main"
         self.git = Git()
         self.roles = {}
@@ -100,6 +103,12 @@ class Repository(ConversationActions, PullActions):
             raise Refusal(403, "Repository was archived so is read-only.")
         if token.user is not author and not self.allows(token.user, role):
             raise Refusal(403, f"{token.user.login} does not have the correct permissions: {role} access is needed")
+
+    def violation(self, *, is_signed):
+        """What the rulesets say against a commit, if anything."""
+        unsigned = self.requires_signatures and not is_signed
+        broken = self.commit_rule or (unsigned and "Commits must have verified signatures.")
+        return broken and f"Repository rule violations found\n\n{broken}\n\n"
 
     def label(self, name):
         return self.labels.get(name.lower())

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedback.github import Client, Refused, Token
+from feedback.github import Client, Refused, Token, Unavailable
 
 ODD_PATH = "docs/50% of #1?/règles.md"
 
@@ -29,39 +29,41 @@ def test_blame_dates_each_run_of_lines(origin, api):
 
 def test_a_change_goes_through_a_branch_and_a_pull_request(origin, api):
     branch, head = "precedent/rule#1", api.contents.default_branch().head_sha
-    assert (api.contents.branch_head(branch), api.pulls.find(branch)) == (None, [])
+    assert (api.contents.branch_head(branch), list(api.pulls.recent())) == (None, [])
     api.contents.create_branch(branch, head)
     with pytest.raises(Refused):
         api.contents.create_branch(branch, head)
 
-    api.contents.put_file(ODD_PATH, b"Rule\n", branch=branch, message="Add")
-    readme = api.contents.tree(head).entries[0]
-    with pytest.raises(Refused) as stale:
-        api.contents.put_file(ODD_PATH, b"Other\n", branch=branch, message="Change", blob_sha=readme.sha)
-    commit = api.contents.delete_file(readme.path, branch=branch, message="Remove", blob_sha=readme.sha)
-    assert (stale.value.status, api.contents.branch_head(branch)) == (409, commit)
+    changes = {ODD_PATH: b"Rule\n", "README.md": None}
+    commit = api.contents.commit(changes, branch=branch, message="Add\n\nWhy.", expected_head=head)
+    with pytest.raises(Unavailable, match="branch moved"):
+        api.contents.commit({ODD_PATH: b"Other\n"}, branch=branch, message="Change", expected_head=head)
+    made = origin.git.commits[commit]
+    assert (api.contents.branch_head(branch), made.parents, made.message) == (commit, (head,), "Add\n\nWhy.")
     assert (origin.read_file(ODD_PATH, branch), origin.read_file("README.md", branch)) == ("Rule\n", None)
     assert origin.git.branches["main"] == head
 
     origin.add_pull("Another")
     created = api.pulls.create("Title", "Body", head=branch, base="main")
     origin.merge_pull(created.number)
-    assert [(pull.number, pull.state) for pull in api.pulls.find(branch)] == [(created.number, "merged")]
+    assert [(pull.number, pull.is_closed) for pull in api.pulls.recent() if pull.head_ref == branch] == [
+        (created.number, True)
+    ]
 
 
 @pytest.mark.parametrize("branch", ["main", "", "HEAD", "heads/main", "refs/heads/main"])
 def test_the_default_branch_is_never_written(github, api, branch):
     with pytest.raises(Refused, match="never commits to the default branch"):
-        api.contents.put_file("AGENTS.md", b"Rule\n", branch=branch, message="Add")
+        api.contents.commit({"AGENTS.md": b"Rule\n"}, branch=branch, message="Add", expected_head="0" * 40)
     with pytest.raises(Refused, match="never commits to the default branch"):
-        api.contents.delete_file("README.md", branch=branch, message="Remove", blob_sha="0" * 40)
+        api.contents.commit({"README.md": None}, branch=branch, message="Remove", expected_head="0" * 40)
     assert github.writes == []
 
 
 @pytest.mark.parametrize("path", ["../issues", "docs/../../labels", "/AGENTS.md", ""])
 def test_a_path_cannot_lead_to_another_route(github, api, path):
     with pytest.raises(Refused, match="not a name or path"):
-        api.contents.put_file(path, b"", branch="change", message="Add")
+        api.contents.commit({path: b""}, branch="change", message="Add", expected_head="0" * 40)
     assert github.requests == []
 
 

@@ -1,7 +1,10 @@
-from ..messages import Refusal
+import base64
+
+from ..messages import Refusal, not_found
 from ..model import Conversation, Discussion, DiscussionCategory, DiscussionComment, Label
 from ..repository import Repository
-from .resolvers import find_node
+from .connections import failure
+from .resolvers import GitObject, find_node
 
 
 def _authorize(info, repository, role="read", *, author=None):
@@ -77,11 +80,33 @@ def add_labels(info, fields):
     return {"labelable": item}
 
 
+def create_commit(info, fields):
+    request, branch = info.context.request, fields["branch"]["branchName"]
+    repository = info.context.world.repositories.get(fields["branch"]["repositoryNameWithOwner"].lower())
+    if repository is None or branch not in repository.git.branches:
+        raise not_found(f"Could not resolve to a ref named refs/heads/{branch}.")
+    repository.authorize_write(request.token, "contents", "write")
+    if repository.git.branches[branch] != (expected := fields["expectedHeadOid"]):
+        raise failure("STALE_DATA", f'Expected branch to point to "{expected}" but it did not.  Pull and try again.')
+    if violation := repository.violation(is_signed=True):
+        raise Refusal(403, violation)
+    changes = fields.get("fileChanges") or {}
+    files = {each["path"]: base64.b64decode(each["contents"]) for each in changes.get("additions", ())}
+    for each in changes.get("deletions", ()):
+        if repository.read_file(each["path"], branch) is None:
+            raise not_found(f"A path was requested for deletion which does not exist: {each['path']}")
+        files[each["path"]] = None
+    message = "\n\n".join(filter(None, (fields["message"]["headline"], fields["message"].get("body"))))
+    commit = repository.commit_files(files, message, branch=branch, author=request.user)
+    return {"commit": GitObject("Commit", repository, commit.sha)}
+
+
 def _resolver(mutation):
     return lambda _, info, input: mutation(info, input) | {"clientMutationId": input.get("clientMutationId")}
 
 
 MUTATIONS = {
+    "Mutation.createCommitOnBranch": _resolver(create_commit),
     "Mutation.createDiscussion": _resolver(create_discussion),
     "Mutation.updateDiscussion": _resolver(update_discussion),
     "Mutation.closeDiscussion": _resolver(close_discussion),

@@ -259,6 +259,7 @@ RESOLVERS = {
     "Repository.labels": lambda repository, info: repository.labels.values(),
     "Repository.assignableUsers": lambda repository, info: repository.assignable(),
     "Repository.suggestedActors": _suggested_actors,
+    "PullRequest.isCrossRepository": lambda pull, info: False,
     "PullRequest.headRefName": lambda pull, info: pull.head_ref,
     "PullRequest.headRefOid": lambda pull, info: pull.head_sha,
     "PullRequest.baseRefName": lambda pull, info: pull.base_ref,

@@ -2,6 +2,7 @@
 
 import base64
 import posixpath
+from fnmatch import fnmatchcase
 from urllib.parse import quote
 
 from ..git import FOLDER, SYMLINK, Entry
@@ -90,6 +91,8 @@ def put_contents(call, path):
     repository, git, payload = call.repository, call.repository.git, call.request.json
     call.authorize("contents", "write")
     _check_path(path)
+    if violation := repository.violation(is_signed=False):
+        raise Refusal(409, violation)
     message, content = call.required("message"), _decode(call.required("content"))
     branch = payload.get("branch") or repository.default_branch
     if git.branches and branch not in git.branches:
@@ -154,6 +157,8 @@ def create_ref(call):
     if branch in _git(call).branches:
         raise Refusal(422, "Reference already exists")
     if any(name.startswith(f"{branch}/") or branch.startswith(f"{name}/") for name in _git(call).branches):
+        raise Refusal(422, "Reference update failed")
+    if not fnmatchcase(branch, call.repository.branch_pattern):
         raise Refusal(422, "Reference update failed")
     call.repository.move_branch(branch, sha)
     return _ref(call, branch)

@@ -74,18 +74,17 @@ def test_a_lost_answer_makes_one_issue(github, remote, pattern, fault):
     assert (hit.hits, len(remote.issues), promotion_of(pattern).state) == (1, 1, State.ISSUE_OPEN)
 
 
-def test_nothing_is_sent_again_while_githubs_lists_may_lag(github, remote, repository, pattern, settings):
+def test_nothing_is_sent_again_while_github_may_still_be_storing_it(github, remote, repository, pattern, settings):
     settings.OUTBOX_SETTLE_SECONDS = 60
-    lag = github.faults.lag(times=None)
-    github.faults.stored_then(502, **CREATING)
+    github.faults.status(502, **CREATING)
     service.approve(pattern, CHOICE, LEAD)
     send_due()
     queue.retry(repository.writes.all())
     send_due()
-    assert (len(remote.issues), Write.objects.get().status) == (1, "waiting")
+    assert (len(remote.issues), Write.objects.get().status) == (0, "waiting")
     with pytest.raises(DecisionError, match="may have reached GitHub"):
         service.undo(pattern, LEAD)
-    lag.release()
+    settings.OUTBOX_SETTLE_SECONDS = 0
     send_now(repository)
     assert (len(remote.issues), promotion_of(pattern).item_number) == (1, remote.issues[0].number)
 

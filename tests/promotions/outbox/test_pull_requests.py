@@ -4,6 +4,7 @@ import pytest
 
 from promotions.decisions import service
 from promotions.models import Via, Write
+from promotions.outbox import queue
 from promotions.outbox.delivery import send_due
 from promotions.proposals.choice import Choice
 from promotions.rulefiles.diff import unified_diff
@@ -34,10 +35,10 @@ def test_the_rule_goes_on_a_branch_and_never_on_the_default_one(remote, reposito
     assert promotion_of(pattern).state == State.PULL_OPEN
 
 
-@pytest.mark.parametrize(("method", "path"), [("POST", "/git/refs"), ("PUT", "/contents/*"), ("POST", "/pulls")])
+@pytest.mark.parametrize("step", [{"path": "/git/refs"}, {"operation": "createCommitOnBranch"}, {"path": "/pulls"}])
 @pytest.mark.parametrize("fault", ["stored_then", "drop"])
-def test_branch_commit_and_pull_request_each_happen_once(github, remote, repository, pattern, method, path, fault):
-    hit = getattr(github.faults, fault)(method=method, path=path)
+def test_branch_commit_and_pull_request_each_happen_once(github, remote, repository, pattern, step, fault):
+    hit = getattr(github.faults, fault)(method="POST", **step)
     service.approve(pattern, CHOICE, LEAD, Via.PULL_REQUEST)
     send_due()
     send_now(repository)
@@ -84,3 +85,53 @@ def test_a_downloaded_patch_applies_and_is_followed(remote, repository, pattern,
     remote.commit_files({"AGENTS.md": (tmp_path / "AGENTS.md").read_text()})
     advance(repository)
     assert (promotion_of(pattern).state, promotion_of(pattern).landed_text) == (State.LANDED, RULE)
+
+
+def test_a_ruleset_that_asks_for_signed_commits_is_met(remote, pattern):
+    remote.requires_signatures = True
+    service.approve(pattern, CHOICE, LEAD, Via.PULL_REQUEST)
+    send_due()
+    assert promotion_of(pattern).state == State.PULL_OPEN
+
+
+@pytest.mark.parametrize("status", [200, 409])
+def test_a_rulesets_refusal_fails_the_write_with_its_reason(github, remote, pattern, status):
+    remote.commit_rule = "Commit message must match a given regex pattern."
+    if status == 409:
+        github.faults.status(409, remote.violation(is_signed=True), operation="createCommitOnBranch")
+    service.approve(pattern, CHOICE, LEAD, Via.PULL_REQUEST)
+    send_due()
+    write = Write.objects.get()
+    assert (write.status, our_pulls(remote)) == ("failed", [])
+    assert "must match a given regex pattern" in write.error
+    assert "token" not in write.error
+
+
+def test_a_refused_branch_is_named_and_another_prefix_gets_through(remote, repository, pattern, settings):
+    remote.branch_pattern = "docs/*"
+    service.approve(pattern, CHOICE, LEAD, Via.PULL_REQUEST)
+    send_due()
+    write = Write.objects.get()
+    assert write.status == "failed"
+    assert f"branch precedent/rule-{pattern.fingerprint}-0" in write.error
+    assert "PRECEDENT_BRANCH_PREFIX" in write.error
+    settings.BRANCH_PREFIX = "docs/"
+    queue.retry(repository.writes.all())
+    send_due()
+    assert [pull.head_ref for pull in our_pulls(remote)] == [f"docs/rule-{pattern.fingerprint}-0"]
+
+
+def test_a_pull_request_that_already_exists_is_adopted(github, remote, repository, pattern, monkeypatch):
+    open_pull = remote.open_pull
+
+    def someone_is_first(title, body, author, branch, base, **details):
+        open_pull("Opened by hand", "", "maintainer", branch, base)
+        return open_pull(title, body, author, branch, base, **details)
+
+    monkeypatch.setattr(remote, "open_pull", someone_is_first)
+    github.faults.lag(times=None)
+    service.approve(pattern, CHOICE, LEAD, Via.PULL_REQUEST)
+    send_due()
+    promotion = promotion_of(pattern)
+    assert (promotion.state, remote.item(promotion.item_number).title) == (State.PULL_OPEN, "Opened by hand")
+    assert our_pulls(remote) == []

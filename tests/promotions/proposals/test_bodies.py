@@ -17,7 +17,7 @@ EDIT = FileEdit("AGENTS.md", None, "- A rule.\n")
 
 
 def messages(quotes, rule=RULE):
-    case = Case("0123456789ab", "style", ["human"], quotes)
+    case = Case("0123456789ab", "01234567", "style", ["human"], quotes)
     return [
         bodies.discussion(case, Choice(rule, "agents"), ["agents"]),
         bodies.action_issue(case, rule, "agents", EDIT, is_addition=True),
@@ -79,6 +79,21 @@ def test_six_hundred_pieces_of_evidence_fit():
 
 def test_a_discussion_shows_all_that_would_be_written_with_the_rule():
     choice = Choice(RULE, "agents", reason="Else it stays English.", scope=("src/**",))
-    body = bodies.discussion(Case("0123456789ab", "style", [], []), choice, ["agents"]).body
+    body = bodies.discussion(Case("0123456789ab", "01234567", "style", [], []), choice, ["agents"]).body
     assert "Else it stays English." in body
     assert "`src/**`" in body
+
+
+def test_an_issue_gives_the_rules_id_where_an_agent_sees_it(remote, pattern):
+    service.approve(pattern, CHOICE, LEAD)
+    send_due()
+    visible = re.sub("<!--.*?-->", "", remote.issues[0].body, flags=re.S)
+    assert f"precedent:rule {pattern.fingerprint[:8]}" in visible
+
+
+def test_evidence_is_replaced_and_nothing_else():
+    quotes = [Quote(f"PR #{number}", f"Request {number}.", "https://example.com/a") for number in range(1, 4)]
+    fewer = Case("0123456789ab", "01234567", "style", ["human"], quotes[1:])
+    for before, after in zip(messages(quotes), messages(quotes[1:]), strict=True):
+        assert bodies.quoted_numbers(before.body) == {1, 2, 3}
+        assert bodies.with_evidence(before.body, fewer) == after.body
