@@ -14,11 +14,10 @@ from feedback.models import Repository, Schedule
 from knowledgesite.accounts.membership import check_due_memberships, due_checks
 from knowledgesite.celery import app
 from knowledgesite.notify.delivery import due_notices, send_due_notices
-from knowledgesite.pipeline import Run
 from knowledgesite.removal import delete_removed_rows, removed_repositories
 from knowledgesite.runtime.logs import log_context
-from promotions.decisions.service import wake_snoozed
 from promotions.outbox.delivery import due_writes, send_due
+from promotions.transitions import wake_snoozed
 
 logger = logging.getLogger(__name__)
 
@@ -85,6 +84,8 @@ def delete_removed() -> None:
 
 
 def _run(repository: Repository, lease: QuerySet[Schedule]) -> None:
+    from knowledgesite.pipeline import Run  # Imported here, so that the outbox's worker never loads the stages.
+
     try:
         Run(repository, lease).advance(sync_seconds=SYNC_SECONDS if repository.pulls.exists() else FIRST_SYNC_SECONDS)
     except Exception as error:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from feedback.actors import PRECEDENT, Actor, audit
 from promotions.models import Event, Promotion
-from promotions.states import Move
+from promotions.states import Move, State
 
 
 class DecisionError(Exception):
@@ -46,3 +47,12 @@ def conflict(promotion: Promotion) -> Conflict:
     last = moves.exclude(actor=PRECEDENT.name).last() or moves.last()
     history = f"{last} on {timezone.localtime(last.created_at):%d %b %Y at %H:%M}, and " if last else ""
     return Conflict(f"Nothing was changed: {history}its state is now “{promotion.get_state_display()}”.")
+
+
+def wake_snoozed() -> None:
+    """Returns each pattern whose snooze has ended to the Inbox."""
+    for promotion in Promotion.objects.filter(state=State.SNOOZED, snoozed_until__lte=timezone.now()):
+        with transaction.atomic():
+            if Promotion.objects.select_for_update().filter(pk=promotion.pk, version=promotion.version).exists():
+                cleared = {"snoozed_until": None, "decided_by": "", "decided_at": None}
+                move(promotion, Move.UNDO, PRECEDENT, "The snooze ended.", **cleared)

@@ -18,7 +18,7 @@ from knowledgesite.accounts.models import PasswordAttempt
 
 WINDOW = timedelta(minutes=15)
 # For one account from one address or browser. Lower than PER_ACCOUNT, so one client cannot lock an account.
-PER_GUESSER = 5
+PER_CLIENT = 5
 PER_ACCOUNT = 20
 PER_ADDRESS = 30
 
@@ -30,10 +30,10 @@ def sign_in_limits(request: HttpRequest, username: str) -> dict[str, int]:
     """The limits that this attempt counts against. A known browser has its own, so strangers cannot lock it out."""
     account = username.casefold()
     if browser := request.get_signed_cookie(BROWSER_COOKIE, "", salt=_digest(account), max_age=BROWSER_LIFETIME):
-        return {f"browser {browser}": PER_GUESSER}
+        return {f"browser {browser}": PER_CLIENT}
     address = client_address(request)
     return {
-        f"guesser {address} {account}": PER_GUESSER,
+        f"guesser {address} {account}": PER_CLIENT,
         f"account {account}": PER_ACCOUNT,
         f"address {address}": PER_ADDRESS,
     }

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """`?only=database` is for a web process whose workers run elsewhere, since restarting it would not help them."""
+    """Reports on the database and background work. `?only=database` suits a web process with workers elsewhere."""
     try:
         database, background = "ok", background_state()
     except Error as error:

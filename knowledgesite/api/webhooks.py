@@ -19,6 +19,7 @@ from feedback.scheduling import poll_soon, run_soon
 from knowledgesite.api.responses import answer
 
 MAX_MEGABYTES = 25  # GitHub sends nothing larger.
+LONGEST_NAME = 300
 PAUSE_BETWEEN_POLLS = timedelta(seconds=10)
 EVENTS = (
     "discussion",
@@ -85,13 +86,13 @@ def _parse(body: bytes) -> dict[str, object] | None:
 
 
 def _repository(described: object) -> Repository | None:
-    """By node id, which survives a rename. GitHub has two formats for those, so the name is tried next."""
+    """Finds the repository by node id, which survives a rename, and then by name, as ids have two formats."""
     if not isinstance(described, dict):
         return None
     connected = Repository.objects.exclude(connection=None).select_related("connection")
     for key, column in (("node_id", "connection__node_id"), ("full_name", "full_name__iexact")):
         value = described.get(key)
-        is_usable = isinstance(value, str) and 0 < len(value) < 300 and value.isprintable()
+        is_usable = isinstance(value, str) and 0 < len(value) <= LONGEST_NAME and value.isprintable()
         if is_usable and (repository := connected.filter(**{column: value}).first()):
             return repository
     return None
@@ -99,7 +100,7 @@ def _repository(described: object) -> Repository | None:
 
 @transaction.atomic
 def _bring_poll_forward(repository: Repository) -> str:
-    """Deliveries that come close together share one poll, which starts after the last of them."""
+    """Schedules a poll and says when it starts. Deliveries that come close together share one."""
     schedule, _ = Schedule.objects.select_for_update().get_or_create(repository=repository)
     if _is_holding_back(repository.connection, schedule):
         return "Precedent is waiting out a rate limit or a failure, and will sync after that."

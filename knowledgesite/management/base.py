@@ -20,6 +20,7 @@ from feedback.wording import count
 from knowledgesite.runtime.database import prepare_database
 
 LEASE_WAIT_SECONDS = 600
+PIPED_WIDTH = 400  # Wide enough that a row is rarely wrapped.
 
 
 class Command(BaseCommand):
@@ -58,14 +59,14 @@ class Command(BaseCommand):
         table = Table(*headings, box=None, pad_edge=False)
         for row in rows:
             table.add_row(*(Text(printable(str(cell))) for cell in row))
-        console = Console(width=None if sys.stdout.isatty() else 400)
+        console = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
         with console.capture() as captured:
             console.print(table)
         self.stdout.write("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def printable(text: str) -> str:
-    """Text from GitHub must not be able to steer the terminal."""
+    """Replaces control characters with spaces, so that text from GitHub cannot steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 

@@ -18,7 +18,7 @@ DIGEST_TIME = time(9)  # On Mondays, in the installation's time zone.
 
 
 def add(repository: Repository, name: str, url: str, kinds: Collection[str], actor: Actor) -> Channel:
-    """Raises `ChannelError` for a URL that cannot be used."""
+    """Adds a channel that gets these kinds of notice. Raises `ChannelError` for a URL that cannot be used."""
     service = service_of(url)
     with transaction.atomic():
         channel = repository.channels.create(name=name, service=service.name, encrypted_url=encrypt(url))

@@ -5,6 +5,7 @@ import time
 import traceback
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -16,8 +17,10 @@ from feedback.models.patterns import PatternQuerySet
 from knowledgesite.notify import sending
 from knowledgesite.notify.channels import mark_known, next_digest_at
 from knowledgesite.notify.models import Channel, KnownPattern, Notice
-from knowledgesite.notify.wording import Message, Writer
 from promotions.inbox import INBOX_VIEWS
+
+if TYPE_CHECKING:
+    from knowledgesite.notify.wording import Message
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +43,7 @@ def due_notices() -> QuerySet[Notice]:
 
 
 def send_due_notices(budget_seconds: float) -> None:
-    """What is left when the time is up waits for the next tick, so that syncs get their turn."""
+    """Sends the due notices. Those left when the time is up wait for the next tick, so that syncs get their turn."""
     deadline = time.monotonic() + budget_seconds
     while notice := due_notices().select_related("channel__repository").first():
         claim = {"due_at": timezone.now() + CLAIM_LASTS, "open_claims": F("open_claims") + 1}
@@ -68,7 +71,7 @@ def _deliver(notice: Notice) -> None:
         return
     try:
         url = decrypt(channel.encrypted_url)
-        message = _word(notice, news, sending.service_of(url))
+        message = _compose(notice, news, sending.service_of(url))
         if message:
             sending.send(url, message.title, message.body)
     except sending.ChannelError as error:
@@ -85,7 +88,9 @@ def _deliver(notice: Notice) -> None:
             Channel.objects.filter(pk=channel.pk).update(last_sent_at=timezone.now(), error="", failed_at=None)
 
 
-def _word(notice: Notice, news: Sequence[Pattern], service: sending.Service) -> Message | None:
+def _compose(notice: Notice, news: Sequence[Pattern], service: sending.Service) -> "Message | None":
+    from knowledgesite.notify.wording import Writer  # Imported here, since the tick needs only `due_notices`.
+
     writer = Writer(notice.channel.repository, service.renders_text_as_markdown)
     if notice.kind == Notice.Kind.TEST:
         return writer.test()

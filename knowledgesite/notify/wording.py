@@ -52,7 +52,7 @@ class Writer:
         return Message(f"{self.repository}: {count(len(patterns), 'new pattern')}", "\n".join(lines).strip())
 
     def digest(self, now: datetime) -> Message | None:
-        """None when nothing happened and nothing needs anyone."""
+        """The weekly digest, or None when nothing happened and nothing needs anyone."""
         since = now - WEEK
         sections = [self._sync_warning(), self._feedback(since), self._decisions(since), self._waiting()]
         ignored = self._ignored_rules()

@@ -12,12 +12,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import django
 from celery.beat import EmbeddedService
 from celery.signals import task_postrun, task_prerun
 from django.conf import settings
 from filelock import FileLock
 
 from knowledgesite.celery import app
+from knowledgesite.runtime.database import has_waiting_migrations, prepare_database
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +39,7 @@ def server_lock() -> FileLock:
 @contextmanager
 def supervised() -> Iterator[None]:
     """Keeps the workers and beat running for as long as the block does."""
-    children = {queue: _start_worker(queue) for queue in QUEUES}
+    children = {queue: _start(queue) for queue in QUEUES}
     stopping = threading.Event()
 
     def restart_the_dead() -> None:
@@ -47,7 +49,7 @@ def supervised() -> Iterator[None]:
                 if child.poll() is not None:
                     if child.returncode:
                         logger.error("The %s worker ended with status %s, and is restarted.", queue, child.returncode)
-                    children[queue] = _start_worker(queue)
+                    children[queue] = _start(queue)
             if not beat.is_alive():
                 beat = _start_beat()
         beat.service.stop()
@@ -77,26 +79,38 @@ def _start_beat() -> Any:
     return beat
 
 
-def _start_worker(queue: str) -> subprocess.Popen[bytes]:
+def migrate_in_a_child() -> None:
+    """Applies any waiting migrations in a process of their own, since `serve` would keep the memory that they take.
+
+    Call `prepare_database` afterwards, which reports a failure.
+    """
+    if has_waiting_migrations():
+        with _start("migrate", stderr=subprocess.DEVNULL) as child:
+            child.wait()
+
+
+def _start(job: str, stderr: int | None = None) -> subprocess.Popen[bytes]:
+    """Starts a child that migrates, or that works on the queue of this name."""
     search_path = os.pathsep.join(filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "knowledgesite.runtime.background", queue],
+        [sys.executable, "-P", "-m", "knowledgesite.runtime.background", job],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
+        stderr=stderr,
         env=os.environ | {"PYTHONPATH": search_path, "C_FORCE_ROOT": "1"},
         start_new_session=True,  # Ctrl-C goes to `serve` alone, which then stops its children in good order.
     )
 
 
 def _end_with_parent() -> None:
-    """Waits for the parent's pipe to close, which it does even after `kill -9`, and then ends this worker."""
+    """Waits for the parent's pipe to close, which it does even after `kill -9`, and then ends this child."""
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os._exit(1)
 
 
-class _Renewal:
+class Renewal:
     """Ends a worker that has gone idle after heavy work, so that a fresh one replaces it.
 
     Python returns neither loaded modules nor most freed memory to the system. All heavy work loads the embedding
@@ -120,12 +134,16 @@ class _Renewal:
 def _work(queue: str) -> None:
     # Its advice is an option that `serve` does not have, and it would bury the sign-in link.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    renewal = _Renewal()
+    renewal = Renewal()
     task_prerun.connect(renewal.cancel)
     task_postrun.connect(renewal.schedule)
     app.start(["--quiet", "worker", *WORKER_OPTIONS, f"--queues={queue}", f"--hostname={queue}@%h"])
 
 
 if __name__ == "__main__":
-    _work(sys.argv[1])
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if sys.argv[1] == "migrate":
+        django.setup()
+        prepare_database()
+    else:
+        _work(sys.argv[1])

@@ -16,7 +16,8 @@ ADVISORY_LOCK = int.from_bytes(b"precedn")
 
 
 def prepare_database() -> None:
-    with _alone():
+    """Migrates the database if it needs that, after copying an embedded one."""
+    with _migration_lock():
         executor = MigrationExecutor(connection)
         refuse_newer_database(executor.loader)
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -24,6 +25,12 @@ def prepare_database() -> None:
         if connection.vendor == "sqlite" and executor.loader.applied_migrations:
             _copy_embedded_database()
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def has_waiting_migrations() -> bool:
+    with _migration_lock():
+        executor = MigrationExecutor(connection)
+        return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def refuse_newer_database(loader: MigrationLoader) -> None:
@@ -38,7 +45,7 @@ def refuse_newer_database(loader: MigrationLoader) -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def _migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with FileLock(settings.PRECEDENT_HOME / "migrate.lock"):
             yield

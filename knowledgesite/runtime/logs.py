@@ -73,7 +73,7 @@ def _configured_secrets() -> set[str]:
 
 
 def log_uncaught_errors() -> None:
-    """Python would print their tracebacks itself, unmasked. A debugger's or test runner's hook is left alone."""
+    """Sends uncaught errors to the log, which masks secrets. A debugger's or test runner's hook is left alone."""
     if sys.excepthook is sys.__excepthook__:
         sys.excepthook = _log_uncaught
     if threading.excepthook is threading.__excepthook__:

@@ -26,7 +26,7 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
         return self.state.exchanges[exchange]["table"]
 
     def _put(self, queue: str, payload: dict[str, Any], **options: Any) -> None:
-        """A wake-up that is already waiting is renewed and keeps its place, so the folder cannot fill up."""
+        """Stores a wake-up. It replaces an identical one that is waiting, so the folder cannot fill up."""
         folder = Path(self.data_folder_out)
         call = json.dumps([payload["headers"].get("task"), payload["body"]])
         ending = f"{hashlib.sha256(call.encode()).hexdigest()[:16]}.{queue}.msg"

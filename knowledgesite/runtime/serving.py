@@ -25,7 +25,7 @@ def last_address() -> str:
 
 
 def public_address() -> str:
-    """For links that are made outside a request."""
+    """The site's address, for links that are made outside a request."""
     return settings.PRECEDENT_URL or last_address()
 
 

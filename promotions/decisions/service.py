@@ -148,14 +148,6 @@ def override_blockers(pattern: Pattern, actor: Actor) -> None:
         queue.retry(promotion.writes.all())
 
 
-def wake_snoozed() -> None:
-    for promotion in Promotion.objects.filter(state=State.SNOOZED, snoozed_until__lte=timezone.now()):
-        with transaction.atomic():
-            if Promotion.objects.select_for_update().filter(pk=promotion.pk, version=promotion.version).exists():
-                cleared = {"snoozed_until": None, "decided_by": "", "decided_at": None}
-                move(promotion, Move.UNDO, PRECEDENT, "The snooze ended.", **cleared)
-
-
 def announce(promotion: Promotion, actor: Actor = PRECEDENT) -> None:
     """Posts the decision to the promotion's discussion, and then closes that."""
     if not _has_discussion(promotion):

@@ -60,7 +60,7 @@ def page_of(request: HttpRequest, paging: Paging, count: int, items: list[T]) ->
 
 
 def repositories_for(request: HttpRequest, name: str | None) -> QuerySet[Repository]:
-    """A repository that is hidden from the user is as unknown as one that does not exist."""
+    """The named repository, or all that the user may see. A hidden one gets the same 404 as an unknown one."""
     repositories = Repository.objects.visible_to(request.user)
     if name is None:
         return repositories

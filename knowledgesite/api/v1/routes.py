@@ -24,6 +24,8 @@ from knowledgesite.api.v1.common import Problem
 from promotions.transitions import Conflict, DecisionError
 
 MOST_FIELD_ERRORS = 20
+LONGEST_FIELD_NAME = 100
+LONGEST_EXPLANATION = 500
 
 
 class BearerToken(HttpBearer):
@@ -104,12 +106,12 @@ def _too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
 
 
 def _field_name(location: tuple[str | int, ...]) -> str:
-    return next(part for part in reversed(location) if isinstance(part, str))[:100]
+    return next(part for part in reversed(location) if isinstance(part, str))[:LONGEST_FIELD_NAME]
 
 
 def _explanation(error: dict[str, Any]) -> str:
     text = str(error["msg"]).removeprefix("Value error, ")
-    return text[:500].rstrip(".") + "."
+    return text[:LONGEST_EXPLANATION].rstrip(".") + "."
 
 
 def mounted() -> tuple[list[Any], str, str]:

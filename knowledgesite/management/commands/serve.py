@@ -14,8 +14,10 @@ from feedback.models import Heartbeat, Schedule
 from knowledgesite.accounts.links import create_link, needs_administrator
 from knowledgesite.management import base
 from knowledgesite.runtime import serving
-from knowledgesite.runtime.background import server_lock, supervised
+from knowledgesite.runtime.background import migrate_in_a_child, server_lock, supervised
 from knowledgesite.runtime.database import prepare_database
+
+THREADS = 8
 
 
 class Command(base.Command):
@@ -35,7 +37,8 @@ class Command(base.Command):
             signal.signal(stop, lambda *_: sys.exit(0))
         with ExitStack() as stack:
             if not options["web_only"]:
-                _be_the_only_server(stack)
+                _take_server_lock(stack)
+            migrate_in_a_child()
             prepare_database()
             server = _listen(options["host"], options["port"])
             address = serving.announce(options["host"], options["port"] or server.effective_port)
@@ -54,7 +57,7 @@ class Command(base.Command):
             server.run()
 
 
-def _be_the_only_server(stack: ExitStack) -> None:
+def _take_server_lock(stack: ExitStack) -> None:
     try:
         stack.enter_context(server_lock())
     except Timeout:
@@ -70,7 +73,7 @@ def _listen(host: str, port: int) -> Any:
     if not 0 <= port < 65536:
         raise CommandError(f"{port} is not a port. Choose one from 1 to 65535.")
     try:
-        return create_server(application, host=host, port=port, threads=8, **serving.waitress_options())
+        return create_server(application, host=host, port=port, threads=THREADS, **serving.waitress_options())
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else "that host is not known"
         raise CommandError(f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port.") from error

@@ -56,7 +56,7 @@ class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]  # 
 
 class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
     def clean_old_password(self) -> str:
-        with throttle.password_attempt({f"user {self.user.pk}": throttle.PER_GUESSER}):
+        with throttle.password_attempt({f"user {self.user.pk}": throttle.PER_CLIENT}):
             return super().clean_old_password()
 
 

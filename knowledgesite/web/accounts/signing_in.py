@@ -52,7 +52,7 @@ def by_link(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _follow_link(request: HttpRequest, token: str) -> HttpResponse:
-    """Only a POST uses the link up, so a chat program's preview of it does no harm."""
+    """Signs in by a one-time link. Only a POST uses it up, so a chat program's preview does no harm."""
     links = live_links(token)
     link = links.select_related("user").first()
     if link is None:

@@ -7,7 +7,7 @@ from django.db.models import F
 from django.test import Client
 
 from knowledgesite.accounts.models import PasswordAttempt
-from knowledgesite.accounts.throttle import PER_ACCOUNT, PER_ADDRESS, PER_GUESSER, WINDOW, client_address
+from knowledgesite.accounts.throttle import PER_ACCOUNT, PER_ADDRESS, PER_CLIENT, WINDOW, client_address
 
 RIGHT = "a long password"
 SIGNED_IN, WRONG, THROTTLED = 302, 200, 429
@@ -35,15 +35,15 @@ def test_next_is_only_ever_a_path_here(client, owner, elsewhere):
 
 @pytest.mark.parametrize("username", ["owner", "nobody"])
 def test_guessing_stops_whether_or_not_the_account_exists(owner, username):
-    assert [attempt("guess", username) for _ in range(PER_GUESSER)] == [WRONG] * PER_GUESSER
+    assert [attempt("guess", username) for _ in range(PER_CLIENT)] == [WRONG] * PER_CLIENT
     assert attempt(RIGHT, username.upper()) == THROTTLED
 
 
 def test_refused_attempts_do_not_prolong_the_wait(client, owner):
-    for _ in range(PER_GUESSER):
+    for _ in range(PER_CLIENT):
         attempt("guess", address="127.0.0.1")
     PasswordAttempt.objects.update(created_at=F("created_at") - WINDOW * 0.9)
-    for _ in range(PER_GUESSER):
+    for _ in range(PER_CLIENT):
         assert "again in 2 minutes" in client.post("/accounts/sign-in/", {"username": "owner", "password": "x"}).text
     PasswordAttempt.objects.update(created_at=F("created_at") - WINDOW * 0.1)
     assert attempt(RIGHT, address="127.0.0.1") == SIGNED_IN
@@ -69,7 +69,7 @@ def test_many_addresses_are_stopped_but_a_known_browser_is_not(client, owner, me
 
 def test_a_known_browser_has_a_limit_too(client, owner):
     attempt(RIGHT, client=client)
-    assert [attempt("guess", client=client) for _ in range(PER_GUESSER + 1)][-2:] == [WRONG, THROTTLED]
+    assert [attempt("guess", client=client) for _ in range(PER_CLIENT + 1)][-2:] == [WRONG, THROTTLED]
 
 
 def test_one_address_cannot_try_many_accounts_even_with_a_good_one_between(owner):
@@ -87,13 +87,13 @@ def test_parallel_guesses_get_no_more(transactional_db, owner):
 
     with ThreadPoolExecutor(8) as threads:
         statuses = list(threads.map(guess, range(16)))
-    assert statuses.count(WRONG) <= PER_GUESSER
-    assert statuses.count(THROTTLED) >= 16 - PER_GUESSER
+    assert statuses.count(WRONG) <= PER_CLIENT
+    assert statuses.count(THROTTLED) >= 16 - PER_CLIENT
 
 
 def test_the_old_password_cannot_be_guessed_from_an_open_session(owner, client_of):
     client = client_of(owner)
-    pages = [client.post("/accounts/password/", {"old_password": "guess"}).text for _ in range(PER_GUESSER + 1)]
+    pages = [client.post("/accounts/password/", {"old_password": "guess"}).text for _ in range(PER_CLIENT + 1)]
     assert ["Too many" in page for page in pages[-2:]] == [False, True]
 
 

@@ -1,12 +1,16 @@
 import signal
 import socket
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 import requests
 from django.core.management import CommandError, call_command
 
+from knowledgesite.runtime import background
 from knowledgesite.runtime.background import QUEUES, server_lock
-from tests.installation import Installation, living_processes
+from tests.installation import CHECKOUT, Installation, living_processes
 from tests.servers import wait_until
 
 
@@ -52,6 +56,31 @@ def test_a_restart_after_a_long_pause_is_no_stall(installation):
         health = session.get(f"{server.address}/healthz")
     server.kill()
     assert health.status_code == 200
+
+
+def test_a_worker_loads_no_page_and_no_stage_until_it_needs_one(installation):
+    script = (
+        "import sys; from knowledgesite.celery import app; app.loader.import_default_modules(); "
+        "print('precedent.tick' in app.tasks, {'numpy', 'knowledgesite.web.urls', 'apprise'} & set(sys.modules))"
+    )
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script], env=installation.variables, cwd=CHECKOUT, text=True
+    )
+    assert loaded == "True set()\n"
+
+
+@pytest.mark.parametrize(("has_worked_hard", "is_idle"), [(True, True), (True, False), (False, True)])
+def test_only_a_worker_that_is_idle_after_heavy_work_ends(monkeypatch, has_worked_hard, is_idle):
+    signals, renewal = [], background.Renewal()
+    monkeypatch.setattr(background, "IDLE_SECONDS", 0 if is_idle else 60)
+    monkeypatch.setattr(background, "sys", SimpleNamespace(modules={"wordllama"} if has_worked_hard else set()))
+    monkeypatch.setattr(background.os, "kill", lambda pid, number: signals.append(number))
+    renewal.schedule()
+    if not is_idle:
+        renewal.cancel()
+    if renewal.timer:
+        renewal.timer.join()
+    assert signals == ([signal.SIGTERM] if has_worked_hard and is_idle else [])
 
 
 def test_a_second_server_fails_with_one_line(installation, settings):

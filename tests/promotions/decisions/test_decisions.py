@@ -10,7 +10,7 @@ from promotions.models import Promotion, Write
 from promotions.outbox.delivery import send_due
 from promotions.proposals.choice import Choice
 from promotions.states import Move, State
-from promotions.transitions import DecisionError
+from promotions.transitions import DecisionError, wake_snoozed
 from tests.builders import CHOICE, LEAD, RULE, advance, promotion_of
 
 
@@ -45,10 +45,10 @@ def test_a_rejection_is_recorded_and_can_be_undone(repository, pattern):
 
 def test_a_snooze_ends_by_itself(pattern):
     service.snooze(pattern, timezone.now() + timedelta(days=1), LEAD)
-    service.wake_snoozed()
+    wake_snoozed()
     assert promotion_of(pattern).state == State.SNOOZED
     Promotion.objects.update(snoozed_until=timezone.now())
-    service.wake_snoozed()
+    wake_snoozed()
     assert promotion_of(pattern).state == State.UNDECIDED
 
 
