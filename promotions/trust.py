@@ -13,12 +13,12 @@ class Trust:
         self._answers: dict[str, bool | None] = {}
 
     def can_write(self, author: Author) -> bool | None:
-        """None when GitHub will not say. Deciding takes nothing less than a yes."""
+        """Whether they may write now, or None when GitHub will not say. Deciding takes nothing less than a yes."""
         if author.handle not in self._answers:
             self._answers[author.handle] = access.can_write(self.repository, self.client, author)
         return self._answers[author.handle]
 
     def believes(self, author: Author) -> bool:
-        """As for feedback tags: the token's own account, a login that the settings list, or a writer."""
+        """Whether this is the token's own account, a login that the settings list, or a writer."""
         listed = self.repository.trusted_handles
         return bool(author.login) and (author.handle.lower() in listed or bool(self.can_write(author)))

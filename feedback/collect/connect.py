@@ -1,4 +1,4 @@
-"""Connects a repository to GitHub, and makes clients for connected ones."""
+"""Connects a repository to GitHub, keeps what GitHub says about it fresh, and makes clients for it."""
 
 import re
 from datetime import datetime
@@ -6,19 +6,33 @@ from datetime import datetime
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from feedback.collect.capabilities import Capability, State, capabilities
 from feedback.collect.credentials import UnreadableSecret, decrypt, encrypt
-from feedback.collect.details import record_budget, record_overview
-from feedback.github import App, BadCredentials, Client, Credentials, ListedRepository, Overview, Token, repositories_of
-from feedback.models import Connection, Repository, parse_full_name
+from feedback.github import (
+    App,
+    BadCredentials,
+    Budget,
+    Client,
+    Credentials,
+    ListedRepository,
+    Overview,
+    Part,
+    Renamed,
+    Token,
+    repositories_of,
+)
+from feedback.models import Connection, ListedItem, Repository, parse_full_name
+from feedback.records import PullState
 
 __all__ = ["Capability", "State", "capabilities", "client_for", "connect", "credentials_of", "list_repositories"]
 
 
 def connect(full_name: str, token: str = "", since: datetime | None = None, use_app: bool = False) -> Repository:
-    """Changes nothing unless GitHub shows the repository. Raises `GitHubError`, or `ValidationError` for the name.
+    """Adds or updates a connection, but only if GitHub shows the repository to these credentials.
 
+    Raises `GitHubError`, or `ValidationError` for the name.
     An empty token means the one in the environment. `since` can deepen an existing connection, never shorten it.
     """
     full_name = parse_full_name(full_name)
@@ -42,12 +56,12 @@ def connect(full_name: str, token: str = "", since: datetime | None = None, use_
 
 
 def client_for(repository: Repository) -> Client:
-    """It can only read."""
+    """A client for a connected repository. It can only read."""
     return _client(*credentials_of(repository))
 
 
 def credentials_of(repository: Repository) -> tuple[Credentials, str]:
-    """With the repository's name as it is now."""
+    """The repository's credentials, and its name as it is now."""
     connection = Connection.objects.select_related("repository").filter(repository=repository).first()
     if connection is None:
         raise BadCredentials(f"{repository} is not connected to GitHub. Connect it on the Repositories page.")
@@ -104,3 +118,63 @@ def _real_repository_named(full_name: str) -> Repository | None:
     if repository and repository.is_sample:
         raise ValidationError(f"The made-up sample is called {full_name}. Remove it before connecting the real one.")
     return repository
+
+
+@transaction.atomic
+def record_overview(connection: Connection, overview: Overview) -> None:
+    """Stores what GitHub says about the repository. It writes only those columns, since people edit the others."""
+    repository = Repository.objects.get(pk=connection.repository_id)
+    details: dict[str, object] = {"url": overview.url, "is_private": overview.is_private}
+    facts: dict[str, object] = {
+        "node_id": overview.node_id,
+        "login": overview.login,
+        "role": overview.role,
+        "scopes": overview.scopes,
+        "app_permissions": overview.app_permissions,
+        "denied_parts": sorted(overview.denied),
+        "is_archived": overview.is_archived,
+        "has_issues": overview.has_issues,
+        "has_discussions": overview.has_discussions,
+        "discussion_categories": [category.name for category in overview.categories],
+    }
+    if overview.default_branch:
+        details["default_branch"] = overview.default_branch.name
+        facts["head_sha"] = overview.default_branch.head_sha
+    elif Part.CONTENTS not in overview.denied:
+        facts["head_sha"] = ""
+
+    if Part.CONTENTS in connection.denied_parts and Part.CONTENTS not in overview.denied:
+        _read_merge_commits_again(repository)
+
+    details["full_name"] = overview.full_name
+    is_renamed = overview.full_name.lower() != repository.full_name.lower()
+    if is_renamed:
+        details["former_names"] = _former_names(repository, overview.full_name)
+        facts["renamed_at"] = timezone.now()
+    Repository.objects.filter(pk=repository.pk).update(**details)
+    # The token's own account is trusted, and a revert names its repository.
+    if is_renamed or overview.login != connection.login:
+        repository.mark_changed()
+    Connection.objects.filter(pk=connection.pk).update(**facts)
+    connection.refresh_from_db()
+
+
+def record_budget(connection: Connection, budget: Budget | None) -> None:
+    if budget:
+        Connection.objects.filter(pk=connection.pk).update(
+            budget_remaining=budget.remaining, budget_limit=budget.limit, budget_resets_at=budget.resets_at
+        )
+
+
+def _read_merge_commits_again(repository: Repository) -> None:
+    lacking = repository.pulls.filter(state=PullState.MERGED, merge_commit_sha="").values("number")
+    ListedItem.objects.filter(listing__connection__repository=repository, number__in=lacking).update(is_read=False)
+
+
+def _former_names(repository: Repository, new_name: str) -> list[str]:
+    if Repository.objects.named(new_name).exists():
+        raise Renamed(
+            f"{repository} has been renamed to {new_name}, and another repository here already has that name. "
+            "Remove the one that you do not need."
+        )
+    return [name for name in (*repository.former_names, repository.full_name) if name.lower() != new_name.lower()]

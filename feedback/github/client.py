@@ -32,7 +32,7 @@ query Repositories($owner: String!, $after: String) {{
 
 
 class Client:
-    """For one repository and one task: it is not thread-safe. It sends each request once and waits out no limit."""
+    """GitHub's API for one repository. It sends each request once, waits out no limit, and is not thread-safe."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Client:
             raise RateLimited(budget.resets_at)
 
     def overview(self, node_id: str = "") -> Overview:
-        """With `node_id` it follows that repository through a rename, even when another has taken its name."""
+        """Reads the repository's details. Given `node_id`, it follows a rename even if another has taken the name."""
         try:
             found = overview.read_overview(self._transport)
         except NotFound:
@@ -94,7 +94,7 @@ class Client:
 
     @well_formed()
     def can_write(self, login: str) -> bool:
-        """Takes a handle. Raises `Forbidden` when GitHub will not say."""
+        """Whether the account with this handle may write. Raises `Forbidden` when GitHub will not say."""
         try:
             answer = self._transport.rest(READ_PERMISSION, "GET", f"/collaborators/{quoted_name(login)}/permission")
         except NotFound:
@@ -116,7 +116,7 @@ class Client:
 def repositories_of(
     credentials: Credentials, api_url: str, owner: str, *, timeout: float = 30
 ) -> list[ListedRepository]:
-    """Those of an organisation or user that the credentials can see, by name."""
+    """The repositories of an organisation or user that the credentials can see, by name."""
     with closing(Transport(credentials, api_url, owner, timeout, 0)) as transport, well_formed():
 
         def read_page(cursor: str | None) -> Page[ListedRepository]:

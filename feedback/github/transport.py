@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
-from feedback.github import installation
-from feedback.github.credentials import App, Credentials
+from feedback.github.credentials import App, Credentials, forget_grant, grant_for
 from feedback.github.errors import Unavailable, well_formed
 from feedback.github.failures import Action, from_graphql, from_status
 from feedback.github.results import Budget
 from feedback.github.wire import Answer, Wire, quoted_path
 
 Json = dict[str, Any]
+REST_PAGE_SIZE = 100
 SHORTEST_MASKED_SECRET = 12  # Masking a mistyped token such as "a" would garble every message.
 
 
@@ -37,12 +37,12 @@ class Transport:
         self._secret = ""
 
     def rest(self, action: Action, verb: str, path: str, /, body: Json | None = None, **parameters: Any) -> Any:
-        """`path` is relative to the repository."""
+        """Sends one request and returns its JSON. `path` is relative to the repository."""
         return self._send(action, verb, self._repository_path + path, parameters, body).json()
 
     def rest_pages(self, action: Action, path: str, **parameters: Any) -> Iterator[Json]:
         for page in count(1):
-            paging = {"per_page": 100, "page": page}
+            paging = {"per_page": REST_PAGE_SIZE, "page": page}
             answer = self._send(action, "GET", self._repository_path + path, parameters | paging, None)
             items = answer.json()
             has_next = 'rel="next"' in answer.headers.get("link", "")
@@ -106,7 +106,7 @@ class Transport:
 
     def _sign_in(self) -> None:
         if isinstance(self._credentials, App):
-            grant = installation.grant_for(self._credentials, self._wire, self.full_name)
+            grant = grant_for(self._credentials, self._wire, self.full_name)
             self._secret, self.app_permissions = grant.secret, grant.permissions
         else:
             self._secret = self._credentials.secret
@@ -114,7 +114,7 @@ class Transport:
     def _forget_grant(self) -> None:
         """An installation's token keeps the permissions that it was issued with, so a refusal calls for a new one."""
         if isinstance(self._credentials, App):
-            installation.forget_grant(self._credentials, self._wire, self.full_name)
+            forget_grant(self._credentials, self._wire, self.full_name)
 
     def _masked(self, answer: Answer) -> Answer:
         if len(self._secret) < SHORTEST_MASKED_SECRET:

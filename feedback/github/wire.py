@@ -33,7 +33,7 @@ class Answer:
 
 
 def quoted_path(path: str) -> str:
-    """For a path or branch in a URL. An empty or dotted segment would lead to another route."""
+    """Quotes a path or branch for a URL. An empty or dotted segment would lead to another route."""
     if any(segment in ("", ".", "..") for segment in path.split("/")):
         raise Refused(f"{path!r} is not a name or path that GitHub can hold. Correct it and try again.")
     return quote(path, errors="replace")

@@ -59,7 +59,7 @@ class CommitReader:
         return True
 
     def _start_over(self) -> None:
-        """What an abandoned walk stored has gaps below it, so the next one cannot stop at stored commits."""
+        """Abandons the walk. What it stored has gaps below it, so the next one cannot stop at stored commits."""
         if self._walk.head:
             self._walk.abandoned_heads.append(self._walk.head)
         self._end_walk(is_next_whole=True)

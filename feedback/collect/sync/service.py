@@ -10,8 +10,7 @@ from django.utils import timezone
 
 from feedback.collect import access
 from feedback.collect.capabilities import denial_advice
-from feedback.collect.connect import client_for
-from feedback.collect.details import record_budget, record_overview
+from feedback.collect.connect import client_for, record_budget, record_overview
 from feedback.collect.sync.commits import CommitReader
 from feedback.collect.sync.conversations import ConversationReader, skipped_notices
 from feedback.collect.sync.steps import Progress, Reader, doubled

@@ -5,8 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from feedback.actors import COMMAND_LINE, Actor
-from feedback.collect.connect import client_for
-from feedback.collect.details import record_overview
+from feedback.collect.connect import client_for, record_overview
 from feedback.models import Pattern, Role
 from knowledgesite.accounts.models import find_user
 from knowledgesite.management import base
