@@ -6,10 +6,8 @@ from feedback.github import overview, parsing
 from feedback.github.contents import Contents
 from feedback.github.credentials import Credentials
 from feedback.github.discussions import Discussions
-from feedback.github.errors import Forbidden, NotFound, RateLimited, well_formed
-from feedback.github.failures import Action
-from feedback.github.fragments import PAGING
-from feedback.github.graph import every_item, page_of
+from feedback.github.errors import Action, Forbidden, NotFound, RateLimited, well_formed
+from feedback.github.graph import PAGING, every_item, page_of
 from feedback.github.issues import Issues
 from feedback.github.pulls import Pulls
 from feedback.github.results import Budget, ListedRepository, Overview, Page, Part, Stamp

@@ -3,10 +3,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from feedback.github import parsing
-from feedback.github.errors import NotFound, Refused, well_formed
-from feedback.github.failures import Action
-from feedback.github.fragments import PAGING
-from feedback.github.graph import page_of
+from feedback.github.errors import Action, NotFound, Refused, well_formed
+from feedback.github.graph import PAGING, page_of
 from feedback.github.results import Branch, Page, Tree, TreeEntry
 from feedback.github.transport import Json, Transport
 from feedback.github.wire import quoted_name, quoted_path

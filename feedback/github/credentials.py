@@ -7,8 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from github import Auth
 
-from feedback.github.errors import BadCredentials, NotFound, well_formed
-from feedback.github.failures import Action, from_status
+from feedback.github.errors import Action, BadCredentials, NotFound, from_status, well_formed
 from feedback.github.wire import Answer, Wire, quoted_path
 
 SIGN_IN = Action("sign in as the GitHub App", "Metadata")

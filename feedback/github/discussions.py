@@ -1,10 +1,8 @@
 from collections.abc import Collection, Iterator
 
 from feedback.github import parsing
-from feedback.github.errors import Refused, well_formed
-from feedback.github.failures import Action
-from feedback.github.fragments import ITEM, PAGING
-from feedback.github.graph import Nested, by_number, every_item, every_node, page_of
+from feedback.github.errors import Action, Refused, well_formed
+from feedback.github.graph import ITEM, PAGING, Nested, by_number, every_item, every_node, page_of
 from feedback.github.results import Category, Conversation, Created, CreatedComment, Edit, Item, Page, WholeDiscussion
 from feedback.github.transport import Json, Transport
 from feedback.records import CommentRecord

@@ -1,11 +1,11 @@
-"""Paging through GraphQL connections, and reading several numbered items in one request."""
+"""What the GraphQL operations share: their fragments, paging, and reading several numbered items in one request."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from feedback.github.failures import Action
-from feedback.github.fragments import PAGING, with_fragments
+from feedback.github.errors import Action
 from feedback.github.results import Page
 from feedback.github.transport import Json, Transport
 
@@ -13,6 +13,39 @@ T = TypeVar("T")
 
 LARGEST_NUMBER = 2**31 - 1  # GraphQL's Int. People write larger ones after a "#".
 NUMBERS_PER_REQUEST = 100
+PAGING = "totalCount pageInfo { hasNextPage endCursor }"
+ITEM = "__typename id number url title body createdAt updatedAt closed author { __typename login }"
+
+# First pages are sized so that 25 PRs cost about 9 points and few PRs need a second request.
+FRAGMENTS = {
+    "Text": """Comment {
+        id body createdAt updatedAt lastEditedAt authorAssociation
+        author { __typename login } editor { __typename login }
+    }""",
+    "Review": "PullRequestReview { ...Text fullDatabaseId url state submittedAt isMinimized }",
+    "Remark": "IssueComment { ...Text fullDatabaseId url isMinimized }",
+    "Inline": """PullRequestReviewComment {
+        ...Text fullDatabaseId url state isMinimized path originalLine originalStartLine diffHunk
+        replyTo { fullDatabaseId } pullRequestReview { fullDatabaseId }
+    }""",
+    "Thread": f"PullRequestReviewThread {{ id isResolved comments(first: 20) {{ {PAGING} nodes {{ ...Inline }} }} }}",
+    "PullWithoutDiff": f"""PullRequest {{
+        ...Text number title url state isDraft closedAt mergedAt mergeCommit {{ oid }}
+        headRefOid headRefName baseRefName
+        labels(first: 20) {{ {PAGING} nodes {{ name }} }}
+        reviews(first: 50) {{ {PAGING} nodes {{ ...Review }} }}
+        comments(first: 50) {{ {PAGING} nodes {{ ...Remark }} }}
+        reviewThreads(first: 30) {{ {PAGING} nodes {{ ...Thread }} }}
+    }}""",
+    "Pull": f"""PullRequest {{
+        ...PullWithoutDiff changedFiles commits {{ totalCount }} files(first: 100) {{ {PAGING} nodes {{ path }} }}
+    }}""",
+    "Reply": "DiscussionComment { ...Text databaseId url isMinimized deletedAt }",
+    "Post": f"DiscussionComment {{ ...Reply replies(first: 20) {{ {PAGING} nodes {{ ...Reply }} }} }}",
+    "Opening": "Discussion { ...Text number title url closed closedAt category { name } }",
+    "Talk": f"Discussion {{ ...Opening comments(first: 30) {{ {PAGING} nodes {{ ...Post }} }} }}",
+    "Revision": "UserContentEdit { editedAt deletedAt diff editor { __typename login } }",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,3 +141,15 @@ def _next_cursor(connection: Json) -> str:
     if paging["hasNextPage"] and not paging["endCursor"]:
         raise ValueError("a next page without a cursor")
     return str(paging["endCursor"]) if paging["hasNextPage"] else ""
+
+
+def with_fragments(operation: str) -> str:
+    """Appends the fragments that the operation uses, and no others, which GraphQL forbids."""
+    used: dict[str, str] = {}
+    texts = [operation]
+    while texts:
+        for name in re.findall(r"\.\.\.(\w+)", texts.pop()):
+            if name not in used:
+                used[name] = f"fragment {name} on {FRAGMENTS[name]}"
+                texts.append(FRAGMENTS[name])
+    return "\n".join([operation, *used.values()])

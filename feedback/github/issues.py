@@ -1,10 +1,8 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from feedback.github import parsing
-from feedback.github.errors import NotFound, Refused, well_formed
-from feedback.github.failures import Action
-from feedback.github.fragments import ITEM
-from feedback.github.graph import by_number
+from feedback.github.errors import Action, NotFound, Refused, well_formed
+from feedback.github.graph import ITEM, by_number
 from feedback.github.results import CreatedComment, CreatedIssue, Item, ItemKind, ItemState
 from feedback.github.transport import Json, Transport
 from feedback.github.wire import quoted_name

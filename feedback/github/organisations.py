@@ -4,8 +4,7 @@ from contextlib import closing
 
 from feedback.github import parsing
 from feedback.github.credentials import App, Credentials, grant_for
-from feedback.github.errors import well_formed
-from feedback.github.failures import Action, from_status
+from feedback.github.errors import Action, from_status, well_formed
 from feedback.github.transport import Json
 from feedback.github.wire import Wire, quoted_name
 

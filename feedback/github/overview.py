@@ -2,10 +2,8 @@
 
 from feedback.github import discussions, parsing, pulls
 from feedback.github.contents import default_branch_of
-from feedback.github.errors import well_formed
-from feedback.github.failures import Action
-from feedback.github.fragments import PAGING
-from feedback.github.graph import page_of
+from feedback.github.errors import Action, well_formed
+from feedback.github.graph import PAGING, page_of
 from feedback.github.results import Overview, Page, Part, Stamp
 from feedback.github.transport import Json, Transport
 

@@ -1,8 +1,7 @@
 from collections.abc import Collection, Iterator
 
 from feedback.github import parsing
-from feedback.github.errors import well_formed
-from feedback.github.failures import Action
+from feedback.github.errors import Action, well_formed
 from feedback.github.graph import Nested, by_number, every_node
 from feedback.github.results import Conversation, Created, Item, ItemKind
 from feedback.github.transport import Json, Transport

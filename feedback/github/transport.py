@@ -9,8 +9,7 @@ from itertools import count
 from typing import Any
 
 from feedback.github.credentials import App, Credentials, forget_grant, grant_for
-from feedback.github.errors import Unavailable, well_formed
-from feedback.github.failures import Action, from_graphql, from_status
+from feedback.github.errors import Action, Unavailable, from_graphql, from_status, well_formed
 from feedback.github.results import Budget
 from feedback.github.wire import Answer, Wire, quoted_path
 
