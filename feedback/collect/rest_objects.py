@@ -51,6 +51,7 @@ Id = Annotated[int, Field(ge=0, lt=2**63)]
 Name = Annotated[str, AfterValidator(lambda text: text[:200])]
 Sha = Annotated[str, AfterValidator(lambda text: text[:64].lower())]
 Link = Annotated[str, AfterValidator(lambda text: text if SAFE_LINK.fullmatch(text) else "")]
+Keyword = BeforeValidator(lambda word: str(word).strip().upper())
 ReviewState = Literal["", "APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED", "PENDING"]
 
 
@@ -112,7 +113,7 @@ class _Authored(_Object):
 class _Comment(_Authored):
     id: Id
     pull_number: Number | None = None  # Set where the comment was found within its PR.
-    state: Annotated[ReviewState, BeforeValidator(lambda state: str(state).upper())] = ""
+    state: Annotated[ReviewState, Keyword] = ""
     submitted_at: Time | None = None
     path: str = ""
     diff_hunk: str = ""
@@ -154,7 +155,7 @@ class _Comment(_Authored):
 class _Pull(_Authored):
     number: Annotated[Number, Field(gt=0)]
     title: str = ""
-    state: Annotated[str, AfterValidator(str.lower)] = ""
+    state: Annotated[Literal["", "OPEN", "CLOSED", "MERGED"], Keyword] = ""
     draft: bool = False
     merged: bool = False
     closed_at: Time | None = None
@@ -174,8 +175,8 @@ class _Pull(_Authored):
         created_at = self.created_at or closed_at or self.updated_at
         if created_at is None:
             raise SkippedRecord("it has no date")
-        is_merged = merged_at or self.merged or self.state == "merged"
-        is_closed = self.state == "closed" or (closed_at and not self.state)
+        is_merged = merged_at or self.merged or self.state == "MERGED"
+        is_closed = self.state == "CLOSED" or (closed_at and not self.state)
         return PullRecord(
             **self.shared_fields(),
             number=self.number,

@@ -123,6 +123,7 @@ def test_a_broken_record_is_named_and_costs_only_itself(content):
     [
         ({"created_at": "yesterday"}, "`created_at` is 'yesterday'"),
         ({"created_at": None}, "has no date"),
+        ({"state": "closed."}, "`state` is refused"),
         ({"body": 5}, "`body` is not text"),
         ({"body": "a" * 300_000}, "longer than 262,144 characters"),
         ({"id": -1}, "`id` is not a whole number"),
