@@ -28,7 +28,7 @@ DELETED_LOGIN = "ghost"
 
 @dataclass(frozen=True, slots=True)
 class Author:
-    """`login` is empty for a deleted account and never ends in "[bot]", which REST adds and GraphQL does not."""
+    """An account on GitHub. `login` is empty for a deleted one, and never ends in the "[bot]" that REST adds."""
 
     login: str = ""
     is_bot: bool = False

@@ -50,7 +50,7 @@ class Run:
     _is_rate_limited: bool = False
 
     def advance(self, *, poll: bool | None = None, sync_seconds: float | None = None) -> None:
-        """With `poll` unset, GitHub is asked only if that is due."""
+        """Runs every stage. With `poll` unset, GitHub is asked only if that is due."""
         self.repository.refresh_from_db()
         before = self.lease.get()
         self._poll_at = before.poll_at
@@ -66,7 +66,7 @@ class Run:
         if self.synced and self.synced.was_reachable:
             if self.repository.revision != before.derived_revision:
                 self._check_access(sync_seconds)
-            self._attend_to_promotions()
+            self._follow_promotions()
         measure_rules(self.repository)
         refresh_statistics()
         self._reschedule(before)
@@ -112,7 +112,7 @@ class Run:
         if self.repository.revision != derived_revision:
             self._derive(derived_revision)
 
-    def _attend_to_promotions(self) -> None:
+    def _follow_promotions(self) -> None:
         repository = self.repository
         self._stage("Following promotions")
         if repository.configuration.enabled:
@@ -128,7 +128,7 @@ class Run:
         queue.retry(repository.writes.filter(~Q(blockers=[]) | Q(may_be_copied=True, error="")))
 
     def _on_github(self, step: Callable[[Repository, Client], object]) -> None:
-        """A step's failure is shown and stops no other, unless it is a rate limit."""
+        """Runs a step with a client. Its failure is shown and stops no other step, unless it is a rate limit."""
         if self._is_rate_limited:
             return
         try:
@@ -141,7 +141,7 @@ class Run:
                 self._poll_at, self._is_rate_limited = error.retry_at, True
 
     def _reschedule(self, before: Schedule) -> None:
-        """Whoever asked for a run or a poll while this one went on has changed its time, and still gets it."""
+        """Sets the next due times, but keeps any that someone brought forward during this run."""
         poll_at = (self._poll_at or timezone.now()) if self.repository.is_connected else None
         due_at = min(filter(None, (poll_at, next_detection_at(self.repository))), default=None)
         self.lease.filter(poll_at=before.poll_at).update(poll_at=poll_at)

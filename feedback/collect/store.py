@@ -73,12 +73,12 @@ def remove_comments_not_in(repository: Repository, listings: dict[int, Collectio
     gone = [row for row in stored.values_list("pk", "number", "kind", "github_id") if row[2:] not in listed]
     if gone:
         Comment.objects.filter(pk__in=[row[0] for row in gone]).delete()
-        _reclassify(repository, {row[1] for row in gone})
+        _mark_unclassified(repository, {row[1] for row in gone})
         repository.mark_changed(row[1] for row in gone)
     return len(gone)
 
 
-def _reclassify(repository: Repository, numbers: Collection[int]) -> None:
+def _mark_unclassified(repository: Repository, numbers: Collection[int]) -> None:
     repository.pulls.filter(number__in=numbers, is_classified=True).update(is_classified=False)
     repository.discussions.filter(number__in=numbers, is_classified=True).update(is_classified=False)
 
@@ -117,7 +117,7 @@ class _Writer:
             values = _columns(record) | {"is_placeholder": False}
             if not self.is_current and (older := by_number.get(record.number)):
                 # GitHub lists a PR among the issues too, without its branches and commits.
-                values = older | _news_in(values, older.get("state"))
+                values = older | _known_values(values, older.get("state"))
             by_number[record.number] = values
         stored = self._parents(model, by_number)
         new: list[Any] = []
@@ -128,9 +128,9 @@ class _Writer:
                 continue
             if not (self.is_current or row.is_placeholder):
                 is_older = values["updated_at"] < row.updated_at
-                values = {} if is_older else _news_in(values, getattr(row, "state", None))
+                values = {} if is_older else _known_values(values, getattr(row, "state", None))
             if self._update(row, values):
-                _reclassify(self.repository, [number])
+                _mark_unclassified(self.repository, [number])
         model.objects.bulk_create(new)
         self.changed += len(new)
 
@@ -154,7 +154,7 @@ class _Writer:
                 self._release_pins(stored[key])
         self._create_comments(PullRequest, "pull", [r for r in new if r.kind != CommentKind.DISCUSSION])
         self._create_comments(Discussion, "discussion", [r for r in new if r.kind == CommentKind.DISCUSSION])
-        _reclassify(self.repository, touched)
+        _mark_unclassified(self.repository, touched)
 
     def save_commits(self, records: Sequence[CommitRecord]) -> None:
         by_sha = {record.sha: record for record in records}
@@ -205,7 +205,7 @@ class _Writer:
                 return {}
             # A text can be edited down to nothing, but an export can also leave the texts out.
             says_body = record.seen_at or record.updated_at > row.updated_at
-            values = _news_in(values, None) | ({"body": values["body"]} if says_body else {})
+            values = _known_values(values, None) | ({"body": values["body"]} if says_body else {})
             values["updated_at"] = max(record.updated_at, row.updated_at)
         return self._update(row, values, seen_at=seen_at)
 
@@ -218,7 +218,7 @@ class _Writer:
         return changes
 
     def _release_pins(self, comment: Comment) -> None:
-        """An edited comment may no longer make the request that it was held for, so detection judges it anew."""
+        """Lets detection judge an edited comment anew, since it may no longer make the same request."""
         Pin.objects.filter(
             pattern__repository=self.repository,
             kind=Pin.Kind.HELD,
@@ -242,15 +242,15 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.lower()))
 
 
-def _news_in(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:
+def _known_values(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:
     """Picks what a record from a file may change. No merge is undone: some shapes of a merged PR say only "closed"."""
-    news = {name: value for name, value in values.items() if _says_something(name, value)}
+    known = {name: value for name, value in values.items() if _is_known(name, value)}
     if known_state == PullState.MERGED:
-        del news["state"]
-    return news
+        del known["state"]
+    return known
 
 
-def _says_something(name: str, value: Any) -> bool:
+def _is_known(name: str, value: Any) -> bool:
     """Whether a value from a file is more than a default. A reopened PR does lose its `closed_at`."""
     if name in NEVER_RESET:
         return bool(value)

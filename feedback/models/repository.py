@@ -50,7 +50,7 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
         return self.filter(full_name__iexact=full_name)
 
     def known_as(self, full_name: str) -> "Repository | None":
-        """By its name, or else by one that it had before."""
+        """Finds a repository by its name, or else by one that it had before."""
         renamed = (each for each in self.exclude(former_names=[]) if full_name.lower() in each.names)
         return self.named(full_name).first() or next(renamed, None)
 
@@ -137,7 +137,7 @@ class Repository(Addressable):
 
     @property
     def trusted_handles(self) -> set[str]:
-        """Of a connected repository, in lower case: those who are believed without asking GitHub."""
+        """The accounts that are trusted without asking GitHub, in lower case. It needs a connection."""
         return {handle.lower() for handle in (self.connection.login, *self.trusted_logins)}
 
     def allows(self, user: "Visitor", role: Role) -> bool:

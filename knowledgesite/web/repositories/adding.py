@@ -30,7 +30,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 @sensitive_post_parameters("token")
 @require_http_methods(["GET", "POST"])
 def connect_repository(request: HttpRequest) -> HttpResponse:
-    """Only the installation's administrators may, since the environment's token can reach any repository."""
+    """Connects a repository. Only superusers may, since the environment's token can reach any repository."""
     actor = require_superuser(request)
     form = ConnectForm(request.POST or None, initial={"name": request.GET.get("name", "")})
     if form.is_valid():

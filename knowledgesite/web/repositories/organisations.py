@@ -37,7 +37,7 @@ class OrganisationForm(CredentialsForm):
 
 @dataclass(frozen=True)
 class Offer:
-    """What was listed, and with what. It waits in the session, so the token never returns to the browser."""
+    """The listed repositories and their credentials. It stays in the session, so the browser never sees the token."""
 
     owner: str
     encrypted_token: str
@@ -113,7 +113,7 @@ def _connect_all(request: HttpRequest, offer: Offer, names: list[str], actor: Ac
 
 
 def _connect_unchecked(offer: Offer, name: str, actor: Actor) -> None:
-    """Asks GitHub nothing: the first sync fills in the details, or records why it could not."""
+    """Connects without asking GitHub. The first sync fills in the details, or records why it could not."""
     if not any(each["full_name"] == name for each in offer.repositories):
         raise ValidationError(f"It is not in the list of {offer.owner}.")
     repository, is_new = Repository.objects.get_or_create(

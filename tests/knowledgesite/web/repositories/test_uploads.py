@@ -62,8 +62,8 @@ def test_a_waiting_upload_can_be_cancelled(admin_client):
 
 def test_a_running_upload_stops_when_it_is_cancelled(admin_client, monkeypatch):
     repository = upload(admin_client, json.dumps(rest_export(["Done."] * 600)))
-    reclassify = store._reclassify
-    monkeypatch.setattr(store, "_reclassify", lambda *both: (reclassify(*both), cancel(admin_client, repository)))
+    mark = store._mark_unclassified
+    monkeypatch.setattr(store, "_mark_unclassified", lambda *both: (mark(*both), cancel(admin_client, repository)))
     tasks.advance_repository(repository.pk)
     assert 0 < repository.comments.count() < 600
     assert Upload.objects.get().summary.startswith("Cancelled.")
