@@ -150,14 +150,17 @@ def promote(entry: Entry, actor: Actor, seen: str) -> Pattern:
     pattern = corrections.start_from_markers(repository, markers, actor)
     # The title is what the person chose to promote; a draft from one comment would be no better.
     pattern.typed_rule = rule_of(entry)
-    pattern.save(update_fields=["typed_rule"])
+    pattern.is_gathering = False  # Otherwise detection would let it take over an open pattern that resembles it.
+    pattern.save(update_fields=["typed_rule", "is_gathering"])
     refresh(pattern)
     return pattern
 
 
 def _markers_of(entry: Entry) -> QuerySet[Marker]:
-    is_evidence = Q(key=entry.key) | Q(key__in=entry.evidence.values("key"))
-    return entry.repository.markers.filter(is_evidence).exclude(category=NONE)
+    """The entry's own marker, and those of its duplicates that no pattern would lose."""
+    markers = entry.repository.markers.exclude(category=NONE)
+    free = markers.filter(key__in=entry.evidence.values("key")).exclude(evidence__pattern__is_broad=False)
+    return markers.filter(Q(key=entry.key) | Q(pk__in=free))
 
 
 def _locked(entry: Entry, seen: str | None = None) -> Entry:

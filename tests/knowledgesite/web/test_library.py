@@ -101,6 +101,18 @@ def test_promoting_uses_the_entrys_words_though_its_comment_is_in_another_patter
     assert "Open its rule" in client.get(entry.get_absolute_url()).text
 
 
+def test_promoting_leaves_an_open_pattern_like_the_entry_in_place(client, member):
+    lasting = "User-visible strings must always be wrapped in `tr()` so they can be translated."
+    repository = imported(asked([lasting, *TRANSLATE, TRANSLATE[0]]))
+    client.force_login(member(repository))
+    before, entry = repository.patterns.get(strength="open"), entry_saying(lasting)
+    assert before.evidence.filter(marker__key=entry.key).exists()
+    promote(client, entry)
+    advance(repository)
+    assert repository.patterns.filter(typed_rule=lasting).exists()
+    assert repository.patterns.filter(pk=before.pk, strength="open").exists()
+
+
 @pytest.mark.parametrize("change", [{"tags": ["billing"]}, {"room": "decisions"}])
 def test_a_stale_form_keeps_a_colleagues_tags_and_room(client, repository, change):
     edit(entry_saying(MONEY))

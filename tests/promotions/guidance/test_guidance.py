@@ -116,7 +116,7 @@ def test_the_command():
     assert all(expected.keys() <= row.keys() for row in rows)
     assert "Write tests first." in run("--pr", "1")
     assert len(run("--pr", "1", "--markdown", "--budget", "250")) <= 250
-    assert run("--markdown", "--limit", "2").count("\n### ") == 2
+    assert run("--markdown", "--limit", "2").count("\n## ") == 2
     assert run("giraffe") == "Nothing found.\n"
     for arguments, message in {
         ("--pr", "99"): "not stored",
