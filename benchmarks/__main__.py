@@ -25,7 +25,6 @@ BENCHMARKS: dict[str, tuple[str, int | None]] = {
     "placebo": ("replays.placebo", None),
     "identity": ("replays.identities", None),
 }
-OWN_VARIABLES = ("PRECEDENT_CORPUS", "PRECEDENT_BASELINE")
 MOST_GROWTH = 12
 LEAST_SIZE = 1000
 
@@ -35,7 +34,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default")
     parser.add_argument("--size", type=int, metavar="N", help="comments or entries, for those that have a size")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="how often each page is asked for")
-    parser.add_argument("--against", metavar="CHECKOUT", help="compare the pages with those of another checkout")
+    parser.add_argument("--against", metavar="CHECKOUT", help="compare the pages or the memory with another checkout's")
     parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
@@ -83,7 +82,7 @@ def _in_child(name: str, size: int, options: argparse.Namespace) -> list[Figure]
     with tempfile.TemporaryDirectory() as home:
         ours = ("PRECEDENT_", "GITHUB_", "DATABASE_URL", "REDIS_URL")
         environment = {
-            key: value for key, value in os.environ.items() if key in OWN_VARIABLES or not key.startswith(ours)
+            key: value for key, value in os.environ.items() if key == "PRECEDENT_CORPUS" or not key.startswith(ours)
         }
         environment |= {"PRECEDENT_HOME": home, "DJANGO_SETTINGS_MODULE": "knowledgesite.settings"}
         environment["GITHUB_API_URL"] = "http://127.0.0.1:9"
@@ -100,7 +99,8 @@ def _measure(name: str, size: int, result: Path, options: argparse.Namespace) ->
     django.setup()
     import_module("knowledgesite.runtime.database").prepare_database()
     module, function = BENCHMARKS[name][0].split(".")
-    arguments = [size, options.rounds, options.against] if name == "pages" else [size] if size else []
+    comparing = {"pages": [size, options.rounds, options.against], "memory": [options.against]}
+    arguments = comparing.get(name, [size] if size else [])
     try:
         figures = getattr(import_module(f"benchmarks.{module}"), function)(*arguments)
     except Skipped as reason:

@@ -1,6 +1,5 @@
 """What an idle `serve` holds, as the proportional set size (PSS) of all its processes."""
 
-import os
 import sqlite3
 import sys
 import time
@@ -21,8 +20,8 @@ TARGET_MEGABYTES = 275
 PAGES = ("/", "/inbox/", "/patterns/1/", "/rules/", "/promotions/", "/outcomes/", "/feedback/", "/library/")
 
 
-def at_rest() -> list[Figure]:
-    """Measures this checkout, and after it the one that PRECEDENT_BASELINE names, if any."""
+def at_rest(against: str | None) -> list[Figure]:
+    """Measures this checkout, and after it the one to compare with, if any."""
     if not Path("/proc/self/smaps_rollup").exists():
         raise Skipped("only Linux reports PSS")
     figures = [
@@ -30,9 +29,9 @@ def at_rest() -> list[Figure]:
         for stage, megabytes in _stages(settings.BASE_DIR, settings.PRECEDENT_HOME / "this")
     ]
     # One after the other, since two at once would share pages and lower each other's figure.
-    if baseline := os.environ.get("PRECEDENT_BASELINE"):
-        stages = _stages(Path(baseline), settings.PRECEDENT_HOME / "baseline")
-        figures += [Figure(f"The baseline: {stage}", megabytes, "MB") for stage, megabytes in stages]
+    if against:
+        stages = _stages(Path(against).resolve(), settings.PRECEDENT_HOME / "baseline")
+        figures += [Figure(f"The other checkout: {stage}", megabytes, "MB") for stage, megabytes in stages]
     return figures
 
 
