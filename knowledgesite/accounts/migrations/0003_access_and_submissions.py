@@ -1,9 +1,11 @@
 from datetime import timedelta
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def count_from_the_last_sign_in(apps, schema_editor):
+def count_from_the_last_sign_in(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     database = schema_editor.connection.alias
     users = apps.get_model("accounts", "User").objects.using(database)
     for identity in apps.get_model("socialaccount", "SocialAccount").objects.using(database).order_by("last_login"):

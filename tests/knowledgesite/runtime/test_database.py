@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.urls import reverse
 
@@ -42,10 +43,18 @@ def test_a_database_of_the_first_release_is_upgraded_whole(settings, tmp_path):
     fill_installation()
     before = every_row()
     call_command("migrate", "feedback", "0001", verbosity=0)
+    loader = MigrationLoader(connection)
+    first_release = loader.project_state(list(loader.applied_migrations)).apps.get_models(include_auto_created=True)
+    columns = {model._meta.label_lower: [field.attname for field in model._meta.fields] for model in first_release}
+    del columns["feedback.schedule"]  # The upgrade asks for a run.
+
+    def of_the_first_release(tables):
+        """Going back dropped the later columns, so only the others can come through."""
+        return {name: [[row.get(column) for column in columns[name]] for row in tables[name]] for name in columns}
 
     prepare_database()
 
-    assert every_row() == before
+    assert of_the_first_release(every_row()) == of_the_first_release(before)
     with connection.cursor() as cursor:
         assert "outcomes_by_area" in connection.introspection.get_constraints(cursor, "feedback_outcome")
 
