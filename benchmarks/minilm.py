@@ -10,8 +10,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from tokenizers import Tokenizer
 
 from benchmarks.figures import Figure, Skipped, corpus, seconds
+from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
-from feedback.detect.context import ContextLoader
 from feedback.detect.service import detect_patterns, request_detection
 from feedback.models import Repository
 

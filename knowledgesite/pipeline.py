@@ -21,6 +21,7 @@ from feedback.github import Client, GitHubError, Part, RateLimited
 from feedback.library.service import update_library
 from feedback.models import Repository, Schedule
 from feedback.outcomes.service import update_outcomes
+from feedback.reading.asking import next_reading_at, read_if_due
 from feedback.scheduling import Busy
 from knowledgesite.runtime.table_statistics import refresh_statistics
 from knowledgesite.sample.service import load_sample_history, stage_sample_decisions
@@ -35,6 +36,8 @@ from promotions.outbox.duplicates import find_duplicates
 from promotions.rulefiles.service import refresh_files
 
 logger = logging.getLogger(__name__)
+
+READING_SECONDS = 60  # A long reading is cut into runs, so that patterns show early and other repositories get a turn.
 
 
 @dataclass
@@ -89,6 +92,7 @@ class Run:
         if is_enabled:
             self._stage("Classifying comments")
             classify_repository(repository)
+            read_if_due(repository, self._stage, READING_SECONDS)
             self._stage("Finding patterns")
             detect_patterns(repository)
             stage_sample_decisions(repository)
@@ -143,7 +147,9 @@ class Run:
     def _reschedule(self, before: Schedule) -> None:
         """Sets the next due times, but keeps any that someone brought forward during this run."""
         poll_at = (self._poll_at or timezone.now()) if self.repository.is_connected else None
-        due_at = min(filter(None, (poll_at, next_detection_at(self.repository))), default=None)
+        due_at = min(
+            filter(None, (poll_at, next_detection_at(self.repository), next_reading_at(self.repository))), default=None
+        )
         self.lease.filter(poll_at=before.poll_at).update(poll_at=poll_at)
         self.lease.filter(due_at=before.due_at).update(due_at=due_at)
         self.lease.update(finished_at=timezone.now(), error=" ".join(dict.fromkeys(self.errors)))

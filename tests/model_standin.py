@@ -1,11 +1,7 @@
 """An OpenAI-compatible chat endpoint on loopback, with scripted replies, faults and a log of requests.
 
-with ModelStandin() as model:
-    model.script({"is_rule": True, "strays": [], "rule": "Close every file."}, Status(500), HANG_UP)
-    Assistant(Endpoint(model.url, "small"), cache, 10).review(candidates)
-
 A reply is text, a dict (sent as JSON text), a fault, or a function from the `Request` to one of those.
-Once the script is used up, `default` answers; unless you replace it, it agrees with every draft.
+Once the script is used up, `default` answers; unless you replace it, that is `answer`, a model that knows `RULES`.
 """
 
 import json
@@ -17,6 +13,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG_UP = object()  # Closes the connection without a word.
 STALL = object()  # Says nothing until the stand-in stops.
+
+MONEY = "Keep amounts in `Money`, never in floats."
+CHANGELOG = "Add a changelog entry for visible changes."
+VAGUE = "Make the code better."
+# The sentence that the made-up model gives for a comment that holds these words.
+RULES = {
+    "float": MONEY,
+    "Gleitkomma": MONEY,
+    "cents": "Count whole cents with the currency type.",
+    "release notes": CHANGELOG,
+    "tr()": "Wrap user-visible strings in `tr()`.",
+    "improve": VAGUE,
+}
+JOINED = {RULES["cents"]: MONEY}
 
 
 @dataclass(frozen=True)
@@ -36,20 +46,35 @@ class Request:
 
     @property
     def question(self):
-        """{"draft", "comments"} about one candidate, or {"rules"} when asked for repeats."""
-        return json.loads(self.body["messages"][-1]["content"])
+        return self.body["messages"][-1]["content"]
 
 
-def agree(request):
-    if "rules" in request.question:
-        return {"repeats": []}
-    return {"is_rule": True, "strays": [], "rule": request.question["draft"]}
+def lines_of(question):
+    """The comments or groups in a question."""
+    return [json.loads(line) for line in question.split("\n") if line.startswith('{"n":')]
+
+
+def answer(question):
+    lines = lines_of(question)
+    if "## Groups" not in question:
+        rules = {line["n"]: [rule for cue, rule in RULES.items() if cue in line.get("comment", "")] for line in lines}
+        return {"rules": rules, "keep": [line["n"] for line in lines if "because" in line.get("comment", "")]}
+    joined = {}
+    for line in lines:
+        joined.setdefault(JOINED.get(line["asked"][0], line["asked"][0]), []).append(line)
+    rules = [
+        {"groups": [line["n"] for line in same], "rule": rule, "kind": "own" if "`" in rule else "general"}
+        for rule, same in joined.items()
+        if rule != VAGUE and sum(line["prs"] for line in same) >= 3
+    ]
+    return {"rules": rules, "drop": [line["n"] for line in joined.get(VAGUE, [])]}
 
 
 def _completion(reply, model):
     message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
     choice = {"index": 0, "finish_reason": "stop", "message": message}
     body = {"id": "standin", "object": "chat.completion", "created": 0, "model": model, "choices": [choice]}
+    body["usage"] = {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100}
     return Status(200, json.dumps(body))
 
 
@@ -81,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
 class ModelStandin:
     def __init__(self):
         self.requests = []
-        self.default = agree
+        self.default = lambda request: answer(request.question)
         self.stopped = threading.Event()
         self._script = deque()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)

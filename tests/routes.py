@@ -79,6 +79,8 @@ ROUTES = [
     Route("/repositories/{repository}/sync/", post=MAINTAINER),
     Route("/repositories/{repository}/cancel-upload/", post=ADMINISTRATOR),
     Route("/repositories/{repository}/remove/", post=ADMINISTRATOR, form={"name": "{name}"}),
+    Route("/repositories/{repository}/reading/", VIEWER, ADMINISTRATOR, {"way": "agent"}),
+    Route("/repositories/{repository}/reading/progress/", VIEWER),
     Route("/repositories/{repository}/notifications/", ADMINISTRATOR, ADMINISTRATOR),
     Route("/channels/{channel}/status/", ADMINISTRATOR),
     Route("/channels/{channel}/change/", post=ADMINISTRATOR),

@@ -10,7 +10,7 @@ from feedback.classify.markers import Conversation, FoundMarker, Policy, find_ma
 from feedback.classify.trust import is_same_account
 from feedback.digests import digest_of
 from feedback.markers import marker_key
-from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Repository
+from feedback.models import Comment, DetectionState, Discussion, Marker, PullRequest, Reading, Repository
 from feedback.records import CommentKind
 from feedback.storage import batched, storable
 from feedback.text.cleaning import clean
@@ -166,6 +166,9 @@ def _replace_markers(repository: Repository, stored: list[Marker], wanted: dict[
         changes = {name: value for name, value in wanted.get(marker.key, {}).items() if getattr(marker, name) != value}
         if changes:
             Marker.objects.filter(pk=marker.pk).update(is_placed=False, **changes)
+        if changes.keys() & {"text", "code", "suggestion"}:
+            Reading.objects.filter(marker=marker).delete()
+            marker.evidence.update(reading="")
     known = {marker.key for marker in stored}
     Marker.objects.bulk_create(
         Marker(repository=repository, key=key, **columns) for key, columns in wanted.items() if key not in known

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.db import transaction
 
-from feedback.detect.context import ContextLoader
+from feedback.classify.loading import ContextLoader
 from feedback.detect.engine import Member
 from feedback.detect.standing import EMERGING_FROM, standing_of
 from feedback.detect.summary import new_fingerprint, store_evidence, summarise

@@ -1,6 +1,7 @@
 """What people change about patterns. Each change shows at once, and outlives new data and rebuilds."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.db import transaction
 
@@ -164,7 +165,11 @@ def _specific(pattern: Pattern) -> Pattern:
 
 
 def _pin(pattern: Pattern, member: Member, kind: str) -> Pin:
-    return Pin(pattern=pattern, marker_key=member.key, kind=kind, closeness=member.closeness, text=member.text)
+    return Pin(pattern=pattern, marker_key=member.key, kind=kind, **_columns(member))
+
+
+def _columns(member: Member) -> dict[str, Any]:
+    return {"closeness": member.closeness, "text": member.text, "reading": member.reading}
 
 
 def _include(pattern: Pattern, markers: Iterable[Marker], taken_from: Pattern | None = None) -> None:
@@ -175,7 +180,7 @@ def _include(pattern: Pattern, markers: Iterable[Marker], taken_from: Pattern | 
         if marker.category == NONE:
             raise CorrectionError("That comment is marked as asking for nothing. Give it a category first.")
         member = earlier.get(marker.key, Member(marker.key, 0.5, marker.text))
-        values = {"closeness": member.closeness, "text": member.text}
+        values = _columns(member)
         Pin.objects.update_or_create(pattern=pattern, marker_key=marker.key, defaults=values | {"kind": Pin.Kind.ADDED})
         Evidence.objects.get_or_create(pattern=pattern, marker=marker, defaults=values)
         # This keeps it a marker, even if a later classifier would pass over its comment.

@@ -133,6 +133,8 @@ class _Keeper:
 
 
 def _overlap(one: Member, other: Member) -> bool:
+    if one.reading and other.reading:  # A model can find two rules behind the same words.
+        return one.reading == other.reading
     return one.text in other.text or other.text in one.text
 
 

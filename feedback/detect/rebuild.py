@@ -7,16 +7,18 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
+from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
-from feedback.detect.assist.service import Assistance, assist
-from feedback.detect.context import ContextLoader
 from feedback.detect.engine import Member
 from feedback.detect.identity import Assignment, Kept, assign
+from feedback.detect.read_groups import members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
 from feedback.detect.supersession import Request, find_superseded
 from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
+from feedback.reading.groups import Grouping
+from feedback.reading.markers import is_read_by_model
 from feedback.scheduling import run_soon
 from feedback.storage import batched
 
@@ -34,10 +36,16 @@ def detect_all(repository: Repository) -> None:
     seeds = [_seed(patterns[pattern.id], pattern.pinned, contexts) for pattern in kept]
     detection = engine.detect([context.record for context in contexts.values()], seeds, fewest=fewest)
     kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=True)]
-    assistance = assist(repository, detection.groups, contexts)
+    groups = detection.groups
+    positions: Sequence[int | None] = range(len(groups))
+    if is_read_by_model(repository):
+        typed_rules = {pk: pattern.typed_rule for pk, pattern in patterns.items() if pattern.typed_rule}
+        grouping = Grouping(repository, contexts, list(typed_rules.values()))
+        groups, positions = with_reading(groups, grouping, contexts, fewest)
+        kept = [_gathering_from(grouping, each, typed_rules.get(each.id), contexts) for each in kept]
     numbers = {key: context.record.number for key, context in contexts.items()}
     open_ids = [pk for pk, pattern in patterns.items() if pattern.strength == Pattern.Strength.OPEN]
-    assignments = assign(assistance.groups, kept, _undecided(repository), numbers, fewest, open_ids)
+    assignments = assign(groups, kept, _undecided(repository), numbers, fewest, open_ids)
 
     fingerprints = set(repository.patterns.values_list("fingerprint", flat=True))
     results = []
@@ -47,7 +55,7 @@ def detect_all(repository: Repository) -> None:
             pattern = Pattern(repository=repository, fingerprint=new_fingerprint(repository, origin, fingerprints))
         else:
             pattern = patterns[assignment.pattern_id]
-        _describe(pattern, assignment, assistance)
+        _describe(pattern, assignment)
         summarise(pattern, assignment.members.values(), contexts, threshold)
         if pattern.is_kept or pattern.strength == Pattern.Strength.OPEN or pattern.pr_count >= EMERGING_FROM:
             results.append((pattern, assignment))
@@ -59,7 +67,7 @@ def detect_all(repository: Repository) -> None:
             # Locked first, since `delete` would not notice an approval made between its own two queries.
             untouched = repository.patterns.filter(pk__in=gone, is_kept=False).select_for_update()
             repository.patterns.filter(pk__in=list(untouched.values_list("pk", flat=True))).delete()
-        _store_index(repository, detection, results, assistance)
+        _store_index(repository, detection.index, [*positions, *range(len(groups), len(groups) + len(kept))], results)
     _mark_superseded(repository, results, contexts)
 
 
@@ -71,7 +79,9 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], contexts: Map
     return [
         Kept(
             pk,
-            pinned=[Member(p.marker_key, p.closeness, p.text) for p in pins[pk] if p.kind != Pin.Kind.REMOVED],
+            pinned=[
+                Member(p.marker_key, p.closeness, p.text, p.reading) for p in pins[pk] if p.kind != Pin.Kind.REMOVED
+            ],
             removed=frozenset(pin.marker_key for pin in pins[pk] if pin.kind == Pin.Kind.REMOVED),
             is_new=patterns[pk].is_gathering,
             is_shaped=bool(patterns[pk].typed_rule) or any(pin.kind == Pin.Kind.ADDED for pin in pins[pk]),
@@ -98,17 +108,22 @@ def _undecided(repository: Repository) -> dict[int, list[str]]:
     return keys
 
 
-def _describe(pattern: Pattern, assignment: Assignment, assistance: Assistance) -> None:
+def _gathering_from(
+    grouping: Grouping, pattern: Kept, typed_rule: str | None, contexts: Mapping[str, MarkerContext]
+) -> Kept:
+    """A typed rule also gathers the comments behind which a model found the same rule."""
+    group = grouping.group_for(typed_rule) if typed_rule else None
+    return replace(pattern, gathered=[*members_of(group, contexts), *pattern.gathered]) if group else pattern
+
+
+def _describe(pattern: Pattern, assignment: Assignment) -> None:
     pattern.is_gathering = False
-    pattern.worded_by_model = pattern.model_note = ""
-    if assignment.group is None:
-        return
-    pattern.detection_score, pattern.rank_reasons = assignment.group.score, list(assignment.group.reasons)
-    for position in assignment.positions:
-        if position in assistance.notes:
-            pattern.model_note = assistance.notes[position]
-        if position in assistance.wordings and not pattern.typed_rule and not pattern.worded_by_model:
-            pattern.rule, pattern.worded_by_model = assistance.wordings[position], assistance.model
+    pattern.worded_by_model = pattern.model_kind = ""
+    if group := assignment.group:
+        pattern.detection_score, pattern.rank_reasons = group.score, list(group.reasons)
+        pattern.model_kind = group.kind
+        if group.rule and not pattern.typed_rule:
+            pattern.rule, pattern.worded_by_model = group.rule, group.read_by
 
 
 @transaction.atomic
@@ -128,22 +143,17 @@ def _store(results: Sequence[tuple[Pattern, Assignment]], contexts: Mapping[str,
 
 def _store_index(
     repository: Repository,
-    detection: engine.Detection,
+    index: bytes,
+    positions: Sequence[int | None],
     results: Sequence[tuple[Pattern, Assignment]],
-    assistance: Assistance,
 ) -> None:
-    indexed: list[int | None] = [None] * (len(detection.groups) + len(detection.gathered))
-    for pattern, assignment in results:
-        for position in assignment.positions:
-            indexed[position] = pattern.pk
-    for repeat, original in assistance.joined.items():
-        indexed[repeat] = indexed[original]
+    """Stores the engine's index. `positions` says where each of its groups and seeds is among those assigned."""
+    owners: dict[int | None, int] = {position: pattern.pk for pattern, each in results for position in each.positions}
     DetectionState.objects.filter(repository=repository).update(
-        index=detection.index,
-        indexed_patterns=indexed,
+        index=index,
+        indexed_patterns=[owners.get(position) for position in positions],
         changes_since=0,
         detected_at=timezone.now(),
-        model_problems=assistance.problems,
     )
     repository.markers.filter(is_placed=False).update(is_placed=True)
 

@@ -3,18 +3,18 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, F
 from django.utils import timezone
 
+from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
 from feedback.detect.broad import update_broad_patterns
-from feedback.detect.context import ContextLoader
 from feedback.detect.rebuild import detect_all
 from feedback.detect.summary import refresh, update_dormancy
 from feedback.digests import digest_of
 from feedback.models import DetectionState, Evidence, Pin, Repository
+from feedback.reading.markers import is_read_by_model
 from feedback.storage import batched
 
 VERSION = 2  # Raise it with any change that could alter a stored pattern or index, and all are derived again.
@@ -27,7 +27,7 @@ DETECT_AFTER = timedelta(hours=6)
 
 def detect_patterns(repository: Repository) -> None:
     state, _ = DetectionState.objects.defer("index").get_or_create(repository=repository)
-    digest = digest_of(VERSION, repository.configuration.threshold, settings.MODEL_URL, settings.MODEL_NAME)
+    digest = digest_of(VERSION, repository.configuration.threshold, is_read_by_model(repository))
     shrunk = _patterns_that_lost_evidence(repository)
     changes = repository.markers.filter(is_placed=False).count() + len(shrunk)
     loader = ContextLoader(repository)
@@ -98,7 +98,7 @@ def _place(repository: Repository, state: DetectionState, loader: ContextLoader,
         touched = set(also_refresh)
         for evidence in Evidence.objects.filter(marker__in=unplaced).select_related("marker"):
             touched.add(evidence.pattern_id)
-            if (evidence.pattern_id, evidence.marker.key) not in settled:
+            if (evidence.pattern_id, evidence.marker.key) not in settled and not evidence.reading:
                 evidence.delete()
         successors = dict(repository.patterns.values_list("pk", "merged_into"))
         for position, member in placements:

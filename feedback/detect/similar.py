@@ -10,8 +10,8 @@ from operator import add
 import numpy as np
 from django.db.models import Case, Expression, When
 
+from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
-from feedback.detect.context import ContextLoader
 from feedback.detect.rebuild import typed_record
 from feedback.markers import MarkerRecord
 from feedback.models import Marker, Pattern, Pin

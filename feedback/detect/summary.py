@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from feedback.categories import NONE
 from feedback.classify import classify
-from feedback.detect.context import ContextLoader
+from feedback.classify.loading import ContextLoader
 from feedback.detect.engine import Member
 from feedback.detect.standing import SILENCE_UNTIL_DORMANT, raised_by_reverts, standing_of
 from feedback.detect.twins import meaning_of
@@ -57,7 +57,7 @@ def summarise(
     if pattern.is_broad:
         pattern.wording = Pattern.Wording.QUOTED
         return
-    pattern.kind = pattern.chosen_kind or pattern.kind
+    pattern.kind = pattern.chosen_kind or pattern.model_kind or pattern.kind
     pattern.category = pattern.chosen_category or standing.category or pattern.category
     pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
     if ordered:
@@ -82,7 +82,9 @@ def likeliest_category(text: str) -> str:
 
 def _draft(pattern: Pattern, members: list[Member], contexts: Mapping[str, MarkerContext]) -> None:
     draft = draft_rule([_narrowed(contexts[member.key].record, member) for member in members])
-    pattern.meaning = meaning_of([member.text or draft.rule for member in members[:MOST_MARKERS_AVERAGED]])
+    pattern.meaning = meaning_of(
+        [member.reading or member.text or draft.rule for member in members[:MOST_MARKERS_AVERAGED]]
+    )
     wordings = [draft.rule, *draft.alternatives]
     if not pattern.worded_by_model:
         pattern.rule = draft.rule
@@ -106,17 +108,19 @@ def _narrowed(record: MarkerRecord, member: Member) -> MarkerRecord:
 
 
 def store_evidence(pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext]) -> None:
-    wanted = {(contexts[member.key].marker_id, round(member.closeness, 3), member.text) for member in members}
-    if wanted != set(pattern.evidence.values_list("marker_id", "closeness", "text")):
+    wanted = {
+        (contexts[member.key].marker_id, round(member.closeness, 3), member.text, member.reading) for member in members
+    }
+    if wanted != set(pattern.evidence.values_list("marker_id", "closeness", "text", "reading")):
         pattern.evidence.all().delete()
         Evidence.objects.bulk_create(
-            Evidence(pattern=pattern, marker_id=marker_id, closeness=closeness, text=text)
-            for marker_id, closeness, text in sorted(wanted)
+            Evidence(pattern=pattern, marker_id=marker_id, closeness=closeness, text=text, reading=reading)
+            for marker_id, closeness, text, reading in sorted(wanted)
         )
 
 
 def stored_members(pattern: Pattern) -> list[Member]:
-    return [Member(*row) for row in pattern.evidence.values_list("marker__key", "closeness", "text")]
+    return [Member(*row) for row in pattern.evidence.values_list("marker__key", "closeness", "text", "reading")]
 
 
 def refresh(pattern: Pattern, loader: ContextLoader | None = None) -> None:

@@ -6,18 +6,19 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from feedback.categories import NONE
 from feedback.classify.candidates import read_person
 from feedback.classify.trust import HUMAN, Policy, is_same_account
 from feedback.detect.summary import likeliest_category
 from feedback.library.findings import Finding, Skipped
-from feedback.library.gate import BLOCKING_SEVERITIES, admit, any_title
+from feedback.library.gate import BLOCKING_SEVERITIES, admit, admit_as_read, any_title
 from feedback.library.threads import comment_of, thread_of
 from feedback.markers import marker_key
-from feedback.models import Comment, Evidence, Marker, PullRequest, Repository
+from feedback.models import Comment, Evidence, Marker, PullRequest, Reading, Repository
 from feedback.models.library import Disposition
+from feedback.reading.markers import is_read_by_model
 from feedback.records import CHANGES_REQUESTED
 from feedback.storage import batched, storable
 from feedback.text.cleaning import clean
@@ -44,6 +45,7 @@ class _Candidate:
     review_id: int | None
     review_state: str
     title: str = ""
+    titled_by: str = ""
     is_chosen: bool = False
 
     def is_blocking(self, blocking_reviews: set[int]) -> bool:
@@ -59,19 +61,28 @@ def read_findings(
     comments = Comment.objects.filter(pull__in=pulls, is_pending=False, is_minimized=False)
     reverted = set(pulls.filter(is_reverted=True).values_list("number", flat=True))
     blocking = set(comments.filter(review_state=CHANGES_REQUESTED).values_list("github_id", flat=True))
+    readings = _readings(pulls) if is_read_by_model(repository) else {}
     admitted = []
     for candidate in (*_marked(pulls), *_unmarked(comments, reverted, policy, chosen_keys)):
-        admission = admit(
-            candidate.text,
-            candidate.severity,
-            is_weighty=candidate.is_blocking(blocking) or candidate.number in reverted,
+        reading = readings.get(candidate.key)
+        admission = (
+            admit_as_read(reading, candidate.text)
+            if reading
+            else admit(
+                candidate.text,
+                candidate.severity,
+                is_weighty=candidate.is_blocking(blocking) or candidate.number in reverted,
+            )
         )
         refusal = Disposition.OUT_OF_SCOPE if candidate.category == NONE else admission.refusal
         has_words = bool(candidate.text or candidate.suggestion)
         if refusal and not (has_words and candidate.key in chosen_keys):
             yield Skipped(candidate.key, candidate.number, candidate.said_at, refusal)
         else:
-            admitted.append(replace(candidate, title=admission.title, is_chosen=candidate.key in chosen_keys))
+            is_chosen = candidate.key in chosen_keys
+            admitted.append(
+                replace(candidate, title=admission.title, titled_by=admission.titled_by, is_chosen=is_chosen)
+            )
     for batch in batched(admitted):
         yield from _with_context(repository, batch, policy, blocking)
 
@@ -83,6 +94,11 @@ def patterns_by_marker(repository: Repository, keys: Iterable[object]) -> dict[s
     for key, pattern_id in evidence.order_by("pattern_id").values_list("marker__key", "pattern"):
         patterns[key].append(pattern_id)
     return patterns
+
+
+def _readings(pulls: QuerySet[PullRequest]) -> dict[str, Reading]:
+    readings = Reading.objects.filter(marker__comment__pull__in=pulls).annotate(key=F("marker__key"))
+    return {reading.key: reading for reading in readings}
 
 
 def _marked(pulls: QuerySet[PullRequest]) -> list[_Candidate]:
@@ -168,6 +184,7 @@ def _finding(
         said_at=candidate.said_at,
         text=text,
         title=candidate.title or any_title(text),
+        titled_by=candidate.titled_by,
         author=comment.author.handle,
         participants=tuple(dict.fromkeys(each.handle for each in people)),
         reviewers=tuple(dict.fromkeys(each.handle for each in people if not is_same_account(each, pull.author))),

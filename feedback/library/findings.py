@@ -22,6 +22,7 @@ class Finding:
     said_at: datetime
     text: str
     title: str = ""
+    titled_by: str = ""  # The model that wrote the title, if one did.
     author: str = ""
     participants: tuple[str, ...] = ()  # Those who wrote in its thread, its author first.
     reviewers: tuple[str, ...] = ()  # The same without the PR's author.

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 
 from feedback.library.statements import lasting_statement
+from feedback.models import Reading
 from feedback.models.library import Disposition
+from feedback.reading.answers import can_head
 from feedback.text.cleaning import excerpt
 
 EXCERPT_AS_TITLE = 100
@@ -21,6 +23,7 @@ _OUT_OF_SCOPE = re.compile(
 class Admission:
     title: str = ""
     refusal: Disposition | None = None
+    titled_by: str = ""  # The model that wrote the title, if one did.
 
 
 def admit(text: str, severity: str = "", *, is_weighty: bool = False) -> Admission:
@@ -36,6 +39,13 @@ def admit(text: str, severity: str = "", *, is_weighty: bool = False) -> Admissi
     if not is_weighty and _OUT_OF_SCOPE.search(text):
         return Admission(refusal=Disposition.OUT_OF_SCOPE)
     return Admission(title)
+
+
+def admit_as_read(reading: Reading, text: str) -> Admission:
+    """Lets a model's reading decide. Its sentence is the title, unless that names code which the finding does not."""
+    title = next((sentence for sentence in reading.sentences if can_head(sentence, [text])), "")
+    refusal = None if reading.is_worth_keeping else Disposition.NEEDS_DIFF
+    return Admission(title.removesuffix("."), refusal, reading.read_by if title else "")
 
 
 def any_title(text: str) -> str:

@@ -22,6 +22,7 @@ from feedback.library.store import score_and_store
 from feedback.models import DetectionState, Repository
 from feedback.models.library import Appraisal, Library, Trigger
 from feedback.models.repository import NEVER
+from feedback.reading.markers import is_read_by_model
 from feedback.storage import batched
 
 VERSION = 1  # Raise it with any change that could alter a stored entry, and all are derived again.
@@ -35,7 +36,7 @@ GROWTH = 1.05
 def update_library(repository: Repository) -> None:
     library = library_of(repository)
     classified_with = DetectionState.objects.filter(repository=repository).values_list("classified_with", flat=True)
-    read_with = digest_of(VERSION, classified_with.first())
+    read_with = digest_of(VERSION, classified_with.first(), is_read_by_model(repository))
     is_anew = library.read_with != read_with
     changed, revision = repository.changes_since(NEVER if is_anew else library.revision)
     changed |= _regrouped_or_deleted(repository)

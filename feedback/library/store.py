@@ -50,7 +50,7 @@ def score_and_store(repository: Repository, profile: Profile, since: datetime, t
 def entry_columns(finding: Finding, vector: Vectors) -> dict[str, Any]:
     """All that an entry takes from its comment."""
     tags = tags_for(finding)
-    same = ("number", "said_at", "title", "author", "category", "severity", "path", "line", "url")
+    same = ("number", "said_at", "title", "titled_by", "author", "category", "severity", "path", "line", "url")
     return {name: getattr(finding, name) for name in (*same, "is_blocking", "is_reverted", "is_trusted")} | {
         "decision": finding.text,
         "suggested_fix": finding.suggestion,

@@ -8,11 +8,11 @@ from feedback.models.patterns import (
     DetectionState,
     Evidence,
     Marker,
-    ModelReply,
     Pattern,
     Pin,
     Twin,
 )
+from feedback.models.reading import Question, Reading, ReadingState, SentenceGroup
 from feedback.models.repository import Membership, Repository, Role, parse_full_name
 from feedback.models.work import Heartbeat, Schedule, Upload, UploadChunk
 
@@ -32,14 +32,17 @@ __all__ = [
     "Listing",
     "Marker",
     "Membership",
-    "ModelReply",
     "Pattern",
     "Pin",
     "PullRequest",
+    "Question",
+    "Reading",
+    "ReadingState",
     "Repository",
     "RepositoryFile",
     "Role",
     "Schedule",
+    "SentenceGroup",
     "Tree",
     "Twin",
     "Upload",

@@ -105,6 +105,7 @@ class Entry(Addressable):
     category = models.CharField(max_length=20)
     severity = models.CharField(max_length=10, blank=True)
     title = models.TextField()
+    titled_by = models.CharField(max_length=200, blank=True)  # The model that wrote the title, if one did.
     tags = models.JSONField(default=list)
     participants = models.JSONField(default=list)
     url = models.TextField(blank=True)
@@ -133,7 +134,7 @@ class Entry(Addressable):
 
     @property
     def is_for_agents(self) -> bool:
-        return self.status == Status.CAPTURED and (self.is_trusted or self.is_vouched)
+        return self.status == Status.CAPTURED and (self.is_vouched or (self.is_trusted and not self.titled_by))
 
 
 class EntryLink(models.Model):

@@ -120,7 +120,7 @@ class Pattern(Addressable):
     scope = models.JSONField(default=list)
     tooling = models.TextField(blank=True)
     worded_by_model = models.CharField(max_length=200, blank=True)
-    model_note = models.TextField(blank=True)
+    model_kind = models.CharField(max_length=10, choices=Kind.choices, blank=True)  # It outranks the local signs.
 
     objects = PatternQuerySet.as_manager()
 
@@ -150,6 +150,7 @@ class Evidence(models.Model):
     marker = models.ForeignKey(Marker, models.CASCADE, related_name="evidence")
     closeness = models.FloatField(default=1)
     text = models.TextField(blank=True)  # The part of the marker that makes this request.
+    reading = models.TextField(blank=True)  # The sentence that a model found behind it, if that is why it is here.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pattern", "marker"], name="evidence_is_unique")]
@@ -171,6 +172,7 @@ class Pin(models.Model):
     kind = models.CharField(max_length=10, choices=Kind.choices)
     closeness = models.FloatField(default=1)
     text = models.TextField(blank=True)
+    reading = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pattern", "marker_key"], name="one_pin_each")]
@@ -202,21 +204,6 @@ class DetectionState(models.Model):
     index = models.BinaryField(default=bytes)
     indexed_patterns = models.JSONField(default=list)  # The pattern id of each group in the index, or null.
     changes_since = models.PositiveIntegerField(default=0)
-    model_problems = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return f"Detection state of {self.repository}"
-
-
-class ModelReply(models.Model):
-    """A language model's reply, kept so that the same question is never asked twice."""
-
-    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
-    key = models.CharField(max_length=128)
-    reply = models.TextField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="one_reply_each")]
-
-    def __str__(self) -> str:
-        return self.key

@@ -11,7 +11,7 @@ from knowledgesite.web.outcomes import views as outcomes
 from knowledgesite.web.overview import views as overview
 from knowledgesite.web.patterns import corrections, decisions
 from knowledgesite.web.patterns import views as patterns
-from knowledgesite.web.repositories import adding, organisations
+from knowledgesite.web.repositories import adding, organisations, reading
 from knowledgesite.web.repositories import views as repositories
 
 account_pages = [
@@ -87,6 +87,8 @@ urlpatterns = [
     path("repositories/<int:pk>/sync/", repositories.sync_now, name="sync_now"),
     path("repositories/<int:pk>/cancel-upload/", repositories.cancel_upload, name="cancel_upload"),
     path("repositories/<int:pk>/remove/", repositories.remove, name="remove_repository"),
+    path("repositories/<int:pk>/reading/", reading.page, name="reading"),
+    path("repositories/<int:pk>/reading/progress/", reading.progress, name="reading_progress"),
     path("repositories/<int:pk>/notifications/", notifications.page, name="channels"),
     path("channels/<int:pk>/status/", notifications.status, name="channel_status"),
     path("channels/<int:pk>/change/", notifications.change, name="change_channel"),

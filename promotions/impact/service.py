@@ -1,11 +1,14 @@
 """Measures each rule, and stores the result for the pages."""
 
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from feedback.models import Repository
+from feedback.models import Pin, Repository
+from feedback.reading.markers import is_read_by_model, pulls_not_read
+from feedback.wording import count
 from promotions.impact.statistics import Comparison, Impact, PooledImpact, Rate, ReviewedPull, measure, pool
 from promotions.models import Promotion
 
@@ -25,14 +28,23 @@ def measure_rules(repository: Repository) -> None:
     if not rules:
         return
     reviewed = list(repository.pulls.filter(is_reviewed=True).values_list("number", "created_at"))
+    held = Pin.objects.filter(pattern__repository=repository, kind=Pin.Kind.HELD).exclude(reading="")
+    holding_readings = set(held.values_list("pattern", flat=True))
+    is_read = is_read_by_model(repository)
+    not_read = pulls_not_read(repository) if is_read or holding_readings else set()
     for rule in rules:
+        # A model finds requests that local detection misses, so a PR that it has not read is not known to be quiet.
+        left_out = not_read if is_read or rule.pattern_id in holding_readings else set()
         asked = set(repository.markers.filter(evidence__pattern=rule.pattern_id).values_list("number", flat=True))
         pulls = [
             ReviewedPull(opened_at, number in asked)
             for number, opened_at in reviewed
-            if rule.ended_at is None or opened_at <= rule.ended_at
+            if (rule.ended_at is None or opened_at <= rule.ended_at) and number not in left_out
         ]
         impact = measure(pulls, rule.landed_at or rule.created_at)
+        if left_out:
+            note = f"This leaves out {count(len(left_out), 'PR')} whose comments a model has not read."
+            impact = replace(impact, explanation=f"{impact.explanation} {note}")
         stored = _adapter().dump_python(impact, mode="json")
         Promotion.objects.filter(pk=rule.pk).update(impact=stored, verdict=impact.verdict)
 

@@ -39,8 +39,10 @@ def forget_removed_words(repository: Repository, shown: Collection[CommentRecord
             _clear_draft(pattern, all_removed, new_bodies)
         # Detection drafts a pattern again when one of its markers waits to be placed.
         repository.markers.filter(pk__in=evidence.values("marker")).update(is_placed=False)
-        evidence.update(text="")
-        Pin.objects.filter(_starts_with("marker_key", prefixes), pattern__repository=repository).update(text="")
+        evidence.update(text="", reading="")
+        Pin.objects.filter(_starts_with("marker_key", prefixes), pattern__repository=repository).update(
+            text="", reading=""
+        )
         _release_entries(repository, {prefix: removed[prefix] for prefix in prefixes})
 
 

@@ -12,6 +12,7 @@ class Member:
     key: str  # The marker's.
     closeness: float  # To the centre of its group, from 0 to 1.
     text: str  # The sentences of the marker that make this request; empty for a bare suggestion.
+    reading: str = ""  # The sentence that a model found behind it, if that is why it is a member.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,10 @@ class Group:
     members: tuple[Member, ...]  # Most central first.
     score: float  # From 0 to 1, comparable between repositories.
     reasons: tuple[str, ...]  # Why it ranks where it does.
+    # What a model said of a group that comes from its reading.
+    rule: str = ""
+    kind: str = ""
+    read_by: str = ""
 
 
 @dataclass(frozen=True, slots=True)

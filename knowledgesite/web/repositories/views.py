@@ -11,7 +11,7 @@ from feedback.actors import audit
 from feedback.collect import uploads
 from feedback.collect.connect import capabilities
 from feedback.collect.gaps import describe_gaps
-from feedback.models import DetectionState, PullRequest, Repository, Role
+from feedback.models import PullRequest, Repository, Role
 from feedback.scheduling import poll_soon, run_soon
 from knowledgesite.removal import remove_repository
 from knowledgesite.web.common.access import posted_ids, require_role, visible_repositories, visible_repository
@@ -103,7 +103,6 @@ def _page(request: HttpRequest, repository: Repository, form: SettingsForm) -> H
 
 
 def _status(request: HttpRequest, repository: Repository) -> dict[str, Any]:
-    model_problems = DetectionState.objects.filter(repository=repository).values_list("model_problems", flat=True)
     latest_uploads = repository.uploads.order_by("-pk")[:SHOWN_UPLOADS]
     return {
         "repository": repository,
@@ -116,5 +115,4 @@ def _status(request: HttpRequest, repository: Repository) -> dict[str, Any]:
         "counts": view_counts(patterns_in([repository])),
         "uploads": repository.uploads.filter(Q(finished_at=None) | Q(pk__in=latest_uploads)).order_by("-pk"),
         "writes": repository.writes.filter(status__in=UNSENT).select_related("promotion__pattern")[:SHOWN_WRITES],
-        "model_problems": model_problems.first() or (),
     }

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 PLACEHOLDER_KEY = "none"  # Local servers ignore the key, but the client insists on one.
 CONNECT_SECONDS = 10.0
+ANSWER_SECONDS = 180.0  # A local model on a CPU is slow. One that is slower still gets smaller questions.
+MOST_TOKENS_BELIEVED = 10_000_000
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ABOUT_ONE_REQUEST = (400, 413, 422)
 _HINTS = {
@@ -24,18 +26,23 @@ class Endpoint:
     url: str
     model: str
     key: str = field(default="", repr=False)
-    timeout: float = 120.0  # Seconds; a local model on a CPU is slow.
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    tokens: int  # In and out together; 0 if the server does not say.
 
 
 class CallFailed(Exception):
     """The message is a sentence for a maintainer. It never holds the key or anything that the server wrote."""
 
-    def __init__(self, message: str, *, lasting: bool = True) -> None:
+    def __init__(self, message: str, *, is_lasting: bool = True) -> None:
         super().__init__(message)
-        self.lasting = lasting  # The next call would fail in the same way.
+        self.is_lasting = is_lasting  # Another question, or a smaller one, would fail in the same way.
 
 
-def fault_in(endpoint: Endpoint) -> str:
+def _fault_in(endpoint: Endpoint) -> str:
     """Why the endpoint cannot be called at all, or nothing."""
     try:
         address = urlsplit(endpoint.url)
@@ -70,7 +77,7 @@ def _client(endpoint: Endpoint) -> "OpenAI":
         base_url=endpoint.url,
         api_key=key,
         max_retries=0,
-        timeout=openai.Timeout(endpoint.timeout, connect=min(CONNECT_SECONDS, endpoint.timeout)),
+        timeout=openai.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
         http_client=openai.DefaultHttpxClient(
             follow_redirects=False,  # Comments go to the configured address and nowhere else.
             trust_env=urlsplit(endpoint.url).hostname not in _THIS_MACHINE,  # No proxy for a local model.
@@ -79,25 +86,27 @@ def _client(endpoint: Endpoint) -> "OpenAI":
     )
 
 
-def complete(endpoint: Endpoint, instructions: str, question: str) -> str:
-    """The model's reply. No sampling option is sent, since each is refused by some model."""
+def complete(endpoint: Endpoint, question: str) -> Reply:
+    """Asks one question. No sampling option is sent, since each is refused by some model."""
     import openai
 
+    if fault := _fault_in(endpoint):
+        raise CallFailed(fault)
     try:
         with _client(endpoint) as client:
             completion = client.chat.completions.create(
-                model=endpoint.model,
-                messages=[{"role": "system", "content": instructions}, {"role": "user", "content": question}],
+                model=endpoint.model, messages=[{"role": "user", "content": question}]
             )
-        reply = completion.choices[0].message.content
+        text = completion.choices[0].message.content
+        tokens = int(completion.usage.total_tokens or 0) if completion.usage else 0
     except openai.APITimeoutError as error:
-        raise CallFailed("The model did not answer in time.") from error
+        raise CallFailed("The model did not answer in time.", is_lasting=False) from error
     except openai.APIConnectionError as error:
         raise CallFailed("The model's endpoint could not be reached.") from error
     except openai.APIStatusError as error:
         status = error.status_code
         message = f"The model's endpoint answered with HTTP status {status}. {_HINTS.get(status, '')}"
-        raise CallFailed(message.strip(), lasting=status not in _ABOUT_ONE_REQUEST) from error
+        raise CallFailed(message.strip(), is_lasting=status not in _ABOUT_ONE_REQUEST) from error
     except Exception as error:  # The client does not check a reply's shape, so a wrong one can fail in any way.
         raise CallFailed("The model's endpoint did not answer with a chat completion. Check its address.") from error
-    return reply if isinstance(reply, str) else ""
+    return Reply(text if isinstance(text, str) else "", min(max(tokens, 0), MOST_TOKENS_BELIEVED))

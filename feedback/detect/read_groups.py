@@ -1,0 +1,81 @@
+"""Turns what a model has read into groups, and keeps the local groups for whatever it has not read."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from feedback.detect.engine import Group, Member
+from feedback.markers import MarkerContext
+from feedback.reading.answers import can_head
+from feedback.reading.groups import Grouping, ReadGroup
+from feedback.text.embedding import embed
+from feedback.wording import count
+
+# The chance that a group is one request, when the model has joined it and while only clustering has.
+JOINED_SCORE, CLUSTERED_SCORE = 0.9, 0.6
+SAME_SHARE = 0.5  # Of a local group's markers, for it to be a group that the model found or has yet to read.
+QUOTED_WHOLE_UP_TO = 240  # Characters. Of a longer comment, evidence quotes from the sentence that asks.
+_SENTENCE_START = re.compile(r"(?<=[.?!])\s+(?=[A-Z`])|\n+")
+
+
+def with_reading(
+    local: Sequence[Group], grouping: Grouping, contexts: Mapping[str, MarkerContext], fewest: int
+) -> tuple[list[Group], list[int | None]]:
+    """Returns the groups, and the position among them of each local group, which is None if nothing came of it.
+
+    A local group lends its unread markers to the model's group for the same request, or stands while most of it is
+    unread.
+    """
+    wanted = [group for group in grouping.groups if not group.is_dropped and group.pr_count >= fewest]
+    groups = [_as_group(group, contexts) for group in sorted(wanted, key=lambda group: -group.pr_count)]
+    homes = defaultdict(list)
+    for position, group in enumerate(groups):
+        for member in group.members:
+            homes[member.key].append(position)
+    positions: list[int | None] = []
+    for group in local:
+        unread = tuple(member for member in group.members if member.key not in grouping.read_keys)
+        shared = Counter(position for member in group.members for position in homes[member.key]).most_common(1)
+        if shared and shared[0][1] >= SAME_SHARE * (len(group.members) - len(unread)):
+            position = shared[0][0]
+            groups[position] = replace(groups[position], members=groups[position].members + unread)
+            positions.append(position)
+        elif len(unread) >= SAME_SHARE * len(group.members):
+            positions.append(len(groups))
+            groups.append(group)
+        else:
+            positions.append(None)
+    return groups, positions
+
+
+def members_of(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> tuple[Member, ...]:
+    """The group's markers, those whose own words come closest to its rule first."""
+    sentences = {key: sentence for key, sentence in group.sentences.items() if key in contexts}
+    texts = [_asking_part(contexts[key].record.text, sentence) for key, sentence in sentences.items()]
+    rule = embed([group.rule or group.all_wordings[0]])[0]
+    closeness = ((embed(texts) + embed(list(sentences.values()))) @ rule / 2).clip(0, 1).round(3).tolist()
+    members = map(Member, sentences, closeness, texts, sentences.values())
+    return tuple(sorted(members, key=lambda member: (-member.closeness, member.key)))
+
+
+def _as_group(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> Group:
+    members = members_of(group, contexts)
+    records = [contexts[member.key].record for member in members]
+    evidence = [part for each in records for part in (each.text, each.path, each.code, each.suggestion or "")]
+    wordings = filter(None, [group.rule, *(group.wordings or group.all_wordings)])
+    return Group(
+        members,
+        JOINED_SCORE if group.rule else CLUSTERED_SCORE,
+        (f"A model found this request behind {count(len(members), 'comment')}.",),
+        rule=next((wording for wording in wordings if can_head(wording, evidence)), ""),
+        kind=group.stored.kind if group.stored else "",
+        read_by=group.read_by,
+    )
+
+
+def _asking_part(text: str, sentence: str) -> str:
+    if len(text) <= QUOTED_WHOLE_UP_TO:
+        return text
+    parts = _SENTENCE_START.split(text)
+    return text[text.find(parts[int((embed(parts) @ embed([sentence])[0]).argmax())]) :]
