@@ -57,7 +57,10 @@ def pages(size: int, rounds: int, against: str | None) -> list[Figure]:
 def _timer(checkout: Path, index: int, size: int) -> subprocess.Popen[str]:
     command = [sys.executable, "-P", str(Path(__file__).with_name("page_timer.py")), str(size)]
     own = {"PYTHONPATH": str(checkout), "PRECEDENT_HOME": str(settings.PRECEDENT_HOME / f"checkout-{index}")}
-    return subprocess.Popen(command, env=os.environ | own, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    # The working folder can end up on the import path too, and would mix the two checkouts' code.
+    return subprocess.Popen(
+        command, cwd=checkout, env=os.environ | own, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
 
 
 def _answer(timer: subprocess.Popen[str]) -> str:
