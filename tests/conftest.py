@@ -4,6 +4,7 @@ import pytest
 
 from feedback.models import Membership, Role
 from tests.browser import browser, new_page, page_as  # noqa: F401
+from tests.github_standin.graph.schemas import github_schema, github_schema_path
 from tests.github_standin.server import StandIn
 from tests.servers import postgresql_server, redis_server  # noqa: F401
 
@@ -17,6 +18,8 @@ def pytest_collection_finish():
 @pytest.fixture
 def github(settings):
     """An empty stand-in that the product is pointed at."""
+    if schema := github_schema_path():
+        github_schema(schema)  # On a busy machine, reading it takes longer than the first request may.
     with StandIn() as standin:
         settings.GITHUB_API_URL = standin.url
         yield standin

@@ -26,8 +26,8 @@ def main():
     parser.add_argument("--approvals", type=int, default=24)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    if options.approvals < 16:
-        parser.error("--approvals must be at least 16, to leave room for every kill.")
+    if options.approvals < 20:
+        parser.error("--approvals must be at least 20, to leave room for every mishap.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     began = time.monotonic()
     with ExitStack() as stack:

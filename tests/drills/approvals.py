@@ -80,6 +80,7 @@ class Approval:
 def count_through(**which):
     """How many approvals have nothing left to send."""
     opened = Promotion.objects.filter(state__in=(State.ISSUE_OPEN, State.PULL_OPEN), **which)
+    opened = opened.filter(repository__removed_at=None)
     return opened.exclude(writes__status__in=UNSENT).count()
 
 

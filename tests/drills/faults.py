@@ -9,10 +9,16 @@ import sys
 import time
 from collections import Counter
 
+from django.conf import settings
 from django.utils import timezone
 
+from feedback.actors import COMMAND_LINE
+from feedback.collect.connect import client_for
+from feedback.collect.sync import reread
 from feedback.models import Connection, Heartbeat, Schedule
 from feedback.scheduling import poll_soon
+from knowledgesite.removal import remove_repository, removed_repositories
+from knowledgesite.runtime.backup.service import back_up, restore
 from promotions.models import UNSENT, Promotion, Write
 from promotions.states import State
 from tests.drills.approvals import (
@@ -39,6 +45,9 @@ KILL_POINTS = (
     (PULL_REQUEST, {"operation": "createCommitOnBranch"}),
     (PULL_REQUEST, {"method": "POST", "path": "/git/refs"}),
 )
+# The write whose answer is lost while every list lags, and a route that makes it.
+LAG_POINTS = KILL_POINTS[:4]
+LAG_IN_SETTLING_TIMES = 3
 APPROVALS_PER_ROUND_OF_MISHAPS = 100
 
 
@@ -76,6 +85,7 @@ class Drill:
         self.approvals = []
         self.mishaps = Counter()
         self._polled_at = 0
+        self._lagged = []  # Discussions that changed while lists lagged.
 
     def connect(self, repositories, pulls):
         self.github.hourly_limit = 1_000_000
@@ -96,13 +106,22 @@ class Drill:
 
     def approve(self, total):
         rounds = -(-total // APPROVALS_PER_ROUND_OF_MISHAPS)
-        mishaps = [*KILL_POINTS, "restart", "flush"] * rounds
-        plan = [*mishaps, *(ROUTES[index % len(ROUTES)] for index in range(total - len(mishaps)))]
+        lags = [("lag", *point) for point in LAG_POINTS]
+        mishaps = [*KILL_POINTS, *lags, "restart", "flush", "restore", "reconnect"] * rounds
+        # A restore takes four approvals, a reconnection two, and any other mishap one.
+        calm = total - len(mishaps) - 4 * rounds
+        plan = [*mishaps, *(ROUTES[index % len(ROUTES)] for index in range(calm))]
         self.dice.shuffle(plan)
         for step in plan:
             self._wait(lambda: len(self.approvals) - count_through() < IN_FLIGHT, "the outbox to catch up")
             if step in KILL_POINTS:
                 self._kill_before_recording(*step)
+            elif step in lags:
+                self._lose_answer_while_lists_lag(*step[1:])
+            elif step == "restore":
+                self._restore_older_backup()
+            elif step == "reconnect":
+                self._remove_and_reconnect()
             elif step == "restart":
                 self.shape.restart_broker(meanwhile=lambda: self._begin(ISSUE))
                 self._wait_for_a_tick()
@@ -120,6 +139,11 @@ class Drill:
         self.github.faults.clear()
         self.requests = len(self.github.requests)
         self.failures = Counter(request.fault for request in self.github.requests if request.fault)
+        # What a sync read from a lagging list is put right by its slow walk, which a drill cannot wait for.
+        for repository, number in self._lagged:
+            with client_for(repository) as client:
+                reread(repository, client, [number])
+        wait_until(lambda: not removed_repositories().exists(), "removed repositories to be deleted")
         for _ in range(2):  # The first to end may have begun before the last write.
             began = timezone.now()
             for repository, _remote in self.pairs:
@@ -136,12 +160,13 @@ class Drill:
             branches = [name for name in remote.git.branches if name.startswith("precedent/")]
             assert len(branches) == repository.promotions.filter(via=PULL_REQUEST).count()
 
-    def _begin(self, route):
-        approval = Approval(len(self.approvals), *self.dice.choice(self.pairs), route)
+    def _begin(self, route, pair=None):
+        approval = Approval(len(self.approvals), *(pair or self.dice.choice(self.pairs)), route)
         approval.begin()
         self.approvals.append(approval)
         if len(self.approvals) % 50 == 0:
             print(f"{len(self.approvals)} approvals begun", file=sys.stderr)
+        return approval
 
     def _kill_before_recording(self, route, request):
         fault = self._arm(self.github.faults.stored_then_hang, **request)
@@ -151,6 +176,60 @@ class Drill:
         was_in_time = Write.objects.filter(status=Write.Status.SENDING, may_exist=True).exists()
         self.mishaps["kills between sending and recording"] += was_in_time
         self._arm()
+
+    def _lose_answer_while_lists_lag(self, route, request):
+        with self.github.lock:
+            lost = self._arm(self.github.faults.stored_then, **request)
+            lag = self.github.faults.lag(times=None)
+        began = timezone.now().replace(microsecond=0)
+        self._begin(route)
+        self._wait(lost.reached.is_set, f"GitHub to store {request}")
+        end = time.monotonic() + LAG_IN_SETTLING_TIMES * settings.OUTBOX_SETTLE_SECONDS
+        self._wait(lambda: lag.hits and time.monotonic() > end, "the lag to outlast the settling time")
+        self._arm()
+        for repository, remote in self.pairs:
+            self._lagged += [(repository, each.number) for each in remote.discussions if each.updated_at >= began]
+        self.mishaps["long lags with a lost answer"] += 1
+
+    def _restore_older_backup(self):
+        """One write is in the backup and is sent afterwards. Three decisions are forgotten, and are made again."""
+        self._wait(lambda: count_through() == len(self.approvals), "the outbox to empty")
+        backup = self.shape.installation.folder / f"backup-{len(self.approvals)}.gz"
+        with self.github.lock:  # GitHub answers nothing meanwhile, so the write is still unsent in the backup.
+            self._begin(ISSUE)
+            back_up(backup)
+        forgotten = [self._begin(route) for route in (ISSUE, PULL_REQUEST, DISCUSSION)]
+        forgotten[-1].is_decided = True  # Its discussion stays open until after the restore.
+        self._wait(lambda: not Write.objects.filter(status__in=UNSENT).exists(), "the writes after the backup")
+        self.shape.stop()
+        restore(backup)
+        for approval in forgotten:
+            approval.is_decided = False
+            approval.begin()
+        self.shape.start()
+        self._wait_for_a_tick()
+        self.mishaps["restores of an older backup"] += 1
+
+    def _remove_and_reconnect(self):
+        """In a repository of its own, since a removal forgets all of its decisions."""
+        remote = add_history(self.github, f"acme/removed-{len(self.approvals)}", self.dice, pulls=5)
+        repository = self._connect_and_sync(remote)
+        forgotten = [self._begin(route, (repository, remote)) for route in (ISSUE, PULL_REQUEST)]
+        self._wait(lambda: count_through(repository=repository) == len(forgotten), "the writes before the removal")
+        remove_repository(repository, COMMAND_LINE)
+        repository = self._connect_and_sync(remote)
+        self.pairs.append((repository, remote))
+        for approval in forgotten:
+            approval.repository = repository
+            approval.begin()
+        self.mishaps["removals and reconnections"] += 1
+
+    def _connect_and_sync(self, remote):
+        self.github.faults.clear()  # A person would simply try again.
+        repository = connect_to(remote)
+        self._wait(lambda: is_synced(repository), f"{remote.full_name} to be synced")
+        self._arm()
+        return repository
 
     def _arm(self, add_fault=None, **match):
         """Of the faults that match a request the first applies, so the random one is added anew after the other."""

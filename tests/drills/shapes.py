@@ -34,6 +34,10 @@ class Production:
         for name in PROCESSES:
             self._start(name)
 
+    def stop(self):
+        for process in self._running.values():
+            process.kill()
+
     def kill_workers(self, queue):
         """And starts them again, as a supervisor would."""
         names = [name for name in PROCESSES if name.startswith(queue)]
@@ -77,6 +81,9 @@ class Embedded:
     def start(self):
         self._server = self.installation.serve()
 
+    def stop(self):
+        self._server.kill()
+
     def kill_workers(self, queue):
         """`serve` starts them again."""
 
@@ -88,7 +95,7 @@ class Embedded:
                 os.kill(pid, signal.SIGKILL)
 
     def restart_broker(self, meanwhile):
-        self._server.kill()
+        self.stop()
         meanwhile()
         self.start()
 
