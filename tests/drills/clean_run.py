@@ -7,7 +7,7 @@ from feedback.models import Comment, Commit, Discussion, Marker, PullRequest, Re
 from tests.installation import Installation
 
 MODELS = (PullRequest, Discussion, Comment, Commit, RepositoryFile, Marker)
-OWN_BOOKKEEPING = ("id", "is_placed")
+OWN_BOOKKEEPING = ("id", "is_placed", "revision", "seen_at")
 
 
 def compare_with_clean_run(folder, github, names):
