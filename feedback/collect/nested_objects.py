@@ -48,7 +48,7 @@ def _split_gh(value: Json) -> Iterator[Json]:
     number = str(value.get("number") or page.rpartition("/")[2])
     if not re.fullmatch("[0-9]{1,9}", number):
         raise SkippedRecord("it does not say which pull request it is; add `number,url,author` to gh's `--json`")
-    pull = _renamed(value) | {"number": number, "html_url": page}
+    pull: Json = _renamed(value) | {"number": number, "html_url": page}
     nested = [(key, _renamed(each)) for key in GH_KEYS for each in _objects(value, key)]
     if not any(pull.get(key) for key in ("created_at", "closed_at", "merged_at", "updated_at")):
         dates = (each.get("submitted_at") or each.get("created_at") for _, each in nested)
