@@ -28,6 +28,8 @@ class Promotion(Addressable):
     custom_path = models.TextField(blank=True)
     replaced_line = models.TextField(blank=True)  # Of `path`, when the rule sharpens a line rather than adding one.
     path = models.TextField(blank=True)  # Where the target leads, and later where the rule was last seen.
+    heading = models.TextField(blank=True)  # What the rule is written under. Empty for our own section.
+    position = models.PositiveIntegerField(null=True)  # Among the rules that wait for one file, once arranged.
     via = models.CharField(max_length=20, choices=Via.choices, blank=True)
     assignee = models.CharField(max_length=100, blank=True)  # On GitHub.
 

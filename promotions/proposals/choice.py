@@ -42,9 +42,9 @@ class Choice:
     def as_columns(self) -> dict[str, Any]:
         return asdict(self) | {"scope": list(self.scope)}
 
-    def as_rule(self, rule_id: str) -> Rule:
+    def as_rule(self, rule_id: str, heading: str = "") -> Rule:
         example = None
         if self.example:
             language = PurePosixPath(self.example["path"]).suffix.removeprefix(".")
             example = Example(self.example["before"], self.example["after"], language)
-        return Rule(rule_id, self.rule, self.reason, self.scope, example)
+        return Rule(rule_id, self.rule, self.reason, self.scope, example, heading)

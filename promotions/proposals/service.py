@@ -22,14 +22,14 @@ def promotion_of(pattern: Pattern) -> Promotion | None:
     return getattr(pattern, "promotion", None)
 
 
-def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str) -> FileEdit:
+def plan_edit(snapshot: Snapshot, choice: Choice, rule_id: str, heading: str = "") -> FileEdit:
     """Plans the edit that puts a choice into its file. Raises `RuleFileError` for one that cannot be written."""
     if len(choice.rule) > MAX_RULE_CHARACTERS:
         raise RuleFileError(f"The rule has {len(choice.rule):,} characters. Keep it to {MAX_RULE_CHARACTERS:,}.")
-    words = f"{choice.rule} {choice.reason}"
+    words = f"{choice.rule} {choice.reason} {heading}"
     if mask_credentials(words) != words:
         raise RuleFileError("The rule or its reason seems to hold a credential. Take it out before it is published.")
-    rule = choice.as_rule(rule_id)
+    rule = choice.as_rule(rule_id, heading)
     if choice.replaced_line:
         return plan_rewording(snapshot.files, choice.custom_path, choice.replaced_line, rule)
     return plan_addition(snapshot.files, choice.target, rule, choice.custom_path, tree_paths=snapshot.paths)
@@ -75,7 +75,8 @@ class Proposer:
         return Choice(pattern.rule, self.suggestion[0], reason=pattern.reason, scope=tuple(pattern.scope))
 
     def edit(self, choice: Choice) -> FileEdit:
-        return plan_edit(self.snapshot, choice, rule_id_of(self.pattern))
+        promotion = promotion_of(self.pattern)
+        return plan_edit(self.snapshot, choice, rule_id_of(self.pattern), promotion.heading if promotion else "")
 
     def message(self, kind: str, choice: Choice) -> Message:
         if kind == Write.Kind.DISCUSSION:

@@ -35,6 +35,7 @@ class Rule:
     reason: str = ""
     scope: tuple[str, ...] = ()
     example: Example | None = None
+    heading: str = ""  # Empty for our own section.
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[0-9a-f]{8}", self.id):

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.utils import timezone
@@ -16,7 +16,7 @@ from feedback.storage import storable
 from promotions.rulefiles.links import linked_paths
 from promotions.rulefiles.paths import checked_path
 from promotions.rulefiles.placement import existing_spelling, may_stand_for_a_target
-from promotions.rulefiles.records import Files, RepoFile, RuleFileError
+from promotions.rulefiles.records import FileEdit, Files, RepoFile, RuleFileError
 from promotions.rulefiles.targets import is_instruction_file
 
 SYMLINK_MODE = "120000"
@@ -35,6 +35,17 @@ class Snapshot:
     @classmethod
     def of(cls, rows: Iterable[RepositoryFile], paths: Collection[str], *, is_read: bool = True) -> "Snapshot":
         return cls({row.path: _as_file(row) for row in rows}, paths, is_read)
+
+    def text_of(self, path: str) -> str | None:
+        return self.files[path].text if path in self.files else None
+
+    def with_edit(self, edit: FileEdit) -> "Snapshot":
+        if edit.changes_nothing:
+            return self
+        if edit.after is not None:
+            return replace(self, files={**self.files, edit.path: RepoFile(edit.path, edit.after)})
+        files = {path: file for path, file in self.files.items() if path != edit.path}
+        return replace(self, files=files, paths=[path for path in self.paths if path != edit.path])
 
 
 def stored_snapshot(repository: Repository) -> Snapshot:

@@ -45,6 +45,10 @@ def rule_lines(rule: Rule, prefix: str, with_scope: bool) -> list[str]:
     return lines
 
 
+def heading_text(heading: str) -> str:
+    return _HIDDEN_MARK.sub(r"\1 ", _inert(one_line(heading)))
+
+
 def continuation_of(prefix: str) -> str:
     return re.sub(r"[^>\s]", " ", prefix)
 

@@ -8,15 +8,15 @@ from django.utils import timezone
 from feedback.models import Pattern, Repository, Role
 from knowledgesite.web.inbox import filter_query
 from knowledgesite.web.patterns.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm, errors_of
+from knowledgesite.web.patterns.targets import target_context
 from knowledgesite.web.patterns.twins import decidable_twins
 from promotions.decisions.obstacles import categories_to_offer, obstacle
 from promotions.decisions.rules import possible_lines, retirement_edit
 from promotions.models import Promotion, Write
-from promotions.proposals.service import ALWAYS_OFFERED, Proposer, promotion_of
+from promotions.proposals.service import Proposer, promotion_of
 from promotions.rulefiles.diff import unified_diff
 from promotions.rulefiles.records import RuleFileError
 from promotions.rulefiles.service import request_file
-from promotions.rulefiles.targets import TARGETS, targets_in_use
 from promotions.states import Move, State
 
 
@@ -41,8 +41,9 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
         context |= _obstacle_context(promotion, pattern.repository) | {"possible_lines": possible_lines(promotion)}
     if Move.APPROVE.is_legal_from(promotion.state):
         form = form or ChoiceForm(pattern, proposer.default_choice())
+        context["open_details"] = any(form[name].errors for name in ("reason", "scope", "assignee"))
         context["twins"] = decidable_twins(request, pattern)
-        context |= _target_context(proposer, form) | preview_context(request, proposer, form)
+        context |= target_context(proposer) | preview_context(request, proposer, form)
     elif promotion.state in (State.LANDED, State.EDITED):
         try:
             context["retirement"] = unified_diff(retirement_edit(promotion))
@@ -83,16 +84,3 @@ def _obstacle_context(promotion: Promotion, repository: Repository) -> dict[str,
 
 def _is_on_its_way(write: Write) -> bool:
     return write.status in (Write.Status.WAITING, Write.Status.SENDING)
-
-
-def _target_context(proposer: Proposer, form: ChoiceForm) -> dict[str, Any]:
-    suggested, why = proposer.suggestion
-    first = {"agents", suggested, *targets_in_use(proposer.snapshot.files)}
-    if proposer.uses_loreli:
-        first.update(ALWAYS_OFFERED)
-    groups = {
-        "For this repository": [target for key, target in TARGETS.items() if key in first],
-        "Other files": [target for key, target in TARGETS.items() if key not in first],
-    }
-    has_details = any(form[name].errors for name in ("reason", "scope", "assignee"))
-    return {"target_groups": groups, "suggested": TARGETS[suggested], "suggested_why": why, "open_details": has_details}

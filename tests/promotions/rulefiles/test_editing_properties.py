@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import yaml
 from hypothesis import given, settings
@@ -26,11 +27,12 @@ fragments = st.lists(st.sampled_from(FRAGMENTS), max_size=6).map("".join)
 rule_texts = st.builds("{}wrap{}".format, fragments, fragments)
 scopes = st.lists(st.sampled_from(["src/**", "*.{ts,tsx}", "my docs/"]), max_size=2).map(tuple)
 examples = st.none() | st.builds(Example, fragments, fragments, fragments)
+headings = st.sampled_from(["", "", "Style", "Title", "C #"]) | fragments
 target_keys = st.sampled_from([key for key in TARGETS if key != "custom"])
 
 
 def rules(rule_id="0000000a"):
-    return st.builds(Rule, st.just(rule_id), rule_texts, fragments, scopes, examples)
+    return st.builds(Rule, st.just(rule_id), rule_texts, fragments, scopes, examples, headings)
 
 
 @st.composite
@@ -80,7 +82,7 @@ def test_several_rules_retire_in_any_order(files, three, order):
 @seeded
 @given(rules())
 def test_a_rule_cannot_leave_its_bullet_forge_an_id_or_import_a_file(rule):
-    text = plan_addition({}, "agents", rule).after
+    text = plan_addition({}, "agents", replace(rule, heading="")).after
     tokens = MarkdownIt().parse(text)
     inline = [child for token in tokens[3:] for child in token.children or []]
     assert [token.type for token in tokens if token.level == 0 and token.map] == ["heading_open", "bullet_list_open"]
