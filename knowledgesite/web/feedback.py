@@ -1,7 +1,5 @@
 """The Feedback page: every marker, and the comments that were passed over."""
 
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from django import forms
@@ -18,10 +16,10 @@ from feedback.days import on_days
 from feedback.detect import corrections
 from feedback.models import Comment, Evidence, Marker
 from feedback.records import CommentKind
+from feedback.storage import has_words
 from knowledgesite.web.common.access import decidable_ids, require_role, scope_of, visible
 from knowledgesite.web.common.forms import DayFilter
 from knowledgesite.web.common.paging import page_of
-from promotions.inbox import MOST_SEARCH_WORDS
 
 PER_PAGE = 25
 
@@ -79,7 +77,7 @@ def _passed_over(wanted: dict[str, Any]) -> QuerySet[Comment]:
 def _markers(wanted: dict[str, Any]) -> QuerySet[Marker]:
     lookups = {f"comment__{name}": value for name, value in _comment_lookups(wanted).items()}
     lookups |= {name: wanted[name].lower() for name in ("category", "provider") if wanted.get(name)}
-    markers = Marker.objects.filter(_conditions(wanted, "text", "suggestion"), **lookups)
+    markers = Marker.objects.filter(_conditions(wanted, "text", "comment__body"), **lookups)
     if wanted.get("pattern"):
         is_evidence = Exists(Evidence.objects.filter(marker=OuterRef("pk")))
         markers = markers.filter(is_evidence if wanted["pattern"] == "yes" else ~is_evidence)
@@ -100,9 +98,7 @@ def _conditions(wanted: dict[str, Any], *text_columns: str) -> Q:
     conditions = on_days("created_at", wanted.get("since"), wanted.get("until"))
     if wanted.get("number"):
         conditions &= Q(number=wanted["number"])
-    for word in wanted.get("q", "").split()[:MOST_SEARCH_WORDS]:
-        conditions &= reduce(or_, (Q(**{f"{column}__icontains": word}) for column in text_columns))
-    return conditions
+    return conditions & has_words(wanted.get("q", ""), *text_columns)
 
 
 @require_POST

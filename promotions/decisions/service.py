@@ -133,7 +133,8 @@ def take_patch(pattern: Pattern, choice: Choice, actor: Actor, *, version: int |
             raise DecisionError(" ".join(edit.notes))
         # What is up for discussion stays as people see it there. The rule is still known by its id.
         wording = {} if promotion.state == State.DISCUSSING else choice.as_columns()
-        Promotion.objects.filter(pk=promotion.pk).update(via=Via.PATCH, path=edit.path, **wording)
+        via = promotion.via if promotion.item_number else Via.PATCH  # It also says what that number is.
+        Promotion.objects.filter(pk=promotion.pk).update(via=via, path=edit.path, **wording)
         record(promotion, actor, "downloaded a patch", f"For {edit.path}.")
     return edit
 

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from feedback.models import Pin, Repository
 from feedback.reading.markers import is_read_by_model, pulls_not_read
 from feedback.wording import count
-from promotions.impact.statistics import Comparison, Impact, PooledImpact, Rate, ReviewedPull, measure, pool
+from promotions.impact.statistics import Comparison, Impact, PooledImpact, Rate, ReviewedPull, Verdict, measure, pool
 from promotions.models import Promotion
 
 if TYPE_CHECKING:
@@ -50,7 +50,11 @@ def measure_rules(repository: Repository) -> None:
 
 
 def impact_of(promotion: Promotion) -> Impact | None:
-    return _adapter().validate_python(promotion.impact) if promotion.impact else None
+    impact = _adapter().validate_python(promotion.impact) if promotion.impact else None
+    if impact and promotion.ended_at and impact.verdict is Verdict.TOO_EARLY:
+        explanation = "The rule ended before there were enough PRs to tell whether it worked."
+        return replace(impact, explanation=explanation, pulls_needed=None)
+    return impact
 
 
 def pooled_impact(rules: QuerySet[Promotion]) -> PooledImpact | None:

@@ -27,7 +27,7 @@ def diff_html(text: str) -> SafeString:
 def _line_kind(line: str) -> str:
     if line.startswith(("@@", "diff --git", "--- a/", "--- /dev", "+++ b/", "+++ /dev", "new file", "deleted file")):
         return "meta"
-    return {"+": "added", "-": "removed"}.get(line[:1], "same")
+    return {"+": "added", "-": "removed", "…": "meta"}.get(line[:1], "same")
 
 
 def _fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from django.db.models import Count, Q
 from django.http import HttpRequest
@@ -26,6 +27,7 @@ PAGES = (
     ("feedback", "Feedback", "feedback", ""),
     ("repositories", "Repositories", "repositories", "/accounts/members/"),
 )
+NOT_CARRIED_OVER = ("repo", "page", "selected")  # These mean nothing in another repository.
 
 
 @dataclass(frozen=True)
@@ -46,18 +48,27 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
     scope = Scope(visible_repositories(request), selected_repository(request))
     failed = _failed_writes(scope.repositories)
     links = [_link(request, failed, *page) for page in PAGES]
-    is_list = any(request.path == reverse(link.name) for link in links if link.name != "repositories")
     return {
         "scope": scope,
         "links": links,
         "undo_seconds": UNDO_SECONDS,
-        "switch_path": request.path if is_list else reverse("inbox"),
+        "switch_to": lambda: _switch_addresses(request, scope, links),
         # Not called on a page that has counted them itself, as `inbox_count`.
         "inbox_count": lambda: open_count(scope.repositories),
         "is_stalled": is_stalled(scope.visible),
         "incomplete": [each for each in scope.repositories if each.is_connected and each.connection.is_incomplete],
         "busy": [each for each in scope.repositories if is_busy(each)],
     }
+
+
+def _switch_addresses(request: HttpRequest, scope: Scope, links: list[Link]) -> list[tuple[str, str]]:
+    """The switcher's labels and addresses. A list keeps its filters, and a page about one thing leads to its list."""
+    section = next((link.name for link in links if link.is_current and link.name != "repositories"), None)
+    is_list = section and request.method == "GET" and request.resolver_match and not request.resolver_match.kwargs
+    path = request.path if is_list else reverse(section or "inbox")
+    kept = {name: values for name, values in request.GET.lists() if is_list and name not in NOT_CARRIED_OVER}
+    queries = [("All repositories", kept), *((str(each), {"repo": [str(each)], **kept}) for each in scope.visible)]
+    return [(label, f"{path}?{urlencode(query, True, safe='/')}".removesuffix("?")) for label, query in queries]
 
 
 def _failed_writes(repositories: list[Repository]) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Tags and filters that every template has without loading them."""
 
+import re
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -10,11 +11,13 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 from django.utils.timesince import timesince, timeuntil
 
 from feedback import wording
 from feedback.models import Marker
 from feedback.text.cleaning import clean, excerpt
+from feedback.text.markdown import split_code_spans
 from knowledgesite.web.common.access import selected_repository
 from knowledgesite.web.common.markdown import diff_html, markdown_html, with_code_spans
 
@@ -26,7 +29,8 @@ register.filter("excerpt", excerpt)
 
 EXCERPT_CHARACTERS = 520
 HUNK_LINES = 4
-MOST_CHANGE_LINES = 8
+MOST_CHANGE_LINES, MOST_LINE_CHARACTERS = 8, 300
+ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")  # In Markdown, a backslash escapes any ASCII punctuation.
 # Line icons on a 16-point grid, as SVG path data.
 ICONS = {
     "overview": "M2 2.5h5v5H2zM9 2.5h5v3H9zM9 7.5h5v6H9zM2 9.5h5v4H2z",
@@ -66,6 +70,13 @@ def code(text: object) -> SafeString:
 
 
 @register.filter
+def written(markdown: str) -> SafeString:
+    """A line of Markdown as it reads, with its code spans and without its escapes."""
+    pieces = (piece if is_code else ESCAPE.sub(r"\1", piece) for piece, is_code in split_code_spans(markdown))
+    return with_code_spans("".join(pieces))
+
+
+@register.filter
 def own_words(body: str) -> str:
     """A comment without its quotes and markup, or as written when it has nothing else."""
     return clean(body) or body
@@ -93,19 +104,27 @@ def ago(moment: datetime | None) -> SafeString | str:
 def change(marker: Marker) -> SafeString | str:
     """The edit that a marker suggests, or else the last lines of the diff that it is about."""
     if marker.suggestion is not None:
-        lines = [f"-{line}" for line in marker.code.splitlines()[:MOST_CHANGE_LINES]]
-        lines += [f"+{line}" for line in marker.suggestion.splitlines()[:MOST_CHANGE_LINES]]
+        lines = _first_lines("-", marker.code) + _first_lines("+", marker.suggestion)
     else:
         lines = [line for line in marker.comment.diff_hunk.splitlines()[-HUNK_LINES:] if not line.startswith("@@")]
-    indent = min((len(line) - len(line[1:].lstrip()) for line in lines if line[1:].strip()), default=1)
-    return diff_html("\n".join(f"{line[:1]} {line[indent:][:300]}" for line in lines)) if lines else ""
+    source = (line for line in lines if line[1:].strip() and not line.startswith("…"))
+    indent = min((len(line) - len(line[1:].lstrip()) for line in source), default=1)
+    shown = (line if line.startswith("…") else f"{line[:1]} {line[indent:]}" for line in lines)
+    return diff_html("\n".join(Truncator(line).chars(MOST_LINE_CHARACTERS) for line in shown)) if lines else ""
+
+
+def _first_lines(sign: str, text: str) -> list[str]:
+    lines = [sign + line for line in text.splitlines()]
+    left_out = len(lines) - MOST_CHANGE_LINES
+    return [*lines[:MOST_CHANGE_LINES], f"… {wording.count(left_out, 'more line')}"] if left_out > 0 else lines
 
 
 @register.filter
 def has_more(marker: Marker) -> bool:
     """Whether its comment holds much that the marker's excerpt and suggestion do not show."""
-    shown = min(len(marker.text), EXCERPT_CHARACTERS) + len(marker.suggestion or "")
-    return len(marker.comment.body) > shown + 60
+    suggestion = marker.suggestion or ""
+    shown = min(len(marker.text), EXCERPT_CHARACTERS) + len(suggestion)
+    return len(marker.comment.body) > shown + 60 or len(suggestion.splitlines()) > MOST_CHANGE_LINES
 
 
 @register.simple_tag

@@ -32,7 +32,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 def connect_repository(request: HttpRequest) -> HttpResponse:
     """Connects a repository. Only superusers may, since the environment's token can reach any repository."""
     actor = require_superuser(request)
-    form = ConnectForm(request.POST or None, initial={"name": request.GET.get("name", "")})
+    form = ConnectForm(request.GET.get("name", ""), request.POST or None)
     if form.is_valid():
         data = form.cleaned_data
         try:

@@ -4,14 +4,16 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.core import signing
 from django.utils import timezone
 
 from feedback.categories import CATEGORIES
 from feedback.collect.uploads import MAX_UPLOAD_BYTES
 from feedback.configuration import FILE_NAME, THRESHOLDS
-from feedback.models import Repository, parse_full_name
+from feedback.models import Connection, Repository, parse_full_name
 
 DEPTHS = {"90": "The last 3 months", "365": "The last year", "1095": "The last 3 years", "all": "The whole history"}
+SAME_DEPTH = "same"
 LOGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}(\[bot\])?")
 
 
@@ -46,13 +48,35 @@ class CredentialsForm(forms.Form):
 
     @property
     def since(self) -> datetime | None:
-        depth = self.cleaned_data["depth"]
-        return None if depth == "all" else timezone.now() - timedelta(days=int(depth))
+        return _start_of(self.cleaned_data["depth"])
+
+
+def _start_of(depth: str) -> datetime | None:
+    return None if depth == "all" else timezone.now() - timedelta(days=int(depth))
+
+
+def _is_before(start: datetime | None, moment: datetime) -> bool:
+    return start is None or start < moment
 
 
 class ConnectForm(CredentialsForm):
     name = RepositoryNameField()
     field_order = ["name"]
+
+    def __init__(self, name: str, data: Any = None) -> None:
+        """For a repository that is connected, the form starts from how it is connected now."""
+        super().__init__(data, initial={"name": name})
+        self.connection = Connection.objects.filter(repository__in=Repository.objects.named(name)).first()
+        if self.connection:
+            since = self.connection.since
+            now = f"As now: back to {timezone.localdate(since):%d %b %Y}" if since else "As now: the whole history"
+            deeper = {key: label for key, label in DEPTHS.items() if since and _is_before(_start_of(key), since)}
+            self.fields["depth"] = forms.ChoiceField(label="How far back to read", choices={SAME_DEPTH: now} | deeper)
+            self.initial |= {"depth": SAME_DEPTH, "use_app": self.connection.uses_app}
+
+    @property
+    def since(self) -> datetime | None:
+        return self.connection.since if self.connection and self.cleaned_data["depth"] == SAME_DEPTH else super().since
 
 
 class SeveralFilesInput(forms.FileInput):
@@ -123,6 +147,7 @@ class SettingsForm(forms.ModelForm[Repository]):
     )
     auto_propose_per_day = forms.IntegerField(label="At most this many a day", min_value=1, max_value=50)
     post_markers = forms.BooleanField(label="Post a feedback tag for each new changes-requested review", required=False)
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)  # The settings as the page showed them, signed.
 
     class Meta:
         model = Repository
@@ -136,15 +161,39 @@ class SettingsForm(forms.ModelForm[Repository]):
         initial = {name: getattr(repository.configuration, name) for name in repository.file_settings}
         super().__init__(data, instance=Repository.objects.get(pk=repository.pk), initial=initial)
         self.initial["post_markers"] = repository.post_markers
+        self.stored = dict(self.initial)
+        self.initial["seen"] = signing.Signer().sign_object(self.stored)
         for name in repository.file_settings:
             self.fields[name].disabled, self.fields[name].required = True, False
             self.fields[name].help_text = f"Set by {FILE_NAME} on the default branch, which wins."
         if repository.is_connected and (names := repository.connection.discussion_categories):
             self.fields["discussion_category"].help_text += f" This repository has: {', '.join(names)}."
 
+    def clean_seen(self) -> dict[str, Any]:
+        signed = self.cleaned_data["seen"]
+        try:
+            return self.stored | (signing.Signer().unsign_object(signed) if signed else {})
+        except signing.BadSignature as error:
+            raise forms.ValidationError("This page is out of date. Reload it.") from error
+
+    def clean(self) -> None:
+        """Finds what this person changed. A setting that a colleague has also changed takes a second save."""
+        seen = self.cleaned_data.get("seen", self.stored)
+        self.edited = [name for name in self.stored if self._differs(name, seen) and self._differs(name, self.stored)]
+        for name in self.edited:
+            if (now := self.stored[name]) != seen[name]:
+                shown = ", ".join(now) if isinstance(now, list) else now
+                self.add_error(name, f"Someone has meanwhile set this to “{shown}”. Save again to replace that.")
+                self.data = self.data.copy()  # type: ignore[attr-defined]
+                seen[name] = now
+                self.data["seen"] = signing.Signer().sign_object(seen)  # type: ignore[index]
+
+    def _differs(self, name: str, values: dict[str, Any]) -> bool:
+        return self.fields[name].has_changed(values[name], self[name].data)
+
     def store(self) -> list[str]:
-        """Writes only what changed, since a sync may be updating the same row. Returns each change in words."""
-        changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        """Writes only what this person changed, since others update the same row. Returns each change in words."""
+        changes = {name: self.cleaned_data[name] for name in self.edited}
         described = [f"{name} = {value}" for name, value in changes.items()]
         if "post_markers" in changes:
             changes["post_markers_since"] = timezone.now() if changes.pop("post_markers") else None

@@ -68,3 +68,28 @@ def test_each_filter_pages_through_its_rows_newest_first(client, repository, mon
         rows = [row for page in (first, *later) for row in page]
         assert ([row.number for row in rows], first.paginator.count) == (numbers, len(numbers)), query
         assert {row.repository for row in rows} <= {repository}
+
+
+@pytest.mark.parametrize("query", ["überschrift", "ÜBERSCHRIFT)", "u\u0308berschrift", "frobnicate_all"])
+def test_search_reads_code_blocks_and_ignores_case_in_any_alphabet(client, member, query):
+    body = "Please rename the heading (Überschrift).\n```python\n" + "frobnicate_all(items)\n" * 20 + "```"
+    client.force_login(member(imported(asked([body, LOGGER[0]]))))
+    assert [row.number for row in client.get("/feedback/", {"q": query}).context["page"]] == [1]
+
+
+def test_a_long_suggestion_says_that_it_is_cut_and_can_be_read_whole(client, member):
+    lines = "".join(f"step_{number}()\n" for number in range(11))
+    client.force_login(member(imported(asked([f"Please call each step.\n```suggestion\n{lines}```"]))))
+    cut, whole = client.get("/feedback/").text.split("Whole comment")
+    assert ("… 3 more lines" in cut, "step_10" in cut, "step_10" in whole) == (True, False, True)
+
+
+def test_the_switcher_keeps_the_filters_and_agrees_with_the_navigation(admin_client, repository):
+    def switcher(address):
+        return admin_client.get(address).text.split('class="menu switcher"')[1].split("</details>")[0]
+
+    assert 'href="/?repo=acme/hidden&amp;period=all"' in switcher("/?period=all&repo=acme/app")
+    assert 'href="/feedback/?q=tr"' in switcher("/feedback/?q=tr&page=2&repo=acme/app")
+    address = repository.patterns.get().get_absolute_url()
+    assert '"clip">All repositories<' in switcher(address)
+    assert '"clip">acme/app<' in switcher(f"{address}?repo=acme/app")

@@ -9,6 +9,7 @@ from feedback.collect.connect import connect
 from knowledgesite.web.patterns.decisions import ACTIONS
 from promotions.decisions import service
 from promotions.models import Promotion, Write
+from promotions.proposals.choice import Choice
 from promotions.states import State
 from tests.builders import CHOICE, LEAD, RULE, TRANSLATE, advance, ask_on_github, promotion_of, send_now
 
@@ -106,3 +107,25 @@ def test_a_reworded_line_is_pointed_at_on_the_page(client, remote, pattern):
     key = re.search(r'<option value="(\w+)">\s*Pass visible strings', page_of(client, pattern))[1]
     act(client, pattern, "point", line=key, version=promotion_of(pattern).version)
     assert (promotion_of(pattern).state, promotion_of(pattern).landed_line) == (State.LANDED, 2)
+
+
+def test_a_patch_leaves_a_closed_issue_an_issue(client, pattern):
+    service.approve(pattern, CHOICE, LEAD)
+    send_now(pattern.repository)
+    Promotion.objects.update(state=State.ISSUE_CLOSED)
+    assert "diff --git" in act(client, pattern, "patch", version=promotion_of(pattern).version).text
+    assert promotion_of(pattern).via == "issue"
+
+
+def test_a_rule_reads_without_its_escapes_and_waits_for_no_verdict_once_it_has_ended(client, remote, pattern):
+    service.approve(pattern, Choice("Name the file <os>.txt, as `\\<` says.", "agents"), LEAD, "pull-request")
+    send_now(pattern.repository)
+    remote.merge_pull(remote.pulls[-1])
+    advance(pattern.repository)
+    for text in (page_of(client, pattern), client.get("/rules/").text):
+        assert "Name the file &lt;os&gt;.txt, as <code>\\&lt;</code> says." in text
+        assert ">Too early</span>" in text
+    remote.commit_files({"AGENTS.md": "- Be brief.\n"})
+    advance(pattern.repository)
+    for text in (page_of(client, pattern), client.get("/rules/?view=ended").text):
+        assert (">No verdict</span>" in text, ">Too early</span>" in text, "more PRs" in text) == (True, False, False)

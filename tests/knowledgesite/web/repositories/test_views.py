@@ -151,3 +151,35 @@ def test_the_sample_is_labelled_and_shows_a_rule_in_each_state(admin_client):
     assert admin_client.get(reverse("rules")).context["pooled"] == pooled
     for promotion in sample.promotions.all():
         assert promotion.get_state_display() in admin_client.get(promotion.get_absolute_url()).text
+
+
+def test_a_stale_settings_page_saves_only_its_own_changes_and_asks_before_replacing_a_colleagues(admin_client):
+    repository = imported([], threshold=5, poll_minutes=5, categories=["style"])
+    address = reverse("repository_settings", args=[repository.pk])
+    seen = admin_client.get(repository.get_absolute_url()).context["form"]["seen"].value()
+    opened = SETTINGS | {"auto_propose_per_day": 3, "seen": seen}
+
+    def stored():
+        repository.refresh_from_db()
+        return repository.threshold, repository.poll_minutes, repository.post_markers
+
+    admin_client.post(address, opened | {"threshold": 9, "post_markers": "on"})
+    admin_client.post(address, opened | {"poll_minutes": 30})
+    assert stored() == (9, 30, True)
+    refused = admin_client.post(address, opened | {"threshold": 4})
+    assert ("meanwhile set this to “9”" in refused.text, stored()) == (True, (9, 30, True))
+    admin_client.post(address, opened | {"threshold": 4, "seen": refused.context["form"]["seen"].value()})
+    assert stored() == (4, 30, True)
+
+
+@pytest.mark.parametrize(("depth", "offered"), [("90", ["same", "365", "1095", "all"]), ("all", ["same"])])
+def test_changing_the_token_keeps_the_depth(admin_client, github, depth, offered):
+    github.add_repository("acme/app")
+    data = {"name": "acme/app", "token": "standin"}
+    admin_client.post(reverse("connect"), data | {"depth": depth})
+    since = Repository.objects.get().connection.since
+    address = reverse("connect") + "?name=acme/app"
+    field = admin_client.get(address).context["form"]["depth"]
+    assert [key for key, _ in field.field.choices] == offered
+    assert admin_client.post(address, data | {"depth": field.value()}).status_code == 302
+    assert Repository.objects.get().connection.since == since
