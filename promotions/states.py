@@ -16,6 +16,7 @@ class State(models.TextChoices):
     PULL_OPEN = "pr_open", "PR open"
     ISSUE_CLOSED = "issue_closed", "Issue closed without the change"
     PULL_CLOSED = "pr_closed", "PR closed unmerged"
+    DROPPED = "dropped", "Taken out of the PR"
     LANDED = "landed"
     EDITED = "edited"
     REMOVED = "removed"
@@ -25,7 +26,7 @@ class State(models.TextChoices):
 
 WAITING = frozenset({State.UNDECIDED, State.SNOOZED, State.DISCUSSING})
 UNDER_WAY = frozenset({State.APPROVED, State.ISSUE_OPEN, State.PULL_OPEN})
-STALLED = frozenset({State.ISSUE_CLOSED, State.PULL_CLOSED})
+STALLED = frozenset({State.ISSUE_CLOSED, State.PULL_CLOSED, State.DROPPED})
 IN_FORCE = frozenset({State.LANDED, State.EDITED, State.RETIRING})
 GONE = frozenset({State.REMOVED, State.RETIRED})
 
@@ -54,6 +55,7 @@ class Move(Enum):
     OPEN_PULL = _step({State.APPROVED, State.PULL_CLOSED}, State.PULL_OPEN, "saw the pull request open")
     CLOSE_ISSUE = _step({State.ISSUE_OPEN}, State.ISSUE_CLOSED, "saw the issue closed without the change")
     CLOSE_PULL = _step({State.PULL_OPEN}, State.PULL_CLOSED, "saw the pull request closed unmerged")
+    DROP = _step({State.PULL_OPEN}, State.DROPPED, "saw the rule taken out of the pull request")
     LAND = _step(WAITING | UNDER_WAY | STALLED | GONE | {State.EDITED}, State.LANDED, "recorded that the rule landed")
     EDIT = _step({State.LANDED, State.EDITED}, State.EDITED, "saw the rule reworded")
     # Nothing leads from REMOVED to APPROVED: a rule that someone deleted is never put back.

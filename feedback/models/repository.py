@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Visitor = AbstractBaseUser | AnonymousUser
 
 FULL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.+$)[A-Za-z0-9._-]{1,100}")
+APPROVAL_ROUTES = [("issue", "Opens an action issue"), ("pull-request", "Adds the rule to the rules pull request")]
 NEVER = -1  # The revision of a stage that has not run, which every PR's is greater than.
 
 
@@ -86,6 +87,7 @@ class Repository(Addressable):
     trusted_logins = models.JSONField(default=list, blank=True)
     review_bots = models.JSONField(default=list, blank=True)
     post_markers_since = models.DateTimeField(null=True, blank=True)
+    approve_via = models.CharField(max_length=20, choices=APPROVAL_ROUTES, default="issue")  # The main button.
     auto_propose = models.BooleanField(default=False)
     auto_propose_per_day = models.PositiveSmallIntegerField(default=3)
     poll_minutes = models.PositiveSmallIntegerField(default=5)

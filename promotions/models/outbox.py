@@ -12,13 +12,15 @@ class Write(models.Model):
         DISCUSSION = "discussion"
         ISSUE = "issue", "Action issue"
         PULL_REQUEST = "pull-request", "Pull request"
+        PULL_UPDATE = "pull-update", "Update of the rules pull request"
         DECISION = "decision", "Decision, posted to the discussion"
         REPLY = "reply", "Reply in the discussion"
         CLOSE = "close", "Closing of the discussion"
         REOPEN = "reopen", "Reopening of the discussion"
         TAG = "tag", "Feedback tag"
-        DUPLICATE_NOTE = "duplicate-note", "Note about a duplicate"
+        CLOSING_NOTE = "duplicate-note", "Note about a closing"
         DUPLICATE_CLOSE = "duplicate-close", "Closing of a duplicate"
+        LANDED_CLOSE = "landed-close", "Closing of an issue or PR that is no longer needed"
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -33,7 +35,7 @@ class Write(models.Model):
     key = models.CharField(max_length=100)  # Hidden in the body, so that the write can be found on GitHub.
     title = models.TextField(blank=True)
     body = models.TextField(blank=True)
-    parent_number = models.PositiveIntegerField(null=True)  # The PR that a tag goes on, or the duplicate.
+    parent_number = models.PositiveIntegerField(null=True)  # The PR that a tag goes on, or what is closed.
     # For the rule, reason and example: the words that the draft took from a review comment.
     borrowed_words = models.JSONField(default=dict)
     retires = models.BooleanField(default=False)
@@ -78,6 +80,23 @@ class Write(models.Model):
     def was_tried(self) -> bool:
         """Whether a sender, or a person who copied its text, may ever have put it on GitHub."""
         return bool(self.sent_as) or self.may_be_copied
+
+
+class RulesPull(models.Model):
+    """The one pull request that holds a repository's waiting rules. It starts afresh when that is merged or closed."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="+")
+    branch = models.TextField(blank=True)
+    number = models.PositiveIntegerField(null=True)
+    entries = models.JSONField(default=dict)  # By rule id: each change that is, or may be, on the branch.
+    # The heads that hold nobody else's work, each with the commit of the default branch that it is built on.
+    own_heads = models.JSONField(default=dict)
+    expected_tree = models.TextField(blank=True)  # A digest that identifies our last commit, should its answer be lost.
+    seen_head = models.TextField(blank=True)
+    seen_blobs = models.JSONField(default=dict)  # By path: the default branch's version of each file that it changes.
+
+    def __str__(self) -> str:
+        return self.branch
 
 
 UNSENT = (Write.Status.WAITING, Write.Status.SENDING, Write.Status.FAILED)

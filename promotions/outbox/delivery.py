@@ -35,7 +35,7 @@ SENDERS: dict[str, Callable[[Attempt], Receipt]] = {
     Write.Kind.CLOSE: discussions.close_discussion,
     Write.Kind.REOPEN: discussions.reopen_discussion,
     Write.Kind.TAG: comments.send_comment_by_number,
-    Write.Kind.DUPLICATE_NOTE: comments.send_comment_by_number,
+    Write.Kind.CLOSING_NOTE: comments.send_comment_by_number,
     Write.Kind.DUPLICATE_CLOSE: duplicates.close_duplicate,
 }
 

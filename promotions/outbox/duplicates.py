@@ -142,7 +142,7 @@ def _follow(promotion: Promotion, discussion: WholeDiscussion) -> bool:
 def _queue_closing(promotion: Promotion, number: int, kept: int) -> None:
     repository, text = promotion.repository, f"Precedent is closing this as a duplicate of #{kept}."
     note = queue.enqueue(
-        repository, Write.Kind.DUPLICATE_NOTE, f"duplicate-{number}-note", parent_number=number, body=text
+        repository, Write.Kind.CLOSING_NOTE, f"duplicate-{number}-note", parent_number=number, body=text
     )
     queue.enqueue(repository, Write.Kind.DUPLICATE_CLOSE, f"duplicate-{number}-close", parent_number=number, after=note)
     record(promotion, PRECEDENT, f"found the duplicate #{number}", f"It is closed in favour of #{kept}.")

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -10,7 +11,7 @@ from django.utils import timezone
 from feedback.actors import PRECEDENT, Actor
 from feedback.models import Repository
 from feedback.scheduling import wake
-from promotions.models import CHANGES, UNSENT, Promotion, Write
+from promotions.models import CHANGES, UNSENT, Promotion, RulesPull, Write
 
 UNDO_SECONDS = 12  # How long the dashboard offers to undo a decision.
 PAGE_LOAD_SECONDS = 3  # The offer starts when the next page shows, a little after the decision.
@@ -33,6 +34,15 @@ def enqueue_for_discussion(
     """Queues a write behind the discussion's other writes, so that all happen in order."""
     others = promotion.writes.filter(status__in=UNSENT).exclude(kind__in=CHANGES)
     return enqueue(promotion.repository, kind, key, actor, promotion=promotion, body=body, after=others.last())
+
+
+def update_rules_pull(repository: Repository) -> None:
+    """Has any rules PR brought in line with its rules. Call it in the transaction that changed them."""
+    if not RulesPull.objects.filter(repository=repository).exists():
+        return
+    # One that is being sent may have read the rules already, so it does not count.
+    if not retry(repository.writes.filter(kind=Write.Kind.PULL_UPDATE)):
+        enqueue(repository, Write.Kind.PULL_UPDATE, f"pull-update-{uuid4().hex}")
 
 
 def cancel(writes: QuerySet[Write], why: str) -> bool:

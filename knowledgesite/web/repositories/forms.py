@@ -153,8 +153,9 @@ class SettingsForm(forms.ModelForm[Repository]):
         model = Repository
         fields = (
             *("enabled", "threshold", "categories", "discussion_category", "trusted_logins", "review_bots"),
-            *("poll_minutes", "auto_propose", "auto_propose_per_day"),
+            *("poll_minutes", "approve_via", "auto_propose", "auto_propose_per_day"),
         )
+        labels = {"approve_via": "The Approve button"}
 
     def __init__(self, repository: Repository, data: Any = None) -> None:
         # The form edits a copy, so that a refused value never shows elsewhere on the page.

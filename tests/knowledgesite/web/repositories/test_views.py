@@ -22,6 +22,7 @@ SETTINGS = {
     "categories": ["style"],
     "discussion_category": "Loreli",
     "poll_minutes": 5,
+    "approve_via": "issue",
 }
 
 
@@ -143,7 +144,7 @@ def test_the_sample_is_labelled_and_shows_a_rule_in_each_state(admin_client):
     sample = Repository.objects.get()
     tasks.advance_repository(sample.pk)
     assert sample.schedule.error == ""
-    assert set(sample.promotions.values_list("state", flat=True)) == set(State) - {State.UNDECIDED}
+    assert set(sample.promotions.values_list("state", flat=True)) == set(State) - {State.UNDECIDED, State.DROPPED}
     assert set(sample.promotions.values_list("verdict", flat=True)) >= set(Verdict)
     assert len(admin_client.get(reverse("inbox")).context["rows"]) >= 8
     pooled = pool([impact_of(rule) for rule in sample.promotions.exclude(landed_at=None)])
