@@ -49,6 +49,8 @@ ROUTES = [
     Route("/writes/{write}/retry/", post=MAINTAINER),
     Route("/writes/{write}/give-up/", post=MAINTAINER),
     Route("/rules/", VIEWER, is_list=True),
+    Route("/rules/files/?repo={name}", VIEWER, MAINTAINER),
+    Route("/rules/files/download/?repo={name}", VIEWER, VIEWER),
     Route("/feedback/", VIEWER, is_list=True),
     Route("/markers/{marker}/category/", post=MAINTAINER, form={"category": "security"}),
     Route("/comments/{comment}/start-pattern/", post=MAINTAINER),

@@ -6,6 +6,7 @@ from django.urls import include, path, re_path
 from knowledgesite.accounts import github
 from knowledgesite.web import feedback, inbox, notifications, promotions, rules
 from knowledgesite.web.accounts import api_tokens, audit_log, invitations, members, signing_in, users
+from knowledgesite.web.files import views as files
 from knowledgesite.web.library import browsing, capturing, entries, guidance, scoring
 from knowledgesite.web.outcomes import views as outcomes
 from knowledgesite.web.overview import views as overview
@@ -54,6 +55,8 @@ urlpatterns = [
     path("writes/<int:pk>/retry/", decisions.retry, name="retry"),
     path("writes/<int:pk>/give-up/", decisions.give_up, name="give_up"),
     path("rules/", rules.rules, name="rules"),
+    path("rules/files/", files.files, name="files"),
+    path("rules/files/download/", files.download, name="download_files"),
     # Library
     path("library/", browsing.library, name="library"),
     re_path(r"^library/export\.(?P<suffix>md|json)$", browsing.export, name="library_export"),

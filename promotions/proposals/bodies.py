@@ -9,7 +9,7 @@ from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count, paragraphs
 from promotions.proposals.choice import Choice
 from promotions.rulefiles.diff import unified_diff
-from promotions.rulefiles.records import FileEdit
+from promotions.rulefiles.records import Addition, FileEdit
 from promotions.rulefiles.targets import TARGETS
 
 MOST_QUOTES = 25
@@ -32,7 +32,9 @@ RETIRING = "Take this rule out of "
 _WRITE_TAG = re.compile(rf'<!-- {WRITE_TAG_NAME} id="([0-9a-f]{{12}})-[a-z-]+-[\d.]+" -->')
 _EVIDENCE = re.compile(r"^Reviewers asked for this .*:\n(?:\n- .*)+", re.MULTILINE)
 _QUOTED = re.compile(r"^- (?:PR|Discussion) #(\d+): ", re.MULTILINE)
-_AFTER_INSTRUCTION = re.compile(r"^(?:Change nothing else|\*\*Why\*\*|### Evidence|## Reference)", re.MULTILINE)
+_AFTER_INSTRUCTION = re.compile(
+    r"^(?:Put them at|Change nothing else|\*\*Why\*\*|### Evidence|## Reference)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,12 @@ def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
 def action_issue(case: Case, rule: str, target: str, edit: FileEdit, *, is_addition: bool) -> Message:
     if is_addition:
         creating = IF_MISSING if edit.before is None else ""
-        change = f"Add these lines to {_code(edit.path)}{creating}:\n\n{_fenced(edit.added_text, 'markdown')}"
+        lines = edit.addition.lines if edit.addition else edit.added_text
+        change = paragraphs(
+            f"Add these lines to {_code(edit.path)}{creating}:",
+            _fenced(lines, "markdown"),
+            _where_to_add(edit.addition) if edit.addition else "",
+        )
     else:
         change = f"Make this change to {_code(edit.path)}:\n\n{_fenced(unified_diff(edit), 'diff')}"
     body = paragraphs(
@@ -157,7 +164,7 @@ def fingerprint_in(body: str) -> str:
 def instruction_in(body: str) -> str:
     """The part of an issue or PR that says what to change, without what can differ between two askings."""
     text = _AFTER_INSTRUCTION.split(body)[0].replace(IF_MISSING, "")
-    return " ".join(re.sub(r"precedent:rule \w+", "", text).split())
+    return " ".join(re.sub(r"(?m)precedent:rule \w+|^#+ .* <!-- precedent:\w+ -->", "", text).split())
 
 
 def is_retirement(body: str) -> bool:
@@ -175,6 +182,15 @@ def with_evidence(body: str, case: Case) -> str:
         before = re.sub(r"(?m)^(\*\*Count\*\*: )\d+$", rf"\g<1>{len(case.quotes) + case.unquoted}", body[: old.start()])
         return before + _evidence(case) + body[old.end() :]
     return body
+
+
+def _where_to_add(addition: Addition) -> str:
+    """Keeps the heading out of the lines to add, or two issues that are both carried out would add it twice."""
+    return paragraphs(
+        f"Put them at the end of the list under the heading {_code(addition.title)}, outside any block that a tool "
+        "manages. Another issue may have added that heading by now. Only if the file has none, first end it with:",
+        _fenced(addition.heading_line, "markdown"),
+    )
 
 
 def _rule_details(choice: Choice) -> str:

@@ -13,9 +13,7 @@ from promotions.proposals.evidence import case_of
 from promotions.rulefiles.editing import plan_addition, plan_rewording
 from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.rulefiles.service import Snapshot, stored_snapshot
-from promotions.rulefiles.targets import TARGETS, suggest_target, targets_in_use
-
-ALWAYS_OFFERED = ("agents", "planner", "reviewer", "action", "risk")
+from promotions.rulefiles.targets import LORELI_TARGETS, TARGETS, Suggestion, suggest_target, targets_in_use
 
 
 def promotion_of(pattern: Pattern) -> Promotion | None:
@@ -55,10 +53,9 @@ class Proposer:
         )
 
     @cached_property
-    def suggestion(self) -> tuple[str, str]:
-        """The suggested target's key, and why."""
+    def suggestion(self) -> Suggestion:
         if not (self.snapshot.is_read or self.uses_loreli):
-            return "agents", "Most coding agents read it. This repository's own files have not been read."
+            return Suggestion("agents", "Most coding agents read it. This repository's own files have not been read.")
         from_discussions = self.pattern.discussion_count
         from_pulls = self.pattern.pr_count - from_discussions
         return suggest_target(self.snapshot.files, self.uses_loreli, from_pulls, from_discussions)
@@ -72,7 +69,13 @@ class Proposer:
         pattern, promotion = self.pattern, promotion_of(self.pattern)
         if promotion and promotion.target:
             return replace(Choice.of(promotion), rule=promotion.rule or pattern.rule)
-        return Choice(pattern.rule, self.suggestion[0], reason=pattern.reason, scope=tuple(pattern.scope))
+        return Choice(
+            pattern.rule,
+            self.suggestion.key,
+            self.suggestion.custom_path,
+            reason=pattern.reason,
+            scope=tuple(pattern.scope),
+        )
 
     def edit(self, choice: Choice) -> FileEdit:
         promotion = promotion_of(self.pattern)
@@ -80,7 +83,7 @@ class Proposer:
 
     def message(self, kind: str, choice: Choice) -> Message:
         if kind == Write.Kind.DISCUSSION:
-            shown = {*ALWAYS_OFFERED, *targets_in_use(self.snapshot.files), choice.target}
+            shown = {"agents", *LORELI_TARGETS, *targets_in_use(self.snapshot.files), choice.target}
             offered = [key for key in TARGETS if key in shown]
             return bodies.discussion(self.case, choice, offered)
         if kind == Write.Kind.PULL_REQUEST:

@@ -81,6 +81,11 @@ class Document:
             if token.level == 0 and token.map and token.map[0] < len(self.lines)
         ]
 
+    @cached_property
+    def code_lines(self) -> set[int]:
+        fences = (token.map for token in self._tokens if token.type in ("fence", "code_block") and token.map)
+        return {number for start, end in fences for number in range(start, end)}
+
     @property
     def unclosed_block(self) -> Block | None:
         """A code fence or HTML comment that runs to the end, and would swallow whatever is appended."""

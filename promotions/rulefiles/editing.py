@@ -5,7 +5,9 @@ from collections.abc import Collection
 
 from promotions.rulefiles import section
 from promotions.rulefiles.document import Document
+from promotions.rulefiles.links import follow_links
 from promotions.rulefiles.locate import Excerpt, find_words, locate_in
+from promotions.rulefiles.ownership import generated, managed_blocks
 from promotions.rulefiles.placement import place_rule, writable_path
 from promotions.rulefiles.records import FileEdit, Files, RepoFile, Rule, RuleFileError
 from promotions.rulefiles.scoped import front_matter
@@ -39,7 +41,8 @@ def plan_addition(
     if scoped_key:
         warnings += _scope_warnings(rule)
     warnings += size_warnings(files, place.path, after)
-    return _verified(FileEdit(place.path, before, after, tuple(notes), tuple(warnings)), rule)
+    addition = None if scoped_key else section.addition_of(before, rule)
+    return _verified(FileEdit(place.path, before, after, tuple(notes), tuple(warnings), addition), rule)
 
 
 def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> FileEdit:
@@ -54,6 +57,7 @@ def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> FileEd
     if excerpt is None:
         raise RuleFileError(f"{file.path} no longer has the line “{old_line}”. Add the rule instead.")
     passage = excerpt.passage
+    _require_unmanaged(file, excerpt, "Add the rule instead, and it is written outside the block.")
     if passage.is_table_row:
         raise RuleFileError(f"Line {excerpt.line} of {file.path} is in a table. Edit it by hand, or add the rule.")
 
@@ -78,19 +82,23 @@ def plan_rewording(files: Files, path: str, old_line: str, rule: Rule) -> FileEd
 
 def plan_retirement(files: Files, path: str, rule: Rule) -> FileEdit:
     """Takes the rule out of `path`, or out of the file that its id has moved to."""
-    path = writable_path(files, path)
+    path = follow_links(files, path)
     file = files.get(path)
     excerpt = locate_in(file, rule) if file else None
-    if excerpt is None or not excerpt.passage.rule_id:
-        for other in files.values():
+    if file is None or excerpt is None or not excerpt.passage.rule_id or generated(file):
+        # A generated file holds only a copy, so its source comes first.
+        for other in sorted(files.values(), key=lambda each: generated(each) is not None):
             if (moved := locate_in(other, rule)) and moved.passage.rule_id:
-                file, excerpt = files[writable_path(files, other.path)], moved
+                file, excerpt = other, moved
                 break
+    if file and (excerpt or not file.is_editable):
+        writable_path(files, file.path)
     if file is None:
         return FileEdit(path, None, None, notes=(f"{path} no longer exists.",))
     if excerpt is None:
         return _unchanged(file, f"{path} no longer has this rule.")
 
+    _require_unmanaged(file, excerpt, "Take the rule out where that tool reads it from.")
     document, passage = Document(file.text), excerpt.passage
     if not excerpt.is_whole:
         remaining = _lines_without(document, excerpt)
@@ -101,6 +109,15 @@ def plan_retirement(files: Files, path: str, rule: Rule) -> FileEdit:
     has_lines_under = not document.is_blank(end) and document.lines[end].startswith(continuation_of(passage.prefix))
     warnings = ("The lines indented under the rule are kept.",) if passage.prefix and has_lines_under else ()
     return FileEdit(file.path, file.text, after, notes, warnings)
+
+
+def _require_unmanaged(file: RepoFile, excerpt: Excerpt, advice: str) -> None:
+    for block in managed_blocks(Document(file.text)):
+        if block.overlaps(excerpt.passage.start, excerpt.passage.end):
+            raise RuleFileError(
+                f"Line {excerpt.line} of {file.path} is in a block that another tool manages (`{block.mark}`), "
+                f"where a change would be lost. {advice}"
+            )
 
 
 def _unchanged(file: RepoFile, note: str) -> FileEdit:
@@ -135,7 +152,9 @@ def _scope_warnings(rule: Rule) -> list[str]:
 
 def _verified(edit: FileEdit, rule: Rule) -> FileEdit:
     """Checks that the rule can be found again after the edit, or it would never be seen to land."""
-    excerpt = locate_in(RepoFile(edit.path, edit.after or ""), rule)
+    file = RepoFile(edit.path, edit.after or "")
+    excerpt = locate_in(file, rule)
     if excerpt is None or not excerpt.passage.rule_id:
         raise RuleFileError(f"The rule would not be read as a line of its own in {edit.path}. Add it by hand.")
+    _require_unmanaged(file, excerpt, "Add it by hand, outside the block.")
     return edit

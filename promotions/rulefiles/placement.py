@@ -5,12 +5,14 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from promotions.rulefiles.links import follow_links
+from promotions.rulefiles.links import follow_links, source_paths
 from promotions.rulefiles.locate import locate_in
+from promotions.rulefiles.ownership import GENERATOR_INPUT, generated
 from promotions.rulefiles.paths import checked_path, is_markdown
 from promotions.rulefiles.records import Files, Rule, RuleFileError
 from promotions.rulefiles.scoped import file_name
 from promotions.rulefiles.targets import TARGETS, Target
+from promotions.rulefiles.visibility import visibility_warnings
 
 _FOLDED_TARGET_PATHS = {target.path.casefold() for target in TARGETS.values()}
 _CONTRIBUTING_FOLDERS = (".github", "", "docs")  # In the order that GitHub looks.
@@ -34,7 +36,7 @@ def place_rule(files: Files, target_key: str, rule: Rule, custom_path: str, tree
     if path not in files:
         _check_can_be_created(path, known)
     notes = [f"{chosen} points to {path}, so the rule is written there, once."] if path != chosen else []
-    warnings = _warnings_about(files, path)
+    warnings = list(visibility_warnings(files, chosen, path, known))
     if chosen != wanted and target_key != "custom":
         warnings.append(f"The file is spelled {chosen}. On Linux, agents only find {wanted}.")
     return Place(path, tuple(notes), tuple(warnings))
@@ -44,7 +46,7 @@ def may_stand_for_a_target(path: str) -> bool:
     """Whether a rule could be placed in this file though it is not spelled as its target is, such as `Agents.md`."""
     folder, name = posixpath.split(path)
     is_guide = folder in _CONTRIBUTING_FOLDERS and _CONTRIBUTING_NAME.fullmatch(name) and is_markdown(name)
-    return bool(is_guide) or path.casefold() in _FOLDED_TARGET_PATHS
+    return bool(is_guide or GENERATOR_INPUT.fullmatch(path)) or path.casefold() in _FOLDED_TARGET_PATHS
 
 
 def writable_path(files: Files, path: str) -> str:
@@ -58,6 +60,13 @@ def writable_path(files: Files, path: str) -> str:
         raise RuleFileError(f"{path} points to a file that cannot take a rule: {error}") from error
     if destination in files and not files[destination].is_editable:
         raise RuleFileError(f"{destination} is too large or is not UTF-8 text, so it has to be edited by hand.")
+    if destination in files and (notice := generated(files[destination])):
+        advice = "Choose another target."
+        if sources := source_paths(files, destination):
+            advice = f"Choose “{TARGETS['custom'].label}” and give its source, {sources[0]}."
+        elif notice.sources:
+            advice = f"It is made from {notice.sources[0]}. Make the change there, or choose another target."
+        raise RuleFileError(f"{destination} is generated, so a change to it would be lost. {advice}")
     return destination
 
 
@@ -111,19 +120,3 @@ def _check_can_be_created(path: str, known: set[str]) -> None:
     for parent in known - folders:
         if path.startswith(parent + "/"):
             raise RuleFileError(f"{path} cannot be created, because {parent} is a file, a link or a submodule.")
-
-
-def _warnings_about(files: Files, path: str) -> list[str]:
-    warnings = []
-    folder, name = posixpath.split(path)
-    override = files.get(posixpath.join(folder, "AGENTS.override.md"))
-    if name == "AGENTS.md" and override and override.text.strip():
-        warnings.append(
-            f"Codex reads {override.path} instead of {path}, so it will not see this rule. "
-            f"To reach Codex, choose “{TARGETS['custom'].label}” and give that path."
-        )
-    if name == "CLAUDE.md" and path not in files and posixpath.join(folder, "AGENTS.md") in files:
-        warnings.append("A new CLAUDE.md may stop Claude Code from reading AGENTS.md. Consider AGENTS.md instead.")
-    if path.startswith(".cursor/rules/") and not path.endswith(".mdc"):
-        warnings.append("Cursor only reads .mdc files in .cursor/rules.")
-    return warnings

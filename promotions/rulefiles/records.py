@@ -43,12 +43,23 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """A rule's lines apart from its heading, which another rule may have added by the time that this one is."""
+
+    lines: str
+    title: str
+    heading_line: str  # For a file that has no heading with that title.
+    starts_section: bool  # Whether the edit adds that heading at the end of the file.
+
+
+@dataclass(frozen=True)
 class FileEdit:
     path: str
     before: str | None  # None: the file does not exist yet.
     after: str | None  # None: the file is deleted.
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    addition: Addition | None = None  # Only for a rule that joins a list in a file which it shares.
 
     @property
     def changes_nothing(self) -> bool:

@@ -3,7 +3,8 @@
 import re
 
 from promotions.rulefiles.document import Block, Document
-from promotions.rulefiles.records import Rule, RuleFileError
+from promotions.rulefiles.ownership import managed_blocks
+from promotions.rulefiles.records import Addition, Rule, RuleFileError
 from promotions.rulefiles.wording import heading_text, rule_lines
 
 TITLE = "Rules from code review"
@@ -24,7 +25,10 @@ def heading_line(rule: Rule) -> str:
 
 
 def headings_of(document: Document) -> list[Block]:
-    return [block for block in document.blocks if block.kind == "heading_open"]
+    """Lists the headings that a rule can go under."""
+    managed = managed_blocks(document)
+    headings = (block for block in document.blocks if block.kind == "heading_open")
+    return [each for each in headings if not any(block.overlaps(each.start, each.end) for block in managed)]
 
 
 def title_of(document: Document, heading: Block) -> str:
@@ -40,6 +44,14 @@ def heading_for(document: Document, rule: Rule) -> Block | None:
     else:
         ours, titles = [each for each in headings if _mark_of(document, each) in ("section", "file")], {TITLE.lower()}
     return next(iter(ours or [each for each in headings if title_of(document, each).casefold() in titles]), None)
+
+
+def addition_of(before: str | None, rule: Rule) -> Addition:
+    document = Document(FILE_HEADING if before is None else before)
+    heading = heading_for(document, rule)
+    line = FILE_HEADING if before is None and heading else heading_line(rule)
+    title = title_of(document, heading) if heading else heading_text(rule.heading) or TITLE
+    return Addition("\n".join(rule_lines(rule, "- ", with_scope=True)), title, line, starts_section=heading is None)
 
 
 def with_rule(document: Document, rule: Rule) -> str:
@@ -98,9 +110,10 @@ def _mark_of(document: Document, block: Block) -> str:
 
 
 def _blocks_under(document: Document, heading: Block) -> list[Block]:
-    blocks = []
+    blocks, managed = [], managed_blocks(document)
     for block in document.blocks[document.blocks.index(heading) + 1 :]:
-        if block.kind == "heading_open" or block == document.unclosed_block:
+        is_managed = any(each.overlaps(block.start, block.end) for each in managed)
+        if block.kind == "heading_open" or block == document.unclosed_block or is_managed:
             break
         blocks.append(block)
     return blocks

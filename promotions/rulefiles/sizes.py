@@ -9,6 +9,7 @@ from promotions.rulefiles.records import Files, RepoFile, RuleFileError
 from promotions.rulefiles.targets import SizeLimit, target_of
 
 NEARLY_FULL = 0.9
+SIZE_WARNING = "With this rule,"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def size_warnings(files: Files, path: str, new_text: str) -> list[str]:
     affected = [size for size in sizes({**files, path: RepoFile(path, new_text)}) if path in size.counted]
     fullest = {size.limit: size for size in sorted(affected, key=lambda size: size.share)}
     return [
-        f"With this rule, {' plus '.join(size.counted)} comes to {size.used:,} {size.unit}, "
+        f"{SIZE_WARNING} {' plus '.join(size.counted)} comes to {size.used:,} {size.unit}, "
         f"{'over' if size.share > 1 else 'close to'} the limit of {limit.amount:,}: {limit.consequence}."
         for limit, size in fullest.items()
         if limit and size.share >= NEARLY_FULL

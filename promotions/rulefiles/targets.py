@@ -3,10 +3,11 @@
 import posixpath
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from promotions.rulefiles.links import follow_symlinks
-from promotions.rulefiles.records import Files, RuleFileError
+from promotions.rulefiles.links import follow_links, source_paths
+from promotions.rulefiles.ownership import GENERATOR_INPUT, generated
+from promotions.rulefiles.records import Files, RepoFile, RuleFileError
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Target:
 
     def matches(self, path: str) -> bool:
         return bool(re.fullmatch(self.path_pattern or re.escape(self.path), path))
+
+
+class Suggestion(NamedTuple):
+    key: str
+    why: str
+    custom_path: str = ""
 
 
 _ALL = (
@@ -91,6 +98,7 @@ _ALL = (
     Target("custom", "Another file", "a Markdown file of your choice", ""),
 )
 TARGETS: dict[str, Target] = {target.key: target for target in _ALL}
+LORELI_TARGETS = ("planner", "reviewer", "action", "risk")
 
 # Files that agents load for every change come first.
 _SUGGESTION_ORDER = (
@@ -117,17 +125,33 @@ def targets_in_use(files: Files) -> list[str]:
     return [target.key for target in _ALL if target in used]
 
 
-def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discussions: int) -> tuple[str, str]:
-    """Returns the key of the target to suggest, and the reason to show beside it."""
+def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discussions: int) -> Suggestion:
+    """Suggests a file that can take a rule. For one that is generated, that is its source."""
     if uses_loreli or any(path == "loreli.yml" or path.startswith(".loreli/") for path in files):
-        return _suggest_for_loreli(from_pulls, from_discussions)
-    for key in _SUGGESTION_ORDER:
-        target = TARGETS[key]
-        for path in sorted(files):
-            if target.matches(path) and not _is_for_one_folder(target, path) and _can_be_edited(files, path):
-                shown = posixpath.dirname(target.path) + "/" if target.takes_scope else path
-                return key, f"This repository already has {shown}."
-    return "agents", "Most coding agents read AGENTS.md, and this repository has no instruction file to add to."
+        key, why = _suggest_for_loreli(from_pulls, from_discussions)
+        if can_be_edited(files, TARGETS[key].path):
+            return Suggestion(key, why)
+    existing = [
+        (target, path)
+        for target in map(TARGETS.__getitem__, _SUGGESTION_ORDER)
+        for path in sorted(files)
+        if target.matches(path) and not _is_for_one_folder(target, path)
+    ]
+    inputs = [path for path in sorted(files) if GENERATOR_INPUT.fullmatch(path) and can_be_edited(files, path)]
+    for target, path in existing:
+        if (file := _destination(files, path)) and (sources := source_paths(files, file.path)):
+            return Suggestion("custom", f"{path} is generated from it.", sources[0])
+        if can_be_edited(files, path) and not inputs:
+            shown = posixpath.dirname(target.path) + "/" if target.takes_scope else path
+            return Suggestion(target.key, f"This repository already has {shown}.")
+    if inputs:
+        main = min(inputs, key=lambda path: posixpath.basename(path) not in ("AGENTS.md", "overview.md"))
+        return Suggestion("custom", "This repository generates its agents' files from that folder.", main)
+    if can_be_edited(files, "AGENTS.md"):
+        return Suggestion(
+            "agents", "Most coding agents read AGENTS.md, and this repository has no instruction file to add to."
+        )
+    return Suggestion("review", "AGENTS.md is generated or cannot be edited, and no source of it can take a rule.")
 
 
 def _suggest_for_loreli(from_pulls: int, from_discussions: int) -> tuple[str, str]:
@@ -145,9 +169,15 @@ def _is_for_one_folder(target: Target, path: str) -> bool:
     return path not in (target.path, ".claude/CLAUDE.md")
 
 
-def _can_be_edited(files: Files, path: str) -> bool:
+def can_be_edited(files: Files, path: str) -> bool:
+    file = _destination(files, path)
+    return file is not None and file.is_editable and not generated(file)
+
+
+def _destination(files: Files, path: str) -> RepoFile | None:
+    """Finds the file behind any links, which is empty if it is still to be created. None if the links are broken."""
     try:
-        destination = files.get(follow_symlinks(files, path))
+        path = follow_links(files, path)
     except RuleFileError:
-        return False
-    return destination is None or destination.is_editable
+        return None
+    return files.get(path, RepoFile(path, ""))

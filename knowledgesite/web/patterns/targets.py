@@ -2,17 +2,24 @@
 
 from typing import Any
 
-from promotions.proposals.service import ALWAYS_OFFERED, Proposer
-from promotions.rulefiles.targets import TARGETS, targets_in_use
+from promotions.proposals.service import Proposer, promotion_of
+from promotions.rulefiles.targets import LORELI_TARGETS, TARGETS, can_be_edited, targets_in_use
 
 
 def target_context(proposer: Proposer) -> dict[str, Any]:
-    suggested, why = proposer.suggestion
-    first = {"agents", suggested, *targets_in_use(proposer.snapshot.files)}
+    """Loreli's prompts are folded away unless Loreli is used, or one of them was chosen before."""
+    files, suggestion, promotion = proposer.snapshot.files, proposer.suggestion, promotion_of(proposer.pattern)
+    first = {"agents", suggestion.key, promotion and promotion.target, *targets_in_use(files)}
     if proposer.uses_loreli:
-        first.update(ALWAYS_OFFERED)
+        first.update(LORELI_TARGETS)
     groups = {
         "For this repository": [target for key, target in TARGETS.items() if key in first],
-        "Other files": [target for key, target in TARGETS.items() if key not in first],
+        "Other files": [target for key, target in TARGETS.items() if key not in {*first, *LORELI_TARGETS}],
     }
-    return {"target_groups": groups, "suggested": TARGETS[suggested], "suggested_why": why}
+    return {
+        "target_groups": groups,
+        "folded_targets": [TARGETS[key] for key in LORELI_TARGETS if key not in first],
+        "closed_targets": [key for key, target in TARGETS.items() if not can_be_edited(files, target.path)],
+        "suggested": suggestion.custom_path or TARGETS[suggestion.key].label,
+        "suggested_why": suggestion.why,
+    }
