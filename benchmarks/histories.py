@@ -43,7 +43,7 @@ def sync_requests() -> list[Figure]:
 
         first, idle = requests_of_a_sync(), requests_of_a_sync()
         repository = Repository.objects.get()
-        for index, pattern in enumerate(repository.patterns.ranked()[:6]):
+        for index, pattern in enumerate(repository.patterns.exclude(rule="").ranked()[:6]):
             (service.approve if index % 2 else service.discuss)(
                 pattern, Proposer(pattern).default_choice(), COMMAND_LINE
             )

@@ -5,6 +5,8 @@ from datetime import datetime
 
 from feedback.records import CommentKind
 
+TYPED = "typed"  # In place of a kind of comment, in the key of a rule that a person typed.
+
 
 @dataclass(frozen=True, slots=True)
 class MarkerRecord:

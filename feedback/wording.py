@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+WORD = r"\w+(?:[-']\w+)*"  # As a quotation's shared words are picked and marked.
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -14,6 +14,7 @@ MOST_SEARCH_WORDS = 10
 
 UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
 _LIVE = UNDECIDED & Q(is_dormant=False)
+_FOR_A_TOOL = Q(kind=Pattern.Kind.TOOL)
 _NEEDS_CONFIRMATION = Q(promotion__state=State.DISCUSSING, promotion__attention__gt="")
 _UNDECIDED_ELSEWHERE = ("Also in", "info")
 _ELSEWHERE: dict[str, tuple[str, str]] = {
@@ -36,11 +37,18 @@ class InboxView:
 INBOX_VIEWS = {
     "open": InboxView(
         "Open",
-        (_LIVE & Q(strength=Pattern.Strength.OPEN)) | _NEEDS_CONFIRMATION,
+        (_LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.OPEN)) | _NEEDS_CONFIRMATION,
         "Asked for often enough to be a rule.",
     ),
     "emerging": InboxView(
-        "Emerging", _LIVE & Q(strength=Pattern.Strength.EMERGING), "Recurring, but not yet at the threshold."
+        "Emerging",
+        _LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.EMERGING),
+        "Recurring, but not yet at the threshold.",
+    ),
+    "tool": InboxView(
+        "For a tool",
+        _LIVE & _FOR_A_TOOL,
+        "A formatter or a linter would see to these more reliably than a written rule.",
     ),
     "snoozed": InboxView("Snoozed", Q(promotion__state=State.SNOOZED), "These come back by themselves."),
     "dormant": InboxView(
@@ -75,15 +83,17 @@ def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
 
 
 def with_words(patterns: PatternQuerySet, query: str) -> PatternQuerySet:
-    """Each word must be in the draft or in the wording that was decided on."""
+    """Each word must be in the draft, the quotation or the wording that was decided on."""
     for word in query.split()[:MOST_SEARCH_WORDS]:
-        patterns = patterns.filter(Q(rule__icontains=word) | Q(promotion__rule__icontains=word))
+        patterns = patterns.filter(
+            Q(rule__icontains=word) | Q(quotation__icontains=word) | Q(promotion__rule__icontains=word)
+        )
     return patterns
 
 
 def folded(patterns: PatternQuerySet) -> PatternQuerySet:
     """Shows a request that is open in several repositories once, by the twin that ranks highest."""
-    is_open = _LIVE & Q(strength=Pattern.Strength.OPEN)
+    is_open = _LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.OPEN)
     listed = patterns.filter(is_open).order_by()
     ranks_higher = Q(other__score__gt=OuterRef("score")) | Q(other__score=OuterRef("score"), other__lt=OuterRef("pk"))
     # Twins grow with the square of the repositories, and `Exists` stops at the first.

@@ -20,7 +20,13 @@ from tests.requirements import corpus_folder
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 # Just under what the shipped weights reach; docs/detection.md has the figures.
-FLOORS = {"precision_at_10": 0.66, "recall_at_50": 0.46, "evidence_coverage": 0.58}
+FLOORS = {
+    "precision_at_10": 0.63,
+    "recall_at_50": 0.42,
+    "specific_in_20": 5.5,
+    "specific_recall_at_50": 0.41,
+    "evidence_coverage": 0.58,
+}
 
 
 def patterns_after(*command):

@@ -1,7 +1,9 @@
 """Loads markers as the plain values that detection works on."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
 
@@ -9,7 +11,7 @@ from feedback.categories import NONE
 from feedback.classify.service import policy_for
 from feedback.classify.trust import Policy
 from feedback.markers import MarkerContext, MarkerRecord
-from feedback.models import Marker, Repository
+from feedback.models import Marker, Repository, Tree
 from feedback.records import Author, CommentKind, PullState
 
 MARKER_COLUMNS = (
@@ -57,6 +59,13 @@ class ContextLoader:
     @cached_property
     def _policy(self) -> Policy:
         return policy_for(self.repository)
+
+    @cached_property
+    def file_types(self) -> Counter[str]:
+        """How many files have each suffix. An import has no tree, and knows only the files that were commented on."""
+        tree = Tree.objects.filter(repository=self.repository).values_list("paths", flat=True).first()
+        paths = tree or self.repository.comments.order_by().values_list("path", flat=True).distinct()
+        return Counter(PurePosixPath(path).suffix for path in paths)
 
     @cached_property
     def insiders(self) -> frozenset[str]:

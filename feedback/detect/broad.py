@@ -32,7 +32,7 @@ def update_broad_patterns(repository: Repository, loader: ContextLoader) -> None
             pattern = pattern or _create(repository, category)
             removed = set(pattern.pins.filter(kind=Pin.Kind.REMOVED).values_list("marker_key", flat=True))
             members = [Member(s.record.key, 1, s.record.text) for s in loose[category] if s.record.key not in removed]
-            summarise(pattern, members, contexts, threshold)
+            summarise(pattern, members, contexts, loader)
             pattern.save()
             store_evidence(pattern, members, contexts)
         elif pattern:

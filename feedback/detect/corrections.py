@@ -119,6 +119,15 @@ def set_pattern_category(pattern: Pattern, category: str, actor: Actor) -> None:
 
 
 @transaction.atomic
+def set_pattern_kind(pattern: Pattern, kind: str, actor: Actor) -> None:
+    if kind not in Pattern.Kind.values:
+        raise CorrectionError(f"Choose one of these kinds: {', '.join(Pattern.Kind.values)}.")
+    pattern = keep(pattern)
+    pattern.chosen_kind = kind
+    _finish(pattern, actor, "changed a kind", f"to {kind}")
+
+
+@transaction.atomic
 def set_marker_category(marker: Marker, category: str, actor: Actor) -> None:
     """Corrects a marker's category. `none` says that it asks for nothing, which takes it out of every pattern."""
     if category not in (*CATEGORIES, NONE):

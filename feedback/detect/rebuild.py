@@ -15,7 +15,7 @@ from feedback.detect.read_groups import members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
 from feedback.detect.supersession import Request, find_superseded
-from feedback.markers import MarkerContext, MarkerRecord
+from feedback.markers import TYPED, MarkerContext, MarkerRecord, marker_key
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
 from feedback.reading.groups import Grouping
 from feedback.reading.markers import is_read_by_model
@@ -27,7 +27,8 @@ OWN_WORDINGS = 3
 
 
 def detect_all(repository: Repository) -> None:
-    contexts = ContextLoader(repository).load(repository.markers.all())
+    loader = ContextLoader(repository)
+    contexts = loader.load(repository.markers.all())
     patterns = {pattern.pk: pattern for pattern in repository.patterns.current().filter(is_broad=False)}
     kept = _kept(repository, patterns, contexts)
     threshold = repository.configuration.threshold
@@ -56,7 +57,7 @@ def detect_all(repository: Repository) -> None:
         else:
             pattern = patterns[assignment.pattern_id]
         _describe(pattern, assignment)
-        summarise(pattern, assignment.members.values(), contexts, threshold)
+        summarise(pattern, assignment.members.values(), contexts, loader)
         if pattern.is_kept or pattern.strength == Pattern.Strength.OPEN or pattern.pr_count >= EMERGING_FROM:
             results.append((pattern, assignment))
 
@@ -92,7 +93,7 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], contexts: Map
 
 
 def typed_record(pattern: Pattern) -> MarkerRecord:
-    return MarkerRecord(f"typed:{pattern.pk}:0", 0, pattern.typed_rule or pattern.rule, pattern.created_at)
+    return MarkerRecord(marker_key(TYPED, pattern.pk, 0), 0, pattern.typed_rule or str(pattern), pattern.created_at)
 
 
 def _seed(pattern: Pattern, pinned: Sequence[Member], contexts: Mapping[str, MarkerContext]) -> list[MarkerRecord]:
@@ -168,7 +169,7 @@ def _mark_superseded(
         last_on_each = {record.number: record.created_at for record in records}
         # A stock wording says more than the reviewers did, and so may not read as the opposite of theirs.
         own_words = [member.text for member in central_first(assignment.members.values())[:OWN_WORDINGS]]
-        requests.append(Request([pattern.rule, *pattern.alternatives, *own_words], list(last_on_each.values())))
+        requests.append(Request([str(pattern), *pattern.alternatives, *own_words], list(last_on_each.values())))
     for earlier, later in find_superseded(requests).items():
         if not asked[later][0].only_outsiders:
             repository.patterns.filter(pk=asked[earlier][0].pk).update(superseded_by=asked[later][0])

@@ -9,6 +9,7 @@ from operator import add
 
 import numpy as np
 from django.db.models import Case, Expression, When
+from django.db.models.functions import Concat
 
 from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
@@ -16,38 +17,12 @@ from feedback.detect.rebuild import typed_record
 from feedback.markers import MarkerRecord
 from feedback.models import Marker, Pattern, Pin
 from feedback.text.embedding import Vectors, embed
+from feedback.text.english import FUNCTION_WORDS
 
 # To keep the page quick, the latest markers are searched, and those that share most words are compared closely.
 MOST_SEARCHED, MOST_CANDIDATES = 5000, 60
 MOST_EXAMPLES = 20
 MOST_WORDS = 6
-PLAIN_WORDS = frozenset(
-    {
-        "also",
-        "because",
-        "could",
-        "does",
-        "from",
-        "have",
-        "here",
-        "instead",
-        "just",
-        "like",
-        "need",
-        "please",
-        "should",
-        "than",
-        "that",
-        "there",
-        "these",
-        "think",
-        "this",
-        "what",
-        "when",
-        "with",
-        "would",
-    }
-)
 
 
 def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
@@ -76,17 +51,19 @@ def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
 
 def _shared_words(examples: Sequence[MarkerRecord]) -> Expression:
     """How many of the examples' commonest words a marker has."""
-    words = (sorted(set(re.findall(r"\w{4,30}", example.text[:1000].lower())) - PLAIN_WORDS) for example in examples)
+    words = (sorted(set(re.findall(r"\w{4,30}", example.text[:1000].lower())) - FUNCTION_WORDS) for example in examples)
     commonest = Counter(chain.from_iterable(words)).most_common(MOST_WORDS)
     matches = [Case(When(text__icontains=word, then=times), default=0) for word, times in commonest]
     return reduce(add, matches, Case(When(is_reply=False, then=1), default=0))
 
 
 def similar_patterns(pattern: Pattern, words: str = "", limit: int = 6) -> list[Pattern]:
-    patterns = pattern.repository.patterns.current().filter(is_broad=False)
+    patterns = (
+        pattern.repository.patterns.current().filter(is_broad=False).annotate(heading=Concat("rule", "quotation"))
+    )
     for word in words.split()[:10]:
-        patterns = patterns.filter(rule__icontains=word)
-    rules = dict(patterns.order_by("pk").values_list("pk", "rule"))
+        patterns = patterns.filter(heading__icontains=word)
+    rules = dict(patterns.order_by("pk").values_list("pk", "heading"))
     similarity = _vectors_of(tuple(rules.values())) @ embed([str(pattern)])[0]
     ranked = np.array(list(rules))[np.argsort(-similarity, kind="stable")].tolist()
     ids = [pk for pk in ranked if pk != pattern.pk][:limit]

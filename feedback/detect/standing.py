@@ -12,8 +12,6 @@ EMERGING_FROM = 3
 LOWEST_THRESHOLD = 2
 SILENCE_UNTIL_DORMANT = timedelta(days=365)
 UNKNOWN_PROVIDERS = frozenset({"", "unknown"})
-RAISE_PER_REVERT = 0.1
-MOST_REVERTS_COUNTED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +59,3 @@ def standing_of(contexts: Sequence[MarkerContext], threshold: int) -> Standing:
         first_asked_at=in_order[0].record.created_at if in_order else None,
         last_asked_at=in_order[-1].record.created_at if in_order else None,
     )
-
-
-def raised_by_reverts(score: float, reverted_count: int) -> float:
-    return score * (1 + RAISE_PER_REVERT * min(reverted_count, MOST_REVERTS_COUNTED))

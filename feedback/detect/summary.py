@@ -10,8 +10,9 @@ from django.utils import timezone
 from feedback.categories import NONE
 from feedback.classify import classify
 from feedback.classify.loading import ContextLoader
-from feedback.detect.engine import Member
-from feedback.detect.standing import SILENCE_UNTIL_DORMANT, raised_by_reverts, standing_of
+from feedback.detect.engine import Member, signs_of
+from feedback.detect.ranking import OWN_REASON, kind_of, scores_of
+from feedback.detect.standing import SILENCE_UNTIL_DORMANT, standing_of
 from feedback.detect.twins import meaning_of
 from feedback.digests import digest_of
 from feedback.drafting import draft_rule
@@ -41,11 +42,11 @@ def records_of(members: Iterable[Member], contexts: Mapping[str, MarkerContext])
 
 
 def summarise(
-    pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext], threshold: int
+    pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext], loader: ContextLoader
 ) -> None:
-    """Sets the pattern's derived fields, without saving."""
+    """Sets the pattern's derived fields, without saving. What a person or a model said of it stands."""
     ordered = central_first(members)
-    standing = standing_of([contexts[member.key] for member in ordered], threshold)
+    standing = standing_of([contexts[member.key] for member in ordered], loader.repository.configuration.threshold)
     for name, value in asdict(standing).items():
         if name not in ("is_open", "category"):
             setattr(pattern, name, value)
@@ -53,17 +54,20 @@ def summarise(
     pattern.strength = Pattern.Strength.OPEN if standing.is_open else Pattern.Strength.EMERGING
     if standing.is_open and pattern.opened_at is None:
         pattern.opened_at = timezone.now()
-    pattern.score = round(raised_by_reverts(pattern.detection_score, standing.reverted_count), 6)
-    if pattern.is_broad:
-        pattern.wording = Pattern.Wording.QUOTED
-        return
-    pattern.kind = pattern.chosen_kind or pattern.model_kind or pattern.kind
-    pattern.category = pattern.chosen_category or standing.category or pattern.category
-    pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
-    if ordered:
-        _draft(pattern, ordered[:MOST_MARKERS_DRAFTED_FROM], contexts)
+    if not pattern.is_broad:
+        pattern.category = pattern.chosen_category or standing.category or pattern.category
+        pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
+        if ordered:
+            _draft(pattern, ordered[:MOST_MARKERS_DRAFTED_FROM], contexts, loader)
     pattern.rule = pattern.typed_rule or pattern.rule
     pattern.wording = _wording_of(pattern)
+    pattern.kind = _given_kind(pattern) or pattern.kind
+    pattern.tooling = pattern.tooling if pattern.kind == Pattern.Kind.TOOL else ""
+    pattern.score, pattern.recent_score = scores_of(pattern.kind, pattern.detection_score, standing)
+
+
+def _given_kind(pattern: Pattern) -> str:
+    return pattern.chosen_kind or (Pattern.Kind.OWN if pattern.typed_rule else pattern.model_kind)
 
 
 def _wording_of(pattern: Pattern) -> Pattern.Wording:
@@ -80,31 +84,35 @@ def likeliest_category(text: str) -> str:
     return "style" if category == NONE else category
 
 
-def _draft(pattern: Pattern, members: list[Member], contexts: Mapping[str, MarkerContext]) -> None:
-    draft = draft_rule([_narrowed(contexts[member.key].record, member) for member in members])
+def _draft(
+    pattern: Pattern, members: list[Member], contexts: Mapping[str, MarkerContext], loader: ContextLoader
+) -> None:
+    records = [_narrowed(contexts[member.key].record, member) for member in members]
+    draft = draft_rule(records, loader.file_types)
+    heading = draft.rule or draft.quotation
     pattern.meaning = meaning_of(
-        [member.reading or member.text or draft.rule for member in members[:MOST_MARKERS_AVERAGED]]
+        [member.reading or member.text or heading for member in members[:MOST_MARKERS_AVERAGED]]
     )
-    wordings = [draft.rule, *draft.alternatives]
+    pattern.rank_reasons = [reason for reason in pattern.rank_reasons if not reason.startswith(OWN_REASON)]
     if not pattern.worded_by_model:
         pattern.rule = draft.rule
-    pattern.alternatives = [wording for wording in wordings if wording != (pattern.typed_rule or pattern.rule)]
+    if not _given_kind(pattern):
+        pattern.kind, why = kind_of(draft, signs_of(records), pattern.detection_score)
+        pattern.rank_reasons[:0] = filter(None, [why])
+    rule = pattern.typed_rule or pattern.rule
+    pattern.alternatives = [wording for wording in (draft.rule, *draft.alternatives) if wording not in ("", rule)]
+    pattern.quotation, pattern.shared_words = ("", []) if rule else (draft.quotation, list(draft.shared_words))
     pattern.reason, pattern.scope, pattern.tooling = draft.reason, list(draft.scope), draft.tooling
     pattern.example = asdict(draft.example) if draft.example else None
 
 
 def _narrowed(record: MarkerRecord, member: Member) -> MarkerRecord:
-    """From the sentence that makes the request onwards, since its reason tends to follow it.
+    """The marker from the sentence that makes the request onwards, since its reason tends to follow it.
 
-    Credentials are masked here because a draft is made to be published.
+    Credentials are masked first, because a draft is made to be published and a cut could hide one from the mask.
     """
-    start = max(record.text.find(member.text[:60]), 0)
-    return replace(
-        record,
-        text=mask_credentials(record.text[start:]),
-        code=mask_credentials(record.code),
-        suggestion=record.suggestion and mask_credentials(record.suggestion),
-    )
+    text = mask_credentials(record.text)
+    return replace(record, text=text[max(text.find(member.text[:60]), 0) :])
 
 
 def store_evidence(pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext]) -> None:
@@ -126,10 +134,11 @@ def stored_members(pattern: Pattern) -> list[Member]:
 def refresh(pattern: Pattern, loader: ContextLoader | None = None) -> None:
     """Summarises a pattern anew from the evidence that it has now. Call it in a transaction, on a fresh row."""
     repository = pattern.repository
-    contexts = (loader or ContextLoader(repository)).load(repository.markers.filter(evidence__pattern=pattern))
+    loader = loader or ContextLoader(repository)
+    contexts = loader.load(repository.markers.filter(evidence__pattern=pattern))
     members = [member for member in stored_members(pattern) if member.key in contexts]
     asked_before = pattern.last_asked_at
-    summarise(pattern, members, contexts, repository.configuration.threshold)
+    summarise(pattern, members, contexts, loader)
     if asked_before and pattern.last_asked_at and pattern.last_asked_at > asked_before:
         pattern.superseded_by = None
     pattern.save()

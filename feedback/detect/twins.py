@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from django.db import transaction
 from django.db.models import Q
+from django.db.models.functions import Concat
 
 from feedback.models import Pattern, Repository, Twin
 from feedback.text.embedding import Vectors, embed
@@ -27,7 +28,7 @@ def link_twins(repository: Repository) -> None:
     linkable = Pattern.objects.current().filter(
         strength=Pattern.Strength.OPEN, is_broad=False, repository__is_sample=False
     )
-    columns = ("pk", "repository", "rule", "meaning")
+    columns = ("pk", "repository", Concat("rule", "quotation"), "meaning")  # A pattern has one or the other.
     ours = list(
         linkable.filter(repository=repository).exclude(meaning=b"").ranked().values_list(*columns)[:MOST_PATTERNS]
     )

@@ -1,6 +1,6 @@
-"""Words a pattern's evidence as a rule, with no language model."""
+"""Words a pattern's evidence as a rule with no language model, or else picks a quotation from it."""
 
-from feedback.drafting.draft import Draft, draft_rule, imperative
-from feedback.drafting.edits import Example
+from feedback.drafting.draft import Draft, draft_rule
+from feedback.drafting.suggestions import Example
 
-__all__ = ["Draft", "Example", "draft_rule", "imperative"]
+__all__ = ["Draft", "Example", "draft_rule"]

@@ -1,34 +1,52 @@
-"""Puts a draft together from a pattern's evidence."""
+"""Puts a draft together from a pattern's evidence. Every wording in it is one that the evidence bears out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from feedback.drafting.edits import Example, Suggestion, code_tokens, edit_of, example_of, layout_wording, shared_edit
-from feedback.drafting.fallback import last_resort, observations
-from feedback.drafting.generalising import generalised, with_what_it_replaces
-from feedback.drafting.ranking import Consensus, Option, consensus, ranked, stances
-from feedback.drafting.reasons import reason_for
-from feedback.drafting.scope import scope_of
-from feedback.drafting.tools import tooling
+from feedback.drafting.places import scope_of, tooling
+from feedback.drafting.quotation import quotation_for, shared_words_in
+from feedback.drafting.suggestions import Example, Suggestion, example_of, suggestion_of
+from feedback.drafting.support import Support, sides_of, words_of
 from feedback.markers import MarkerRecord
-from feedback.text.requests.rewording import MAX_LENGTH, Wording, wordings
-from feedback.text.sentences import code_spans, names, parse_prose, terms
-from feedback.text.stock import StockRequest, shared_stock_request, stock_request_of_rule
+from feedback.text.changes import token_change
+from feedback.text.credentials import mask_credentials
+from feedback.text.requests import Request, requests_in
+from feedback.text.sentences import any_of, code_spans, names
+from feedback.text.stock import StockRequest
 
-MAX_READ = 20  # The most central markers say all that the rest do.
-MAX_REWORDED = 12
+MAX_MARKERS = 30  # The most central ones say all that the rest do.
+MAX_LENGTH = 160
+MIN_WORDS = 2  # That carry meaning, where none of them is code.
 MAX_ALTERNATIVES = 3
-MAX_TERSE_WORDS = 6
-MAX_EDITED_TOKENS = 8
-MIN_OWN_QUALITY = 0.6
-MIN_OWN_WORDS = 5
+SAME_WORDING = 0.75  # The share of their words that two wordings have in common.
+CONTRAST_BONUS = 0.5  # Saying what to stop doing tells a reader when the rule applies.
+UNSHARED_WORD_COST = 0.1  # Of each word that is not shared, and each "the": both tie a wording to one PR.
 
-Scored = list[tuple[float, Wording]]
+_OF_THE_MOMENT = any_of(
+    r"\b(?:th[io]se?|these|t?here|above|below|same|latter|former|other|another|ones?|both|some\w+|things?|stuff"
+    r"|i|me|my|we|us|you|your|now|still|already|just|the (?:first|second|last|two|old|new|whole|rest|line|code))\b",
+    r"^(?:do not )?(?:\S+ ){0,2}(?:it|its|they|them|that)\b|\b(?:to|of|in|with|for|from|on) (?:it|them)\b|\bthat\.$",
+    r"^(?:explain|clarify|confirm|check|verify) (?:why|what|how|if|whether)\b|^\w+ (?:to|in|into|with|on|from|as) ",
+    r"[*|{}<>…]|\.\.| ,",
+)
+# Conditions and exceptions are not among these: a rule would ask for more without them.
+_TAIL = re.compile(r",? (?:and|by|like|similar to) |, |(?<!instead)(?<! out) (?:to|for|in|on|of) (?=`)")
+_EXCEPTION = any_of(r"\b(?:not|only|unless|except|if|when|instead|rather)\b")
+_NEEDS_ITS_TARGET = any_of(r"(?:do not )?(?:rename|change|move|set|convert|switch|put|replace|remove|delete|drop)\b")
+# What a suggestion only adds does not say when it is wanted, and a plain word that it drops is seldom its point.
+_SAYS_LITTLE = re.compile(r"Use `[^`]+`(?: instead of `[a-z]+`)?\.")
+# After these verbs, the word that follows "this" is seldom the thing itself: "make this private".
+_POINTED_OBJECT = any_of(r"^((?:do not )?(?!make|keep|leave|call|name|mark|declare|do)\w+) th(?:is|ese) (?=([a-z-]+))")
+_ARGUMENTS = re.compile(r"(?<=\w)\([^`]+\)(?=`)")
 
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    rule: str
+    rule: str = ""  # Empty when the evidence bears no wording out.
+    is_stock: bool = False  # The rule is one of our wordings for a request that every project makes.
+    quotation: str = ""
+    shared_words: tuple[str, ...] = ()  # Of the quotation.
     alternatives: tuple[str, ...] = ()
     reason: str = ""
     example: Example | None = None
@@ -36,156 +54,120 @@ class Draft:
     tooling: str = ""
 
 
-def imperative(text: str) -> str:
-    """The request in one comment as an imperative sentence; empty if it says nothing to make one from."""
-    prose = parse_prose(text)
-    found = list(wordings(prose))
-    if not found and len(text.split()) <= MAX_TERSE_WORDS:
-        stock_request, _ = shared_stock_request([text])
-        if stock_request and stock_request.rule:
-            return stock_request.rule
-    found = found or observations(prose)
-    return max(found, key=lambda wording: wording.quality).text if found else ""
-
-
-def draft_rule(markers: Sequence[MarkerRecord]) -> Draft:
-    """Word a pattern from its evidence, given most central first."""
-    central = markers[:MAX_READ]
-    edits = [edit for edit in map(edit_of, central) if edit]
-    agreed = consensus(
-        [(marker.number, terms(marker.text)) for marker in central]
-        + [(edit.marker.number, names(" ".join(edit.removed + edit.added))) for edit in edits]
-    )
-    scored = ranked(_options(central, edits, agreed), agreed)
-    worded = [marker.text for marker in central if marker.text]
-    stock_request, share = shared_stock_request(worded)
-    if stock_request and stock_request.rule and len(worded) >= len(central) / 3:
-        scored = _with_stock_wording(scored, stock_request, agreed)
-    rule = scored[0][1].text if scored else last_resort(central)
-    stock = stock_request if stock_request and stock_request.rule == rule else None
-    if stock:
-        scored[1:] = [item for item in scored[1:] if _speaks_for(stock, item[1].text, agreed)]
-    reasons = (
-        wording.reason for _, wording in scored if wording.reason and _asks_the_same(rule, wording.text, stock, agreed)
-    )
+def draft_rule(markers: Sequence[MarkerRecord], file_types: Mapping[str, int] | None = None) -> Draft:
+    """Words a pattern from its evidence, given most central first. `file_types` counts the repository's suffixes."""
+    central = [_masked(marker) for marker in markers[:MAX_MARKERS]]
+    support = Support(central)
+    suggestions = list(filter(None, map(suggestion_of, central)))
+    requests = _supported_requests(central, suggestions, support)
+    stock = support.stock_request()
+    wordings = [request.text for request in requests]
+    # A stock wording is well formed where a reviewer's may not be, but it must not lose their names and numbers.
+    is_stock = bool(stock and stock.rule and not support.particulars - words_of(" ".join([stock.rule, *stock.about])))
+    if stock and is_stock:
+        wordings = [stock.rule, *(wording for wording in wordings if stock.stance_of(wording) > 0)]
+    rule, *alternatives = _distinct(wordings) or [""]
+    quotation = quotation_for(central, support)
     return Draft(
         rule=rule,
-        alternatives=_alternatives(scored),
-        reason="" if stock else reason_for(rule, reasons, agreed),
-        example=_example(rule, edits, stock, agreed),
-        scope=() if stock else scope_of(markers),
-        tooling=tooling(stock_request_of_rule(rule) or (stock_request if share >= 0.6 else None), central),
+        is_stock=is_stock,
+        quotation=quotation,
+        shared_words=shared_words_in(quotation, support),
+        alternatives=tuple(alternatives[:MAX_ALTERNATIVES]),
+        reason="" if is_stock else _reason(rule, requests, support),
+        example=_example(rule, suggestions, stock if is_stock else None),
+        scope=scope_of(markers, file_types or {}, is_general=is_stock),
+        tooling=tooling(stock, central, names_code=bool(support.particulars) and not is_stock),
     )
 
 
-def _options(markers: Sequence[MarkerRecord], edits: Sequence[Suggestion], agreed: Consensus) -> list[Option]:
-    worded = [(marker.number, parse_prose(marker.text)) for marker in markers if marker.text][:MAX_REWORDED]
-    found = [list(wordings(prose)) for _, prose in worded]
-    if not any(found):
-        found = [observations(prose) for _, prose in worded]
-    options = [
-        Option(with_what_it_replaces(general, markers, edits), number, 1 - place / len(markers))
-        for place, (number, _) in enumerate(worded)
-        for wording in found[place]
-        for general in generalised(wording, agreed)
+def _masked(marker: MarkerRecord) -> MarkerRecord:
+    """The marker without credentials, since a draft is made to be published."""
+    suggestion = marker.suggestion and mask_credentials(marker.suggestion)
+    return replace(
+        marker, text=mask_credentials(marker.text), code=mask_credentials(marker.code), suggestion=suggestion
+    )
+
+
+def _supported_requests(
+    markers: Sequence[MarkerRecord], suggestions: Sequence[Suggestion], support: Support
+) -> list[Request]:
+    """The reviewers' requests and shared changes that can be rules, those that say most of what is shared first."""
+    found = [
+        replace(request, text=text)
+        for marker in markers
+        for request in requests_in(marker.text)
+        for text in _shortenings(request.text, support)
     ]
-    if edit := shared_edit(edits, agreed.pr_count):
-        options.append(Option(edit, None, 1.0))
-    return options
+    changes = dict.fromkeys(wording for suggestion in suggestions for wording in suggestion.wordings())
+
+    def merit(request: Request) -> float:
+        words = words_of(request.text)
+        unshared = sum(not support.is_shared(word) for word in words) + request.text.count(" the ")
+        return support.weight(words) + CONTRAST_BONUS * all(sides_of(request.text)) - UNSHARED_WORD_COST * unshared
+
+    def best_first(requests: Iterable[Request]) -> list[Request]:
+        whole = (each for each in requests if _stands_alone(each.text) and not support.has_misspelling(each.text))
+        return sorted((each for each in whole if support.bears_out(each.text)), key=merit, reverse=True)
+
+    # A suggestion changes several things, so only the likeliest is offered.
+    change = best_first(Request(wording) for wording in changes if not _SAYS_LITTLE.fullmatch(wording))[:1]
+    return best_first(found + change)
 
 
-def _with_stock_wording(scored: Scored, stock_request: StockRequest, agreed: Consensus) -> Scored:
-    """A stock wording goes first, or second if the reviewers' own names something more that they keep naming."""
-    if not scored:
-        return [(1.0, Wording(stock_request.rule, 1.0))]
-    for place, (_, own) in enumerate(scored[:MAX_ALTERNATIVES]):
-        if own.quality >= MIN_OWN_QUALITY and _names_the_teams_code(own.text, stock_request, agreed):
-            best = scored[0][0]
-            return [(best, own), (best, Wording(stock_request.rule, 1.0)), *scored[:place], *scored[place + 1 :]]
-    score, own = scored[0]
-    code = names(" ".join(code_spans(own.text)))
-    says_more = any(
-        agreed.share(term) >= (0.3 if term in code else 0.5)
-        and term not in stock_request.cue
-        and not stock_request.is_mentioned_in(term)
-        for term in terms(own.text) - terms(stock_request.rule) - terms(" ".join(stock_request.about))
-    )
-    place = 1 if says_more and own.quality >= MIN_OWN_QUALITY else 0
-    return [*scored[:place], (score, Wording(stock_request.rule, 1.0)), *scored[place:]]
+def _shortenings(text: str, support: Support) -> Iterator[str]:
+    """The request with "the" for "this", and without call arguments or a closing phrase that only its PR has."""
+    text = _ARGUMENTS.sub(lambda call: "()" if support.is_of_one_pr(f"`{call[0]}`") else call[0], text)
+    if (pointed := _POINTED_OBJECT.match(text)) and support.weight(words_of(pointed[2])):
+        text = f"{pointed[1]} the {text[pointed.end() :]}"
+    yield text
+    for tail in _TAIL.finditer(text):
+        head, rest = text[: tail.start()], text[tail.start() :]
+        is_needless = not support.weight(words_of(rest)) and not _EXCEPTION.search(rest)
+        if is_needless and "," not in head and head.count("`") % 2 == 0 and not _NEEDS_ITS_TARGET.match(head):
+            yield from (request.text for request in requests_in(head))
 
 
-def _names_the_teams_code(wording: str, stock_request: StockRequest, agreed: Consensus) -> bool:
-    """A rule that leaves out the function which half of the reviews name, such as `tr()`, is harder to follow."""
-    spans = code_spans(wording)
-    has_rare_word = any(agreed.share(term) < 0.2 for term in terms(wording) - terms(stock_request.rule))
-    if len(wording.split()) < MIN_OWN_WORDS or has_rare_word or any(map(agreed.is_passing, spans)):
-        return False
-    return any(agreed.share(name) >= 0.5 for name in names(" ".join(spans)) - terms(stock_request.rule))
-
-
-def _speaks_for(stock: StockRequest, wording: str, agreed: Consensus) -> bool:
-    """Whether the wording makes the stock request, or at least one on its subject that takes nothing away."""
-    if any(map(agreed.is_passing, code_spans(wording))):
-        return False
-    stance = stock.stance_of(wording)
-    is_on_subject = stock.is_mentioned_in(wording.lower()) or agreed.weight(terms(wording)) > agreed.top_share
-    return stance > 0 or (stance == 0 and is_on_subject and -1 not in stances(wording).values())
-
-
-def _asks_the_same(rule: str, request: str, stock: StockRequest | None, agreed: Consensus) -> bool:
-    """Whether the request has most of what the evidence supports in the rule, and asks for none of the opposite."""
-    if stock:
-        return stock.stance_of(request) > 0
-    common, ours, theirs = terms(rule) & terms(request), stances(rule), stances(request)
-    if any(ours.get(term, 0) * theirs.get(term, 0) < 0 for term in common):
-        return False
-    return _overlap(rule, request) >= 0.6 or (
-        len(common) > 1 and agreed.weight(common) > 0.6 * agreed.weight(terms(rule))
-    )
+def _stands_alone(wording: str) -> bool:
+    """Whether someone who has neither the diff nor the thread can follow it."""
+    says_enough = code_spans(wording) or len(words_of(wording)) >= MIN_WORDS
+    prose = "code".join(wording.split("`")[::2])
+    return bool(says_enough) and len(wording) <= MAX_LENGTH and not _OF_THE_MOMENT.search(prose)
 
 
 def _overlap(first: str, second: str) -> float:
-    ours, theirs = terms(first), terms(second)
-    return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1.0
+    ours, theirs = words_of(first), words_of(second)
+    return len(ours & theirs) / max(len(ours | theirs), 1)
 
 
-def _alternatives(scored: Scored) -> tuple[str, ...]:
+def _distinct(wordings: Sequence[str]) -> list[str]:
     chosen: list[str] = []
-    for score, wording in scored:
-        if len(chosen) > MAX_ALTERNATIVES or score < 0.35 * scored[0][0]:
-            break
-        if not any(_overlap(wording.text, other) >= 0.75 or terms(wording.text) < terms(other) for other in chosen):
-            chosen.append(wording.text)
-    return tuple(chosen[1:])
+    for wording in wordings:
+        if not any(_overlap(wording, other) >= SAME_WORDING or words_of(wording) < words_of(other) for other in chosen):
+            chosen.append(wording)
+    return chosen
 
 
-def _fit(edit: Suggestion, rule: str, stock: StockRequest | None, agreed: Consensus) -> float:
-    """How well the edit shows the rule: by the code that the rule names, or as the fix that came with the request."""
-    named, stance = code_tokens(" ".join(code_spans(rule))), stances(rule)
-
-    def weight(tokens: Sequence[str]) -> int:
-        return sum(stance.get(name, 0) for token in tokens if token in named for name in names(token))
-
-    gained, lost = weight(edit.added), weight(edit.removed)
-    if gained != lost:
-        return gained - lost
-    if rule.startswith("Use `") and named and named[0] in edit.added:
-        return 1.0
-    if rule == layout_wording(edit):
-        return 0.5
-    # A rewrite, or the fix to a long comment, shows other things besides.
-    allowed = 0 if stock and stock.tool == "formatter" else MAX_EDITED_TOKENS
-    if len(edit.removed + edit.added) > allowed or len(edit.marker.text) > MAX_LENGTH:
-        return 0.0
-    request = edit.marker.text if stock or not terms(rule) & terms(edit.marker.text) else imperative(edit.marker.text)
-    return 0.5 if request and _asks_the_same(rule, request, stock, agreed) else 0.0
+def _reason(rule: str, requests: Sequence[Request], support: Support) -> str:
+    """A reason that came with a supported request, stands alone, and has half of its words from other PRs too."""
+    for reason in (request.reason for request in requests):
+        news = words_of(reason) - words_of(rule)
+        is_echoed = news and 2 * sum(map(support.is_shared, news)) >= len(news)
+        if is_echoed and _stands_alone(reason.removeprefix("So that ")) and not support.is_of_one_pr(reason):
+            return reason
+    return ""
 
 
-def _example(rule: str, edits: Sequence[Suggestion], stock: StockRequest | None, agreed: Consensus) -> Example | None:
-    best, best_fit = None, 0.0
-    for edit in edits:
-        if example := example_of(edit):
-            fit = _fit(edit, rule, stock, agreed) / (1 + (len(example.before) + len(example.after)) / 200)
-            if fit > best_fit:
-                best, best_fit = example, fit
-    return best
+def _example(rule: str, suggestions: Sequence[Suggestion], stock: StockRequest | None) -> Example | None:
+    """The shortest suggestion that changes the rule's code in the rule's direction, or that makes its stock request."""
+    wanted, unwanted = (side & names(" ".join(code_spans(rule))) for side in sides_of(rule))
+
+    def shows_it(suggestion: Suggestion) -> bool:
+        if stock and stock.tool == "formatter":
+            return stock.stance_of(token_change(suggestion.marker).summary) > 0
+        added, removed = (names(" ".join(tokens)) for tokens in (suggestion.added, suggestion.removed))
+        changes_its_code = wanted <= added and wanted - removed if wanted else unwanted & removed - added
+        return bool(changes_its_code or (stock and suggestion.is_small and stock.stance_of(suggestion.marker.text) > 0))
+
+    examples = filter(None, map(example_of, filter(shows_it, suggestions)))
+    return min(examples, key=lambda example: len(example.before) + len(example.after), default=None)

@@ -1,6 +1,5 @@
 """A little English grammar: verbs and their forms, stems, and words that carry no meaning alone."""
 
-import re
 from functools import lru_cache
 
 import snowballstemmer
@@ -102,11 +101,6 @@ def from_gerund(word: str) -> str:
     return _without_suffix(word.lower(), "ing")
 
 
-def from_participle(word: str) -> str:
-    """The verb behind "moved" or "kept", or nothing."""
-    return _IRREGULAR.get(word.lower()) or _without_suffix(word.lower(), "ed")
-
-
 def has_finite_verb(phrase: str) -> bool:
     """Whether the main clause has a verb of its own: "test looks good" is a statement, "test that it is" an order."""
     for word in phrase.lower().split():
@@ -122,11 +116,3 @@ def stem(word: str) -> str:
     """The Snowball stem of a lower-case word. It is a key to compare by, and not always a prefix of the word."""
     # A stemmer holds the word that it is working on, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word, word)))
-
-
-def plural(noun: str) -> str:
-    if re.search(r"(?:[^s]s|(?<!str)(?<!warn)(?<!sett)ing|space|code|logic|data|ation|stuff)$", noun):
-        return noun
-    if noun.endswith(("ss", "x", "ch", "sh")):
-        return noun + "es"
-    return re.sub(r"(?<![aeiou])y$", "ie", noun) + "s"

@@ -39,7 +39,7 @@ _DECORATION = re.compile(
     r"|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff`]"
 )
 _APOSTROPHE = re.compile(r"\b(do|does|is|are|should|would|could|ca|wo)nt\b", re.IGNORECASE)
-_TERM = re.compile(r"[A-Za-z_][\w'-]*")
+_TERM = re.compile(rf"(?!{MARK})[^\W\d][\w'-]*")
 _NAME = re.compile(r"[A-Za-z_](?:\w+|(?=\())")  # One letter is a name only when called, as in `t()`.
 
 

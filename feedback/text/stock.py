@@ -10,7 +10,6 @@ from pathlib import Path
 
 START_LENGTH = 3
 MAX_CHARACTERS = 200  # Further into a comment, a cue is likely to be an aside.
-MAX_RULE_WORDS = 8
 MIN_SHARE = 0.25
 MIN_SHARE_ON_ONE_SUBJECT = 0.12  # Where nearly all of the other comments are about the same thing.
 
@@ -120,10 +119,3 @@ def shared_stock_request(texts: Sequence[str]) -> tuple[StockRequest | None, flo
     if not most:
         return None, 0.0
     return next((each, count / len(texts)) for each, count in counts if count >= 0.6 * most)
-
-
-def stock_request_of_rule(rule: str) -> StockRequest | None:
-    """The stock request that a rule makes, if the rule is too short to be saying anything more."""
-    if worded := [stock_request for stock_request in STOCK_REQUESTS if stock_request.rule == rule]:
-        return worded[0]
-    return shared_stock_request([rule])[0] if len(rule.split()) <= MAX_RULE_WORDS else None

@@ -85,7 +85,7 @@ class Writer:
 
     def _waiting(self) -> list[str]:
         waiting = patterns_in([self.repository]).filter(INBOX_VIEWS["open"].condition)
-        first = waiting.ranked().select_related("promotion")[:MOST_IN_A_SECTION]
+        first = waiting.ranked(by_recency=True).select_related("promotion")[:MOST_IN_A_SECTION]
         return self._section("Waiting for a decision", waiting, [self._pattern(each) for each in first], "inbox")
 
     def _rules(self) -> list[str]:

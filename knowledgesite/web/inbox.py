@@ -41,7 +41,7 @@ ORDERS: dict[str, tuple[str | OrderBy, ...]] = {
 
 def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
     """The patterns that match all of the Inbox's filters, whichever tab they belong in."""
-    patterns = patterns_in(scope_of(request).repositories).ranked()
+    patterns = patterns_in(scope_of(request).repositories).ranked(by_recency=True)
     if category := request.GET.get("category"):
         patterns = patterns.filter(category=category)
     if request.GET.get("owner") == "me":

@@ -25,7 +25,12 @@ def promotions(request: HttpRequest) -> HttpResponse:
     scope = scope_of(request)
     rows = Promotion.objects.filter(repository__in=scope.repositories).exclude(state=State.UNDECIDED)
     for word in request.GET.get("q", "").split()[:10]:
-        rows = rows.filter(Q(rule__icontains=word) | Q(pattern__rule__icontains=word) | Q(decided_by__icontains=word))
+        rows = rows.filter(
+            Q(rule__icontains=word)
+            | Q(pattern__rule__icontains=word)
+            | Q(pattern__quotation__icontains=word)
+            | Q(decided_by__icontains=word)
+        )
     group = request.GET["group"] if request.GET.get("group") in GROUPS else "all"
     counts = rows.aggregate(**{key.replace("-", "_"): Count("pk", filter=q) for key, (_, q) in GROUPS.items()})
     unsent = Prefetch("writes", Write.objects.filter(status__in=UNSENT).defer("body"), to_attr="unsent")

@@ -38,7 +38,9 @@ def propose_open_patterns(repository: Repository) -> None:
     allowance = repository.auto_propose_per_day - today.count()
     untouched = Q(promotion=None) | Q(promotion__version=0)
     waiting = repository.patterns.current().filter(untouched, strength=Pattern.Strength.OPEN, is_dormant=False)
-    for pattern in waiting.ranked():
+    # A broad pattern is proposed as Loreli does, with a place for people to write the rule.
+    waiting = waiting.exclude(rule="", is_broad=False).exclude(kind=Pattern.Kind.TOOL)
+    for pattern in waiting.ranked(by_recency=True):
         if allowance <= 0:
             break
         try:

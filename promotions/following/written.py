@@ -17,7 +17,7 @@ def compare_with_files(repository: Repository) -> None:
     lines: list[WrittenLine] = []
     if rows:
         written = WrittenRules(Snapshot.of(rows.values(), ()).files)
-        for pattern in repository.patterns.current().exclude(rule="").ranked()[:MOST_PATTERNS]:
+        for pattern in repository.patterns.current().exclude(rule="", quotation="").ranked()[:MOST_PATTERNS]:
             lines += _lines_about(pattern, written, rows)
     with transaction.atomic():
         WrittenLine.objects.filter(pattern__repository=repository).delete()
@@ -25,7 +25,7 @@ def compare_with_files(repository: Repository) -> None:
 
 
 def _lines_about(pattern: Pattern, written: WrittenRules, rows: Mapping[str, RepositoryFile]) -> Iterator[WrittenLine]:
-    for found in written.compare(pattern.rule):
+    for found in written.compare(str(pattern)):
         if found.rule_id == rule_id_of(pattern):
             continue
         line = WrittenLine(pattern=pattern, path=found.path, line=found.line, text=found.text)

@@ -78,6 +78,8 @@ class Proposer:
         )
 
     def edit(self, choice: Choice) -> FileEdit:
+        if self.pattern.quotation and not choice.rule:
+            raise RuleFileError("This pattern has only a quotation. Write the rule that it asks for.")
         promotion = promotion_of(self.pattern)
         return plan_edit(self.snapshot, choice, rule_id_of(self.pattern), promotion.heading if promotion else "")
 

@@ -9,10 +9,10 @@ The steps, in order: `encoding`, `space`, `corpus`, `links`, `clusters`, `rankin
 
 from collections.abc import Sequence
 
-from feedback.detect.engine.results import Detection, Group, Member, StaleIndex
+from feedback.detect.engine.results import Detection, Group, Member, Signs, StaleIndex
 from feedback.markers import MarkerRecord
 
-__all__ = ["Detection", "Group", "Member", "StaleIndex", "detect", "place", "similar"]
+__all__ = ["Detection", "Group", "Member", "Signs", "StaleIndex", "detect", "place", "signs_of", "similar"]
 
 # Each function imports its own module, so that importing this package loads neither numpy nor scipy.
 
@@ -31,6 +31,12 @@ def place(index: bytes, markers: Sequence[MarkerRecord]) -> list[tuple[int, Memb
     from feedback.detect.engine import detection
 
     return detection.place(index, markers)
+
+
+def signs_of(markers: Sequence[MarkerRecord]) -> Signs:
+    from feedback.detect.engine import signs
+
+    return signs.signs_of(markers)
 
 
 def similar(examples: Sequence[MarkerRecord], candidates: Sequence[MarkerRecord], limit: int = 20) -> list[Member]:

@@ -42,10 +42,12 @@ def averaging(lists: Sequence[Sequence[int] | Rows], width: int) -> Sparse:
     return scale_rows(incidence(lists, width), 1 / sizes)
 
 
-def count_terms(documents: Iterable[Iterable[str]], prefix: str) -> Sparse:
-    salt = crc32(prefix.encode())
-    hashed = [[crc32(term.encode(errors="replace"), salt) % BUCKETS for term in terms] for terms in documents]
-    return incidence(hashed, BUCKETS)
+def term_column(term: str, view: str) -> int:
+    return crc32(f"{view}{term}".encode(errors="replace")) % BUCKETS
+
+
+def count_terms(documents: Iterable[Iterable[str]], view: str) -> Sparse:
+    return incidence([[term_column(term, view) for term in terms] for terms in documents], BUCKETS)
 
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:

@@ -10,11 +10,11 @@ from feedback.detect.engine.arrays import Floats, Rows, Sparse
 MIN_PRS = 3
 FULL_CORE = 5
 MAX_CORE = 20
-SIZE_BONUS = 0.7  # A core's score is its mean link times its size to this power.
+SIZE_BONUS = 0.6  # A core's score is its mean link times its size to this power.
 SMALL_CORE_SCORE = 0.5  # Three or four alike are often chance, or the middle of something larger.
 STOP_SHARE = 0.9  # Growth stops once the score falls below this share of its best.
 MIN_LINK = 0.025  # The least mean link within a core.
-FRINGE_SHARE = 0.4  # A marker belongs when its mean link to the core is this share of the core's own.
+FRINGE_SHARE = 0.6  # A marker belongs when its mean link to the core is this share of the core's own.
 GROWTH_SHARE = 0.25  # Like FRINGE_SHARE, for each marker that a growing core takes.
 
 

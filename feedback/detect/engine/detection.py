@@ -32,7 +32,7 @@ def detect(markers: Sequence[MarkerRecord], seeds: Sequence[Sequence[MarkerRecor
         corpus = build_corpus(markers)
         ranked = ranked_clusters(corpus, shipped_weights(), fewest)
         found = profiles_of(corpus.points, [each.cluster.core for each in ranked])
-        seeded, matches = gather(seeds, corpus.points, corpus.background)
+        seeded, matches = gather(seeds, corpus)
         profiles = Profiles(
             found.centres.followed_by(seeded.centres), np.concatenate([found.thresholds, seeded.thresholds])
         )
@@ -43,7 +43,7 @@ def detect(markers: Sequence[MarkerRecord], seeds: Sequence[Sequence[MarkerRecor
             )
         ]
     groups = [
-        Group(tuple(members[position]), round(each.score, 4), reasons_for(corpus, each))
+        Group(tuple(members[position]), round(each.chance, 4), reasons_for(corpus, each))
         for position, each in enumerate(ranked)
     ]
     return Detection(groups, members[len(ranked) :], pack(Index(corpus.background, profiles, len(ranked))))

@@ -9,12 +9,13 @@ from scipy import sparse
 
 from feedback.detect.engine import tokens
 from feedback.detect.engine.arrays import Features, Floats, Sparse, count_terms, incidence, unit
-from feedback.detect.engine.edits import TokenChange, code_terms, token_change
 from feedback.detect.engine.weights import lexicon
 from feedback.markers import MarkerRecord
 from feedback.records import CommentKind
+from feedback.text.changes import TokenChange, code_terms, token_change
 from feedback.text.embedding import embed
 from feedback.text.english import stem
+from feedback.text.names import linked_documents, new_names
 from feedback.text.stance import demands
 from feedback.text.stock import stock_requests_in
 
@@ -94,10 +95,11 @@ def _encode_batch(markers: Sequence[MarkerRecord]) -> Encoding:
         "words": count_terms((said + changed for said, changed in zip(terms, names, strict=True)), "words"),
         "phrases": count_terms(map(tokens.phrases, terms), "phrases"),
         "edit": count_terms((edit.terms for edit in edits), "edit"),
+        "names": count_terms((new_names(marker) | linked_documents(marker.text) for marker in markers), "names"),
         "code": count_terms((code_terms(marker.code) for marker in markers), "code"),
     }
     vectors = _vectors(sentences, edits)
-    prototypes = _best_prototypes(sentences)
+    prototypes = best_prototypes(sentences)
     traits = {name: np.array(values, np.float32) for name, values in _traits(markers, texts, edits).items()}
     traits["known"] = prototypes.max(axis=1)
     traits["chatter"] = (vectors @ lexicon().chatter.T).max(axis=1)
@@ -114,7 +116,7 @@ def _vectors(sentences: Sentences, edits: list[TokenChange]) -> Floats:
     return unit(sentences.owners @ (sentences.vectors * weights[:, None]) + edited)
 
 
-def _best_prototypes(sentences: Sentences) -> Floats:
+def best_prototypes(sentences: Sentences) -> Floats:
     best = np.zeros((len(sentences.texts), sentences.prototypes.shape[1]), np.float32)
     has_any = np.diff(sentences.owners.indptr) > 0
     if has_any.any():
@@ -134,7 +136,7 @@ def _traits(markers: Sequence[MarkerRecord], texts: list[str], edits: list[Token
         "length": [math.log1p(len(text.split())) for text in texts],
         "wordless": [not text for text in texts],
         "empty": [not text and not edit.terms for text, edit in zip(texts, edits, strict=True)],
-        "layout": [bool(edit.summary) and not edit.added and not edit.removed for edit in edits],
+        "layout": [edit.is_layout for edit in edits],
         "prose_file": [marker.path.endswith(PROSE_FILES) for marker in markers],
         "inline": [marker.kind == CommentKind.INLINE for marker in markers],
         **{name: [marker.category == name for marker in markers] for name in TELLING_CATEGORIES},

@@ -8,11 +8,13 @@ import numpy as np
 
 from feedback.detect.engine import tokens
 from feedback.detect.engine.arrays import Floats, Rows, averaging, unit
+from feedback.detect.engine.corpus import Corpus
 from feedback.detect.engine.encoding import encode, sentence_vectors
 from feedback.detect.engine.results import Member
-from feedback.detect.engine.space import Background, Points, locate
+from feedback.detect.engine.signs import exact_matches
+from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
-from feedback.markers import MarkerRecord
+from feedback.markers import TYPED, MarkerRecord
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
 THRESHOLD_SHARE = 0.85
@@ -48,10 +50,9 @@ def profiles_of(points: Points, groups: Sequence[Sequence[int]]) -> Profiles:
     return Profiles(points.means(averaging(groups, len(points))), thresholds)
 
 
-def gather(
-    seeds: Sequence[Sequence[MarkerRecord]], points: Points, background: Background
-) -> tuple[Profiles, list[Rows]]:
-    """For each seed, its profile and the rows of the points that match it."""
+def gather(seeds: Sequence[Sequence[MarkerRecord]], corpus: Corpus) -> tuple[Profiles, list[Rows]]:
+    """For each seed, its profile and the rows of the markers that match it, by likeness or by a typed rule's terms."""
+    points, background = corpus.points, corpus.background
     examples = locate(encode([marker for seed in seeds for marker in sorted(seed, key=lambda r: r.key)]), background)
     spans = [list(range(*ends)) for ends in pairwise(accumulate(map(len, seeds), initial=0))]
     first_finds = [rows[:FIRST_FINDS] for rows in _matches(profiles_of(examples, spans), points)]
@@ -62,6 +63,11 @@ def gather(
     ]
     profiles = profiles_of(examples.followed_by(points[borrowed]), widened)
     found = [np.union1d(first, rows) for first, rows in zip(first_finds, _matches(profiles, points), strict=True)]
+    for position, (seed, span) in enumerate(zip(seeds, spans, strict=True)):
+        for rule in (marker for marker in seed if marker.key.startswith(TYPED)):
+            rows = exact_matches(rule.text, corpus)
+            centre = examples.means(averaging([span], len(examples)))
+            found[position] = np.union1d(found[position], rows[points[rows].agreement(centre)[:, 0] >= OPPOSED])
     return profiles, found
 
 

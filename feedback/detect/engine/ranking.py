@@ -11,9 +11,10 @@ from feedback.detect.engine.arrays import Features, Floats, Sparse, averaging, i
 from feedback.detect.engine.clusters import FULL_CORE, Cluster
 from feedback.detect.engine.corpus import Corpus
 from feedback.detect.engine.matching import OPPOSED
+from feedback.detect.engine.signs import shared_reference
 from feedback.detect.engine.weights import Logistic
-from feedback.text.requests.rewording import wordings
-from feedback.text.sentences import parse_prose, terms
+from feedback.text.requests import requests_in
+from feedback.text.sentences import terms
 
 # The share of its chance that a group loses when all its markers are of this sort.
 OUTSIDE_DIFF_PENALTY = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
@@ -57,6 +58,7 @@ def cluster_features(corpus: Corpus, links: Sparse, clusters: list[Cluster]) -> 
         "isolation": (link_sums * incidence(rows, len(corpus.markers))).sum(axis=1) / abs(link_sums).sum(axis=1),
         "same_category": np.array([np.bincount(categories[each]).max() / len(each) for each in rows]),
         "same_prototype": (mean @ corpus.encoding.prototypes).max(axis=1),
+        "shared_reference": np.array([shared_reference([corpus.markers[row] for row in each])[1] for each in rows]),
         "request_agreement": np.array([request_agreement(corpus, cluster) for cluster in clusters]),
     }
 
@@ -135,8 +137,7 @@ def request_agreement(corpus: Corpus, cluster: Cluster) -> float:
 
 
 def _request_in(text: str) -> str:
-    best = max(wordings(parse_prose(text)), key=lambda wording: wording.quality, default=None)
-    return best.text if best else ""
+    return next((request.text for request in requests_in(text)), "")
 
 
 def _columns(matrix: Sparse, rows: list[int]) -> list[list[int]]:
@@ -159,7 +160,6 @@ def reasons_for(corpus: Corpus, ranked: Ranked) -> tuple[str, ...]:
         (ranked.resembles_better, "It resembles a pattern that ranks higher."),
         (shares["wordless"] > 0.5, "Most of them are suggested edits with no words, which ranks it lower."),
         (shares["inline"] < 0.5, "Most of them are not on a line of code, which ranks it lower."),
-        (shares["known"] > 0.6, "It reads like a request that reviewers commonly turn into a rule."),
         (shares["correctness"] > 0.5 >= shares["known"], "Most of them report bugs, which less often share one rule."),
     ]
     who = "Several reviewers ask for it." if len(reviewers) > 1 else "One reviewer keeps asking for it."

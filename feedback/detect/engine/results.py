@@ -18,7 +18,7 @@ class Member:
 @dataclass(frozen=True, slots=True)
 class Group:
     members: tuple[Member, ...]  # Most central first.
-    score: float  # From 0 to 1, comparable between repositories.
+    score: float  # The chance that it is one request.
     reasons: tuple[str, ...]  # Why it ranks where it does.
     # What a model said of a group that comes from its reading.
     rule: str = ""
@@ -31,3 +31,12 @@ class Detection:
     groups: list[Group]  # Best first. No marker is in two of them.
     gathered: list[list[Member]]  # One list for each seed, most central first.
     index: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Signs:
+    """How particular to one team a request is."""
+
+    reference: str  # The rare name that the code lacks, or the linked document, that most PRs bring up.
+    reference_share: float
+    commonness: float  # How close the comments come to the requests that every project makes.

@@ -20,13 +20,13 @@ from feedback.detect.engine.encoding import Encoding
 from feedback.detect.engine.weights import lexicon
 
 MEANING_SHARE = 0.5
-VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "code": 0.25}
+VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "names": 0.15, "code": 0.25}
 PROTOTYPE_SHARE = 0.2
 STOCK_SHARE = 0.3
 PROTOTYPE_RAMP = (0.3, 0.6)  # Closeness to a prototype at which its term starts to count, and counts fully.
 PROTOTYPE_TIE = 0.08
 # Added to a squared length, so that two markers of one common word each are not a perfect match.
-PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "code": 0.001}
+PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "names": 0.3, "code": 0.001}
 PRIOR_MARKERS = 300  # Ordinary review language counts as this many markers, which steadies a small repository.
 
 

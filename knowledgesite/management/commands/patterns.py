@@ -6,7 +6,7 @@ from django.core.management.base import CommandError
 from feedback.categories import CATEGORIES
 from knowledgesite.management import base
 from knowledgesite.runtime.serving import public_address
-from promotions.listing import describe_pattern, sources_of
+from promotions.listing import Pattern, describe_pattern, sources_of
 
 
 class Command(base.Command):
@@ -36,6 +36,10 @@ class Command(base.Command):
             )
             return
         self.write_table(
-            ("ID", "PRs", "Status", "Category", "Rule"),
-            ((p.id, p.pr_count, p.status + ", dormant" * p.dormant, p.category, p.rule) for p in listed),
+            ("ID", "PRs", "Status", "Category", "Kind", "Rule"),
+            ((p.id, p.pr_count, p.status + ", dormant" * p.dormant, p.category, p.kind, _heading(p)) for p in listed),
         )
+
+
+def _heading(pattern: Pattern) -> str:
+    return f"“{pattern.rule}”" if pattern.wording == "quoted" and not pattern.broad else pattern.rule

@@ -29,7 +29,9 @@ class Command(base.Command):
         parser.add_argument("id", metavar="ID", help="as `patterns` lists it")
         parser.add_argument("--target", required=True, metavar="KEY", help=", ".join(TARGETS))
         parser.add_argument("--path", default="", help="the Markdown file, for the target `custom`")
-        parser.add_argument("--rule", metavar="TEXT", help="in place of the drafted wording")
+        parser.add_argument(
+            "--rule", metavar="TEXT", help="in place of the drafted wording; needed where there is none"
+        )
         parser.add_argument("--scope", metavar="GLOB", action="append", help="paths that the rule applies to")
         parser.add_argument("--assignee", metavar="LOGIN", default="", help="for the action issue")
         parser.add_argument("--via", default=Via.ISSUE.value, metavar="|".join(ROUTES))
@@ -106,6 +108,8 @@ def _actor(username: str | None, pattern: Pattern) -> Actor:
 
 def _choice(pattern: Pattern, options: dict[str, Any]) -> Choice:
     choice = Proposer(pattern).default_choice()
+    if pattern.quotation and not choice.rule and options["rule"] is None:
+        raise CommandError(f"Pattern {pattern.pk} has only a quotation. Give its rule with --rule.")
     if options["rule"] is not None:
         # The drafted reason belongs to the drafted wording, and so does a scope that would be worded into the line.
         scope = choice.scope if TARGETS[options["target"]].takes_scope else ()

@@ -59,7 +59,7 @@ def active_patterns(selection: Selection) -> QuerySet[Pattern]:
     """Those asked for or acted on in the period. Requests alone would leave out the rules that work best."""
     days = selection.period.days
     is_active = within("last_asked_at", days) | within("promotion__changed_at", days)
-    return patterns_in(selection.scope.repositories).filter(is_active).ranked()
+    return patterns_in(selection.scope.repositories).filter(is_active).ranked(by_recency=True)
 
 
 def for_listing(patterns: QuerySet[Pattern]) -> QuerySet[Pattern]:

@@ -38,6 +38,9 @@ def _apply(request: HttpRequest, pattern: Pattern, actor: Actor) -> tuple[Patter
     if action == "category":
         corrections.set_pattern_category(pattern, request.POST.get("category", ""), actor)
         return pattern, "The category has been changed."
+    if action == "kind":
+        corrections.set_pattern_kind(pattern, request.POST.get("kind", ""), actor)
+        return pattern, "The kind has been changed."
     if action == "merge":
         other = repository.patterns.filter(pk__in=posted_ids(request, "other")).first()
         if other is None:

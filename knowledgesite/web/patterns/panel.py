@@ -59,6 +59,8 @@ def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) 
     if form.is_bound and not form.is_valid():
         return context | {"problem": errors_of(form)}
     choice = form.choice if form.is_bound else proposer.default_choice()
+    if proposer.pattern.quotation and not choice.rule:
+        return context | {"is_unworded": True}
     if form.is_bound and request_file(proposer.pattern.repository, choice.custom_path):
         return context | {"is_fetching": True}
     try:

@@ -1,15 +1,18 @@
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
 from django import template
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from feedback.models import Pattern
+from feedback.text.markdown import split_code_spans
+from feedback.wording import WORD
 from knowledgesite.web.common import charts
-from knowledgesite.web.common.markdown import diff_html
+from knowledgesite.web.common.markdown import diff_html, with_code_spans
 from promotions.impact.statistics import Impact, Verdict
 from promotions.listing import wording_of
 from promotions.models import Write
@@ -44,6 +47,27 @@ TONES: dict[str, str] = {
     Write.Status.WAITING: "warn",
     Write.Status.SENDING: "info",
 }
+
+
+@register.filter
+def heading(pattern: Pattern) -> SafeString:
+    """Its rule, or else its quotation with the words marked that other PRs share."""
+    text = wording_of(pattern)
+    if text != pattern.quotation or pattern.rule:
+        return with_code_spans(text)
+
+    def marked(piece: str) -> SafeString:
+        parts = (
+            format_html("<mark>{}</mark>", part) if part in pattern.shared_words else part
+            for part in re.split(f"({WORD})", piece)
+        )
+        return format_html_join("", "{}", zip(parts))
+
+    pieces = (
+        format_html("<code>{}</code>", marked(piece.strip("`").strip())) if is_code else marked(piece)
+        for piece, is_code in split_code_spans(text)
+    )
+    return format_html("<q>{}</q>", format_html_join("", "{}", zip(pieces)))
 
 
 @register.filter

@@ -74,6 +74,7 @@ def render_pattern(
         "neighbours": place,
         "inbox_count": place["total"] if is_whole_inbox else None,
         "categories": CATEGORIES,
+        "kinds": Pattern.Kind.choices,
         "owners": owners.order_by(Lower("username")),
     }
     return render(request, "patterns/pattern.html", context | extra, status=400 if extra.get("error") else 200)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback.drafting import Example, draft_rule
+from feedback.drafting import Draft, Example, draft_rule
 from feedback.markers import MarkerRecord
 
 
@@ -31,18 +31,12 @@ PRICES = evidence(
 )
 
 
-def test_the_wording_that_speaks_for_all_is_chosen_with_its_reason_and_example():
+def test_the_wording_that_speaks_for_all_is_chosen_with_its_example():
     draft = draft_rule(PRICES)
     assert draft.rule == "Use `Decimal` instead of `float` for prices."
-    assert draft.reason == "Floats lose cents."
     assert draft.example == Example("price = float(text)", "price = Decimal(text)", "shop/cart.py")
     assert (draft.scope, draft.tooling) == ((), "")
-
-
-def test_alternatives_differ_from_the_rule_and_leave_out_strays():
-    alternatives = draft_rule(PRICES).alternatives
-    assert "Always store prices as `Decimal`." in alternatives
-    assert not any("loop" in wording or "instead of" in wording for wording in alternatives)
+    assert not any("loop" in wording or "net_total" in wording for wording in draft.alternatives)
 
 
 def test_a_strays_reason_and_example_are_not_borrowed():
@@ -55,25 +49,71 @@ def test_names_from_one_pr_are_left_out():
     assert draft.rule == "Add a tracing span."
 
 
+def test_a_request_with_any_verb_is_drafted():
+    texts = [f"Please debounce the search input handler{end}" for end in ("", ".", " here", ", thanks", " too")]
+    assert draft_rule(evidence(*texts)).rule == "Debounce the search input handler."
+
+
 def test_a_stray_that_asks_for_the_opposite_neither_wins_nor_is_offered():
-    draft = draft_rule(
-        evidence("Always use mocks in tests.", "Don't use mocks in tests", "Avoid mocks", "No need for mocks")
-    )
+    against = ["Don't use mocks in tests", "Avoid mocks in tests", "no mocks in tests", "Remove the mocks from tests"]
+    draft = draft_rule(evidence("Always use mocks in tests.", *against))
     assert draft.rule == "Do not use mocks in tests."
     assert "Always use mocks in tests." not in draft.alternatives
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        pytest.param(["Use `lodash` for arrays"] * 3 + ["Don't use `lodash` for arrays"] * 3, id="a divided team"),
+        pytest.param(["typo", "typo", "is it a name?", "odd name", "a long name", "that name again"], id="a minority"),
+        pytest.param(
+            ["Use an enum for the state", "is the enum public?", "the enum grew", "odd enum order", "which enum?"],
+            id="a topic",
+        ),
+        pytest.param(
+            ["Use `os.replace()`", "Use `os.cpu_count()`", "Use `os.scandir()`", "Use `os.fspath()`"],
+            id="one module, other names",
+        ),
+        pytest.param(
+            ["Shorten the retry delay", "a retry delay of 30 is plenty", "30 for the retry delay?", "retry delay: 30"],
+            id="it lacks their number",
+        ),
+        pytest.param(["Why `eval`?", "why `eval` again?", "`eval`, really?"], id="only questions"),
+        pytest.param(["Move this there", "Please move it up", "move this one too"], id="it needs the diff"),
+        pytest.param(["Bitte keine Passwörter protokollieren"] * 3, id="another language"),
+    ],
+)
+def test_what_the_evidence_does_not_bear_out_is_quoted_and_not_drafted(texts):
+    draft = draft_rule(evidence(*texts))
+    assert (draft.rule, draft.alternatives) == ("", ())
+    assert draft.quotation in texts
+
+
+def test_the_quotation_is_the_most_typical_sentence_with_its_shared_words():
+    draft = draft_rule(
+        evidence(
+            "The banner looks odd. Is the ledger locked during the nightly export?",
+            "ledger locked?",
+            "ledger, export",
+            "The footer is gone.",
+        )
+    )
+    assert draft.quotation == "Is the ledger locked during the nightly export?"
+    assert draft.shared_words == ("ledger", "locked", "export")
+
+
+def test_a_credential_reaches_no_part_of_a_draft():
+    secret = "ghp_" + "a1B2" * 9
+    assert secret not in repr(draft_rule(evidence(*[(f"Why {secret}?", f"a = '{secret}'", f"b = '{secret}'")] * 3)))
 
 
 @pytest.mark.parametrize(
     ("before", "after", "rule"),
     [
         ("{} = time.time()", "{} = time.monotonic()", "Use `time.monotonic()` instead of `time.time()`."),
-        ("console.log({})", "", "Remove `console.log()`."),
+        ("audit.dump({})", "", "Remove `audit.dump()`."),
         ("run({})", "run({}, check=True)", "Set `check=True`."),
-        ("if ({} == b)", "if ({} === b)", "Use `===` instead of `==`."),
-        ("x = '{}'", 'x = "{}"', "Use double quotes instead of single quotes."),
-        ('show("{}")', 'show(gettext("{}"))', "Wrap string literals in `gettext()`."),
         ("{}()  ", "{}()", "Remove trailing whitespace."),
-        ("{}();", "{}()", "Leave out semicolons."),
     ],
 )
 def test_bare_suggestions_are_worded_by_the_edit_that_they_share(before, after, rule):
@@ -88,15 +128,15 @@ def test_a_bare_name_gains_what_it_replaces():
         ("use `shutil.which`", "b = find_executable(y)", None),
         ("", "c = find_executable(z)", "c = shutil.which(z)"),
     )
-    assert draft_rule(markers).rule == "Use `shutil.which` instead of `find_executable`."
+    assert draft_rule(markers).rule == "Use `shutil.which()` instead of `find_executable()`."
 
 
 @pytest.mark.parametrize(
     ("texts", "rule"),
     [
         (["early return?", "use an early return"], "Return early instead of nesting the main path in a condition."),
-        (["avoid early returns", "please don't return early"], "Do not return early."),
-        (["Use tabs instead of spaces", "indent with tabs"], "Use tabs instead of spaces."),
+        (["avoid early returns", "please don't return early"], "Avoid early returns."),
+        (["Use tabs instead of spaces", "use tabs, not spaces"], "Use tabs instead of spaces."),
         (["Use British spelling", "we use British spelling"], "Use British spelling."),
         (["line too long, wrap lines at 80 columns"] * 2, "Wrap lines at 80 columns."),
         (["needs a null check", "null check?"], "Check for a missing value before using one that may be absent."),
@@ -111,25 +151,16 @@ def test_a_stock_wording_is_used_only_where_reviewers_agree_with_it(texts, rule)
 @pytest.mark.parametrize(
     ("texts", "rule"),
     [
+        (["Please escape this table name"] * 3, "Escape the table name."),
+        (["Make this configurable per tenant"] * 3, ""),
+        (["Close every cursor and tidy the footer", "close the cursor", "close cursors"], "Close every cursor."),
         (
-            ["Add a caption to the banner image", "image without caption", "caption?", "image has no caption"],
-            "Add a caption to images.",
-        ),
-        (
-            ["Close every cursor and tidy the report footer", "cursor left open", "is the cursor closed?", "cursor!"],
-            "Close every cursor.",
-        ),
-        (
-            ['Call `audit("refund")` after saving', "no `audit` after saving?", "`audit` call?", "where is `audit`?"],
+            ['Call `audit("refund")` after saving', "call `audit` after saving", "`audit`?"],
             "Call `audit()` after saving.",
         ),
         (
-            ["Close every cursor, unless the caller owns it", "cursor left open", "cursor!", "cursor again"],
-            "Close every cursor, unless the caller owns it.",
-        ),
-        (
-            ["Fix the lock.", "Release the lock in `finally`", "lock?", "lock, in `finally`"],
-            "Release the lock in `finally`.",
+            ["Close every cursor unless the caller owns it", "close the cursor unless the caller owns it"],
+            "Close every cursor unless the caller owns it.",
         ),
     ],
 )
@@ -140,17 +171,15 @@ def test_a_wording_keeps_what_other_prs_support_and_its_exceptions(texts, rule):
 @pytest.mark.parametrize(
     ("why", "reason"),
     [
-        (", because it is easier to trace", "It is easier to trace."),
-        (", or it breaks the dashboards", "Otherwise it breaks the dashboards."),
-        (", because you are touching the module", ""),
+        (" so that support can find the order", "So that support can find the order."),
+        (", because you are touching support code", ""),
         (", because `load_cart` is slow", ""),
-        (" so that support can find the order quickly", "So that support can find the order quickly."),
         (", because the ticket says so", ""),
-        (", since we are near a slow path", ""),
     ],
 )
 def test_a_reason_must_hold_beyond_its_own_pr(why, reason):
-    assert draft_rule(evidence(f"Log the order id{why}", "Please log the order id")).reason == reason
+    texts = (f"Log the order id{why}", "Please log the order id. Support cannot find it otherwise.")
+    assert draft_rule(evidence(*texts)).reason == reason
 
 
 def test_an_example_for_a_layout_rule_changes_only_layout():
@@ -160,16 +189,10 @@ def test_an_example_for_a_layout_rule_changes_only_layout():
     assert draft_rule(evidence(renaming, indenting)).example.after == indenting[2]
 
 
-def test_a_stock_wording_yields_to_a_name_that_reviewers_keep_using():
-    draft = draft_rule(
-        evidence(*["Add a null check with `requireValue`", "needs a null check, see `requireValue`"] * 2)
-    )
-    assert "`requireValue`" in draft.rule
-    assert draft.alternatives[0] == "Check for a missing value before using one that may be absent."
-
-
 def test_a_stock_wording_has_no_alternative_that_opposes_it():
-    draft = draft_rule(evidence("add braces", "please use braces", "missing braces", "Drop the outer braces"))
+    draft = draft_rule(
+        evidence("add braces", "please use braces", "missing braces", "needs braces", "Drop the outer braces")
+    )
     assert draft.rule == "Put braces around the body of every conditional and loop."
     assert not any("Drop" in wording for wording in draft.alternatives)
 
@@ -222,19 +245,30 @@ def test_a_scope_needs_evidence_that_is_no_accident(count, paths, scope):
     assert draft_rule(evidence(*["Use the present tense"] * count, paths=paths)).scope == scope
 
 
-def test_evidence_that_asks_for_nothing_still_gets_a_rule():
-    assert draft_rule(evidence("Why `eval`?", "why `eval` again?")).rule == "Check each use of `eval`."
-    assert (
-        draft_rule(evidence(("?", "eval(cart)", None), ("hm", "eval(tax)", None))).rule == "Check each use of `eval`."
-    )
-    assert draft_rule(evidence("", "?")).rule == draft_rule([]).rule != ""
+@pytest.mark.parametrize(
+    ("paths", "file_types", "scope"),
+    [
+        (["a.py", "b.py"], {".py": 60, ".ts": 30, ".tsx": 10}, ("**/*.py",)),
+        (["a.ts", "b.ts"], {".py": 60, ".ts": 30, ".tsx": 10}, ("**/*.ts", "**/*.tsx")),
+        (["a.py", "b.ts"], {".py": 60, ".ts": 40}, ()),
+        (["a.py", "b.py"], {".py": 95, ".sh": 5, ".md": 200}, ()),
+    ],
+)
+def test_evidence_in_one_language_of_a_mixed_repository_gets_that_scope(paths, file_types, scope):
+    assert draft_rule(evidence(*["Use the present tense"] * 6, paths=paths), file_types).scope == scope
+
+
+def test_no_evidence_gives_an_empty_draft():
+    assert draft_rule(evidence("", "?")) == draft_rule([]) == Draft()
 
 
 @pytest.mark.parametrize(
     "piece", ["`", "(", "a_", "a/", "a.", "a-", "a: ", "this ", "use a, ", "we should ", "[", " ", "\n"]
 )
 def test_long_odd_comments_are_drafted(piece):
-    assert draft_rule(evidence(*[(piece * 20_000, piece * 100, piece * 101)] * 3)).rule.endswith(".")
+    draft = draft_rule(evidence(*[(piece * 20_000, piece * 100, piece * 101)] * 3))
+    assert len(draft.rule) <= 160
+    assert len(draft.quotation) <= 222
 
 
 WORDS = "please use move this these that it here nit: @maintainer #12 https://example.test `a_b` be is missing the if"
@@ -245,9 +279,9 @@ COMMENTS = st.lists(PIECES, max_size=12).map(" ".join) | st.text(max_size=40)
 
 @settings(derandomize=True, deadline=None, max_examples=400)
 @given(st.lists(st.tuples(COMMENTS, COMMENTS, st.none() | COMMENTS), min_size=1, max_size=4))
-def test_any_evidence_gives_one_clean_sentence(items):
+def test_any_evidence_gives_clean_sentences_or_none(items):
     draft = draft_rule(evidence(*items))
-    for wording in (draft.rule, *draft.alternatives):
+    for wording in filter(None, (draft.rule, *draft.alternatives)):
         prose = "".join(wording.split("`")[::2])
         assert wording.endswith(".")
         assert wording.isprintable()
@@ -270,4 +304,4 @@ def test_the_teams_own_function_comes_before_a_stock_wording(name):
     )
     draft = draft_rule(evidence(*texts))
     assert draft.rule == f"Wrap every user-facing string in `{name}`."
-    assert "Mark every user-visible string for translation." in draft.alternatives
+    assert "Mark every user-visible string for translation." not in draft.alternatives

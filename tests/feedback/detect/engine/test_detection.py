@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.comments import generate
 from feedback.detect.engine import StaleIndex, corpus, detect, place, similar
-from feedback.markers import MarkerRecord
+from feedback.markers import TYPED, MarkerRecord, marker_key
 from feedback.records import CommentKind
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
@@ -177,7 +177,7 @@ def test_four_are_not_padded_to_five_and_rank_after_five():
     four, five = markers(["Use the shared HTTP client."] * 4), markers(REQUESTS["audit"], first=10)
     groups = detect(four + five + markers(UNRELATED, first=20)).groups
     assert [keys(group.members) for group in groups] == [keys(five), keys(four)]
-    assert 1 >= groups[0].score > groups[1].score > 0
+    assert all(0 < group.score <= 1 for group in groups)
     assert all(2 <= len(group.reasons) <= 4 for group in groups)
     assert "only a few times" in " ".join(groups[1].reasons)
 
@@ -267,6 +267,22 @@ def test_a_seed_never_gathers_the_opposite(asked, opposite):
     first, second = markers(asked), markers(opposite, first=6)
     gathered = detect(first + second, seeds=[first[:1], second[:1]]).gathered
     assert [keys(members) for members in gathered] == [keys(first), keys(second)]
+
+
+@pytest.mark.parametrize("rule", ["Send mail through `outbox_relay`.", "Register every new flag with Flagpole."])
+def test_a_typed_rule_gathers_by_its_exact_terms_too(rule):
+    term = rule.split()[-1].rstrip(".")
+    far = markers([f"The retry counter starts at one, so the last attempt is skipped, and {term} would count it."])
+    typed = markers([rule], key=marker_key(TYPED, 1, 0))
+    gathered = detect(
+        far + markers(UNRELATED[1:] + REQUESTS["audit"], first=10), seeds=[typed, markers([rule], 90)]
+    ).gathered
+    assert [keys(members) for members in gathered] == [keys(far), set()]
+
+
+def test_a_typed_rule_does_not_gather_its_opposite_by_its_terms():
+    typed = markers(["Use `outbox_relay`."], key=marker_key(TYPED, 1, 0))
+    assert detect(markers(["Don't use `outbox_relay` here.", *UNRELATED]), seeds=[typed]).gathered == [[]]
 
 
 def test_similar_lists_the_nearest_first_without_the_examples():

@@ -27,6 +27,10 @@ class TokenChange:
         return len(self.added) + len(self.removed) <= SMALL_EDIT
 
     @property
+    def is_layout(self) -> bool:
+        return bool(self.summary) and not self.added and not self.removed
+
+    @property
     def names(self) -> list[str]:
         return [token for token in self.added + self.removed if token.isidentifier()]
 

@@ -1,0 +1,55 @@
+"""Sets a request's words against ordinary review language, to find what is particular to one team."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+
+from feedback.detect.engine import tokens
+from feedback.detect.engine.arrays import Rows, count_terms, term_column
+from feedback.detect.engine.corpus import Corpus
+from feedback.detect.engine.encoding import best_prototypes, encode_sentences
+from feedback.detect.engine.results import Signs
+from feedback.detect.engine.weights import lexicon
+from feedback.markers import MarkerRecord
+from feedback.text.english import stem
+from feedback.text.names import linked_documents, requested_names
+from feedback.text.sentences import parse_prose
+
+
+@cache
+def _common_columns() -> frozenset[int]:
+    return frozenset(lexicon().common_terms.tolist())
+
+
+def _is_rare(term: str) -> bool:
+    return term_column(term, "words") not in _common_columns()
+
+
+@lru_cache(maxsize=4096)  # Ranking and summarising ask about the same markers.
+def _references(marker: MarkerRecord) -> set[str]:
+    return {name for name in requested_names(marker) if _is_rare(stem(name.lower()))} | linked_documents(marker.text)
+
+
+def shared_reference(markers: Sequence[MarkerRecord]) -> tuple[str, float]:
+    """The rare name or the document that is brought up on most PRs, and the share of the other PRs that repeat it."""
+    mentions = sorted({(reference, marker.number) for marker in markers for reference in _references(marker)})
+    for reference, count in Counter(reference for reference, _ in mentions).most_common(1):
+        return reference, (count - 1) / max(len({marker.number for marker in markers}) - 1, 1)
+    return "", 0.0
+
+
+def signs_of(markers: Sequence[MarkerRecord]) -> Signs:
+    closeness = best_prototypes(encode_sentences(markers)).max(axis=1)
+    worded = closeness[closeness > 0]
+    return Signs(*shared_reference(markers), commonness=float(worded.mean()) if len(worded) else 1.0)
+
+
+def exact_matches(rule: str, corpus: Corpus) -> Rows:
+    """The markers that hold one of the rule's rare names or, if it has none, all of its rare words."""
+    names = [set(filter(_is_rare, tokens.terms(span))) for span in parse_prose(rule).spans]
+    wanted = list(filter(None, names)) or [set(filter(_is_rare, tokens.terms(rule)))]
+    query = count_terms(wanted, "words")
+    held = ((corpus.encoding.counts["words"] > 0) @ query.T).toarray()
+    return np.flatnonzero((held >= query.sum(axis=1).clip(min=1)).any(axis=1))

@@ -1,1 +1,0 @@
-"""Finds the request in a sentence, and puts it in the imperative."""
