@@ -39,6 +39,7 @@ def test_it_is_shown_as_a_quotation_with_the_shared_words_marked(browser, quoted
         html = browser.get(page).text
         assert "<q>Is the <mark>ledger</mark> &amp; <code>&lt;b&gt;</code> <mark>locked</mark>" in html
     assert "Write the rule to see what will be sent." in html
+    assert "&amp;#x27;" not in html
 
 
 def test_nothing_approves_it_until_a_person_has_worded_it(api, browser, quoted, repository):
