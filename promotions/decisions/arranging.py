@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import F
@@ -62,13 +63,13 @@ def arrange(repository: Repository, path: str, drafts: Sequence[Draft], actor: A
 
 
 @transaction.atomic
-def record_file(repository: Repository, path: str, actor: Actor, *, version: str) -> int:
+def record_file(repository: Repository, path: str, moment: datetime, actor: Actor, *, version: str) -> int:
     """Records that a person has committed a file that Precedent cannot read. Returns the number of its changes."""
     _, file = _locked(repository, path, version)
-    written, now = [result.promotion for result in file.results if result.edit], timezone.now()
+    written = [result.promotion for result in file.results if result.edit]
     for position, promotion in enumerate(written):
         Promotion.objects.filter(pk=promotion.pk, position=None).update(position=len(file.results) + position)
-        record_by_hand(promotion.pattern, now, actor, version=promotion.version)
+        record_by_hand(promotion.pattern, moment, actor, version=promotion.version)
     return len(written)
 
 

@@ -11,6 +11,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods
 
@@ -18,7 +19,7 @@ from feedback.models import Repository, Role
 from feedback.wording import count
 from knowledgesite.web.common.access import require_role, scope_of
 from knowledgesite.web.files.forms import FileForm, typed_in
-from knowledgesite.web.patterns.forms import errors_of
+from knowledgesite.web.patterns.forms import DateForm, errors_of
 from promotions.decisions.arranging import CHANGED_MEANWHILE, arrange, record_file
 from promotions.models import Promotion
 from promotions.proposals.files import CHANGING, Plan, PlannedFile, plan_files
@@ -99,7 +100,9 @@ def _save(request: HttpRequest, repository: Repository, typed: Mapping[str, str]
     if "landed" in request.POST:
         if typed:
             raise DecisionError("Nothing was recorded. Save your changes first, and download the file again.")
-        total = record_file(repository, path, actor, version=version)
+        if not (date := DateForm(request.POST)).is_valid():
+            raise DecisionError(f"Nothing was recorded. {errors_of(date)}")
+        total = record_file(repository, path, date.cleaned_data["date"], actor, version=version)
         messages.success(request, f"Recorded {count(total, 'change')} to {path}.")
         return redirect(_address(repository, path))
     file = plan_files(repository).files.get(path)
@@ -135,6 +138,8 @@ def _page(request: HttpRequest, repository: Repository, typed: Mapping[str, str]
         "error": error,
         "tabs": [each for index, each in enumerate(listed) if index < MOST_TABS or each.results or each is file],
         "edits": plan.changes.edits,
+        "shared_paths": [each.path for each in listed if each.sections or (each.results and each.before)],
+        "today": timezone.localdate(),
         "knows_files": plan.before.is_read,
         "can_decide": repository.allows(request.user, Role.MAINTAINER),
         "homeless": list(typed.values()),
@@ -162,9 +167,11 @@ def _file_context(plan: Plan, file: PlannedFile) -> dict[str, Any]:
     }
 
 
-def _lines(old: list[str], new: list[str]) -> Iterator[tuple[str, int | None, str]]:
-    """Yields each line's kind, its number in the new file, and its text."""
+def _lines(old: list[str], new: list[str]) -> Iterator[tuple[str, int | None, str, str]]:
+    """Yields each line's kind, its number in the new file, its text, and our hidden mark."""
     for tag, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
-            yield from (("removed", None, line) for line in old[old_start:old_end])
-        yield from (("same" if tag == "equal" else "added", index + 1, new[index]) for index in range(start, end))
+            yield from (("removed", None, line, "") for line in old[old_start:old_end])
+        for number, line in enumerate(new[start:end], start + 1):
+            text, opening, rest = line.partition("<!-- precedent:")
+            yield "same" if tag == "equal" else "added", number, text, opening + rest

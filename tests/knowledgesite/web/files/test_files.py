@@ -181,7 +181,7 @@ def test_one_patch_holds_every_file_and_the_next_one_builds_on_it(admin_client, 
     assert (tmp_path / "AGENTS.md").read_text() == downloaded(admin_client)
     assert "Check the locks." in (tmp_path / ".cursor/rules/check-the-locks.mdc").read_text()
 
-    submit(admin_client, {"landed": ""})
+    submit(admin_client, {"landed": "", "date": "2026-01-05"})
     assert offline.promotions.filter(state=State.LANDED).count() == 2
     (tmp_path / ".cursor/rules/check-the-locks.mdc").unlink()
     approve(offline, RULES[2:])
