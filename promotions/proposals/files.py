@@ -78,7 +78,10 @@ class Plan:
         after = self.changes.after
         measured = sorted(sizes(after.files), key=lambda size: size.share)
         fullest = {path: size for size in measured for path in size.counted}
-        paths = [*sorted(results, key=lambda path: (-len(results[path]), path)), *sorted(fullest.keys() - results.keys(), key=lambda path: (path.count("/"), path))]
+        paths = [
+            *sorted(results, key=lambda path: (-len(results[path]), path)),
+            *sorted(fullest.keys() - results.keys(), key=lambda path: (path.count("/"), path)),
+        ]
         return {
             path: PlannedFile(path, self.before.text_of(path), after.text_of(path), fullest.get(path), results[path])
             for path in paths

@@ -17,7 +17,7 @@ hostile_text = st.lists(st.sampled_from(HOSTILE), max_size=12).map("".join)
 
 
 def body(rule="Use `a_b`, not *c*.", target="agents", evidence="Please do."):
-    case = Case("0123456789ab", "style", ["human"], [Quote("PR #1", evidence, "")])
+    case = Case("0123456789ab", "01234567", "style", ["human"], [Quote("PR #1", evidence, "")])
     return bodies.discussion(case, Choice(rule, target, reason=evidence), OFFERED).body
 
 
