@@ -12,8 +12,7 @@ from feedback.reading.groups import Grouping, ReadGroup
 from feedback.text.embedding import embed
 from feedback.wording import count
 
-# The chance that a group is one request, when the model has joined it and while only clustering has.
-JOINED_SCORE, CLUSTERED_SCORE = 0.9, 0.6
+UNJOINED_WEIGHT = 0.66  # A group that only clustering has made is less likely to be one request.
 SAME_SHARE = 0.5  # Of a local group's markers, for it to be a group that the model found or has yet to read.
 QUOTED_WHOLE_UP_TO = 240  # Characters. Of a longer comment, evidence quotes from the sentence that asks.
 _SENTENCE_START = re.compile(r"(?<=[.?!])\s+(?=[A-Z`])|\n+")
@@ -53,7 +52,7 @@ def members_of(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> tuple
     """The group's markers, those whose own words come closest to its rule first."""
     sentences = {key: sentence for key, sentence in group.sentences.items() if key in contexts}
     texts = [_asking_part(contexts[key].record.text, sentence) for key, sentence in sentences.items()]
-    rule = embed([group.rule or group.all_wordings[0]])[0]
+    rule = embed([group.sentence])[0]
     closeness = ((embed(texts) + embed(list(sentences.values()))) @ rule / 2).clip(0, 1).round(3).tolist()
     members = map(Member, sentences, closeness, texts, sentences.values())
     return tuple(sorted(members, key=lambda member: (-member.closeness, member.key)))
@@ -64,9 +63,11 @@ def _as_group(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> Group:
     records = [contexts[member.key].record for member in members]
     evidence = [part for each in records for part in (each.text, each.path, each.code, each.suggestion or "")]
     wordings = filter(None, [group.rule, *(group.wordings or group.all_wordings)])
+    # A catch-all's comments have little in common with its wording, and a convention's have much.
+    closeness = embed([each.text or each.suggestion or "" for each in records]) @ embed([group.sentence])[0]
     return Group(
         members,
-        JOINED_SCORE if group.rule else CLUSTERED_SCORE,
+        round(max(float(closeness.mean()), 0) * (1 if group.rule else UNJOINED_WEIGHT), 4),
         (f"A model found this request behind {count(len(members), 'comment')}.",),
         rule=next((wording for wording in wordings if can_head(wording, evidence)), ""),
         kind=group.stored.kind if group.stored else "",

@@ -28,6 +28,11 @@ class ReadGroup:
         return self.stored.rule if self.stored else ""
 
     @property
+    def sentence(self) -> str:
+        """What the group asks for, whether or not a model has worded it."""
+        return self.rule or self.all_wordings[0]
+
+    @property
     def is_dropped(self) -> bool:
         return self.stored is not None and self.stored.is_dropped
 
