@@ -1,21 +1,34 @@
 """The bots that Precedent knows by their login."""
 
-# A provider is a vendor, so that two bots of one vendor never pass for a second opinion.
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewBot:
+    provider: str  # Its vendor, so that two bots of one vendor never pass for a second opinion.
+    target: str = "review"  # The key of the file that it takes its instructions from.
+    is_inline_only: bool = False  # What it posts elsewhere on a PR is no review.
+
+
+# One entry here adds a bot. Its comments are read by their shape, so no other code names it.
 REVIEW_BOTS = {
-    "chatgpt-codex-connector": "openai",
-    "claude": "anthropic",
-    "coderabbitai": "coderabbit",
-    "copilot": "github",
-    "copilot-pull-request-reviewer": "github",
-    "cubic-dev-ai": "cubic",
-    "cursor": "cursor",
-    "ellipsis-dev": "ellipsis",
-    "gemini-code-assist": "google",
-    "graphite-app": "graphite",
-    "greptile-apps": "greptile",
-    "qodo-code-review": "qodo",
-    "qodo-merge-pro": "qodo",
-    "sourcery-ai": "sourcery",
+    "chatgpt-codex-connector": ReviewBot("openai", "agents"),
+    "claude": ReviewBot("anthropic"),
+    "coderabbitai": ReviewBot("coderabbit", "agents"),
+    "copilot": ReviewBot("github", "copilot"),
+    "copilot-pull-request-reviewer": ReviewBot("github", "copilot"),
+    "cubic-dev-ai": ReviewBot("cubic"),
+    "cursor": ReviewBot("cursor", "bugbot"),
+    "devin-ai-integration": ReviewBot("cognition"),
+    "ellipsis-dev": ReviewBot("ellipsis"),
+    "gemini-code-assist": ReviewBot("google"),
+    "graphite-app": ReviewBot("graphite"),
+    "greptile-apps": ReviewBot("greptile"),
+    "qodo-code-review": ReviewBot("qodo"),
+    "qodo-merge-pro": ReviewBot("qodo"),
+    "seer-by-sentry": ReviewBot("sentry", is_inline_only=True),
+    "sentry": ReviewBot("sentry", is_inline_only=True),
+    "sourcery-ai": ReviewBot("sourcery"),
 }
 
 # For exports that do not say who is a bot.

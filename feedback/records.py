@@ -67,6 +67,8 @@ class CommentRecord:
     is_pending: bool = False
     is_minimized: bool = False
     is_resolved: bool = False
+    is_outdated: bool = False  # The lines that an inline comment is on have changed since.
+    thumbs: int = 0  # An inline comment's thumbs up, less its thumbs down.
     # Only where `updated_at` is unknown, as in REST's reviews: the text was read at this time or later.
     seen_at: datetime | None = field(default=None, compare=False)
 

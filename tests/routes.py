@@ -78,6 +78,7 @@ ROUTES = [
     Route("/repositories/{repository}/", VIEWER),
     Route("/repositories/{repository}/status/", VIEWER),
     Route("/repositories/{repository}/settings/", post=ADMINISTRATOR),
+    Route("/repositories/{repository}/count-bot/", post=ADMINISTRATOR),
     Route("/repositories/{repository}/sync/", post=MAINTAINER),
     Route("/repositories/{repository}/cancel-upload/", post=ADMINISTRATOR),
     Route("/repositories/{repository}/remove/", post=ADMINISTRATOR, form={"name": "{name}"}),

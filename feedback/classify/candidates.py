@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from feedback.bots import REVIEW_BOTS
+from feedback.classify.boilerplate import without_boilerplate
 from feedback.classify.trust import HUMAN
 from feedback.records import CHANGES_REQUESTED, CommentKind, CommentRecord
 from feedback.text.bots import is_labelled, read_finding
@@ -42,19 +44,20 @@ class Candidate:
     odds: Odds
 
 
-def read_candidates(comment: CommentRecord, provider: str) -> list[Candidate]:
+def read_candidates(comment: CommentRecord, provider: str, boilerplate: frozenset[str]) -> list[Candidate]:
     if provider != HUMAN:
-        findings = enumerate(_bot_findings(comment))
-        return [Candidate(comment, position, finding, provider, Odds.CERTAIN) for position, finding in findings]
+        findings = (replace(each, text=without_boilerplate(each.text, boilerplate)) for each in _bot_findings(comment))
+        said = ((position, each) for position, each in enumerate(findings) if each.text or each.suggestion is not None)
+        return [Candidate(comment, position, finding, provider, Odds.CERTAIN) for position, finding in said]
     if comment.kind is CommentKind.CONVERSATION and _SCRIPT_KEY.match(comment.body):
         return []
-    finding = read_person(comment)
+    finding = read_person(comment, boilerplate)
     odds = _odds(comment, finding)
     return [] if odds is None else [Candidate(comment, 0, finding, provider, odds)]
 
 
-def read_person(comment: CommentRecord) -> Finding:
-    severity, text = split_severity(clean(comment.body))
+def read_person(comment: CommentRecord, boilerplate: frozenset[str] = frozenset()) -> Finding:
+    severity, text = split_severity(without_boilerplate(clean(comment.body), boilerplate))
     text = drop_courtesies(text) if _opens_thread(comment) else drop_chatter(text)
     if not severity:  # The label may have stood behind an approval.
         severity, text = split_severity(text)
@@ -96,7 +99,8 @@ def _repeats(words: frozenset[str], other: frozenset[str]) -> bool:
 
 def _bot_findings(comment: CommentRecord) -> list[Finding]:
     if comment.kind is not CommentKind.INLINE:
-        return read_summary(comment.body)
+        bot = REVIEW_BOTS.get(comment.author.login.lower())
+        return [] if bot and bot.is_inline_only else read_summary(comment.body)
     if not _opens_thread(comment) and not is_labelled(comment.body):
         return []
     finding = read_finding(comment.body)

@@ -1,11 +1,13 @@
 """Finds the markers in the comments of a PR or discussion."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from feedback.classify import Classification
 from feedback.classify.candidates import Candidate, read_candidates, read_person, without_repeats
 from feedback.classify.context import classify_candidates
+from feedback.classify.responses import Response, response_to
 from feedback.classify.trust import Policy, is_same_account
 from feedback.markers import MarkerRecord, marker_key
 from feedback.records import CHANGES_REQUESTED, WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
@@ -40,6 +42,7 @@ class FoundMarker:
     provider: str
     source: str
     is_tagged: bool
+    response: Response | None = None
 
 
 def find_markers(conversation: Conversation, policy: Policy) -> list[FoundMarker]:
@@ -51,12 +54,17 @@ def find_markers_in(conversations: Iterable[Conversation], policy: Policy) -> li
     markers: list[FoundMarker] = []
     candidates: list[Candidate] = []
     sources: list[str] = []
+    responses: dict[tuple[CommentKind, int], Response] = {}
     for conversation in conversations:
         if read_tags(conversation.body, "promotion") or is_written_by_precedent(conversation.body):
             continue
         comments = sorted(filter(_is_readable, conversation.comments), key=_in_time)
         tagged, untagged = _split_tagged(comments, conversation.source, policy)
-        found = _candidates(untagged, conversation, policy)
+        answered = _responses(comments, conversation, policy)
+        responses |= answered
+        # A refusal repeats the words of what it refuses, and would pass for one more request for it.
+        refusals = {response.reply for response in answered.values() if response.is_refused}
+        found = [each for each in _candidates(untagged, conversation, policy) if each.comment not in refusals]
         markers += tagged
         candidates += found
         sources += [conversation.source] * len(found)
@@ -66,8 +74,26 @@ def find_markers_in(conversations: Iterable[Conversation], policy: Policy) -> li
         markers.append(
             FoundMarker(record, comment.kind, comment.github_id, position, candidate.provider, source, False)
         )
-    allowed = (marker for marker in markers if marker.record.category in policy.categories)
+    allowed = (
+        replace(marker, response=responses.get((marker.kind, marker.github_id)))
+        for marker in markers
+        if marker.record.category in policy.categories
+    )
     return sorted(allowed, key=lambda each: (each.record.created_at, each.kind, each.github_id, each.position))
+
+
+def _responses(
+    comments: Sequence[CommentRecord], conversation: Conversation, policy: Policy
+) -> dict[tuple[CommentKind, int], Response]:
+    threads: dict[int | None, list[CommentRecord]] = defaultdict(list)
+    for comment in comments:
+        if comment.kind is CommentKind.INLINE:
+            threads[comment.reply_to_id].append(comment)
+    return {
+        (request.kind, request.github_id): response
+        for request in threads[None]
+        if (response := response_to(request, threads[request.github_id], conversation.author, policy))
+    }
 
 
 def _is_readable(comment: CommentRecord) -> bool:
@@ -89,7 +115,7 @@ def _split_tagged(
         tags = parse_tags(comment.body) if policy.believes(comment) else []
         if tags:
             worded = comment if _has_words(comment) else _review_followed(comment, comments[:index])
-            markers += _tagged_markers(comment, tags, worded, source)
+            markers += _tagged_markers(comment, tags, worded, source, policy)
             spoken_for |= {comment, worded}
     return markers, [comment for comment in comments if not spoken_for or comment not in spoken_for]
 
@@ -113,9 +139,9 @@ def _review_followed(tag_comment: CommentRecord, earlier: Sequence[CommentRecord
 
 
 def _tagged_markers(
-    comment: CommentRecord, tags: Sequence[FeedbackTag], worded: CommentRecord, source: str
+    comment: CommentRecord, tags: Sequence[FeedbackTag], worded: CommentRecord, source: str, policy: Policy
 ) -> Iterator[FoundMarker]:
-    finding = read_person(worded)
+    finding = read_person(worded, policy.boilerplate)
     if not finding.text:  # The tag vouches that it is feedback, however much it sounds like chatter.
         finding = Finding(clean(worded.body), finding.severity, finding.suggestion)
     seen = set()
@@ -133,7 +159,7 @@ def _candidates(comments: Sequence[CommentRecord], conversation: Conversation, p
     candidates = []
     for comment in _by_reviewers(comments, conversation):
         if provider := policy.provider_of(comment.author):
-            candidates += read_candidates(comment, provider)
+            candidates += read_candidates(comment, provider, policy.boilerplate)
     return without_repeats(candidates)
 
 

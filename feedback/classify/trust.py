@@ -26,6 +26,7 @@ class Policy:
     review_bots: frozenset[str] = frozenset()  # Besides the well-known ones.
     categories: Sequence[str] = CATEGORIES
     discussion_category: str = "Loreli"
+    boilerplate: frozenset[str] = frozenset()  # What `learn_boilerplate` found in the repository.
 
     def trusts(self, author: Author) -> bool:
         if not author.login:
@@ -51,7 +52,7 @@ class Policy:
         login = author.login.lower()
         # Copilot's inline comments carry no "[bot]", so an export without user types shows it as a person.
         if login in REVIEW_BOTS and (author.is_bot or login == "copilot"):
-            return REVIEW_BOTS[login]
+            return REVIEW_BOTS[login].provider
         if author.handle.lower() in self._review_bot_handles or (author.is_bot and login in self._review_bot_handles):
             return login
         if author.is_bot:

@@ -78,7 +78,7 @@ def notice(repository: Repository) -> str:
 
 
 def people_to_ask(repository: Repository) -> set[str]:
-    """The handles of those who wrote a tag, a library entry or a pattern's evidence, unless they are trusted anyway."""
+    """The handles of those who wrote a tag, an entry, evidence or an answer to a bot's, unless trusted anyway."""
     comments = repository.comments
     accounts = _authors_and_editors(comments.filter(body__contains=FEEDBACK_TAG))
     # An entry's key names its comment, which need not have a marker.
@@ -88,7 +88,9 @@ def people_to_ask(repository: Repository) -> set[str]:
     # Only the bots that review have markers, and those need no write access.
     asking = comments.filter(markers__evidence__pattern__repository=repository, author_is_bot=False)
     proposing = repository.discussions.filter(body__contains=PROMOTION_TAG)
-    for rows in (asking, proposing):
+    from_bots = comments.filter(markers__evidence__pattern__repository=repository, author_is_bot=True)
+    answering = comments.filter(reply_to_id__in=from_bots.values("github_id"), author_is_bot=False)
+    for rows in (asking, answering, proposing):
         accounts |= {Author(*row) for row in rows.values_list("author_login", "author_is_bot").distinct()}
     return {account.handle.lower() for account in accounts if account.login} - repository.trusted_handles
 
@@ -118,9 +120,16 @@ def _record(repository: Repository, handle: str, answer: bool | None) -> None:
     login = handle.removesuffix("[bot]")
     # Without an answer, a pattern goes by the association, so an answer that agrees with it changes nothing there.
     evidence = repository.markers.filter(comment__author_login__iexact=login, evidence__isnull=False)
+    inline = repository.comments.filter(author_login__iexact=login, kind=CommentKind.INLINE)
     if before is None or answer is None:
         looks_like_writer = Q(comment__author_association__in=WRITER_ASSOCIATIONS)
         evidence = evidence.filter(~looks_like_writer if answer or before else looks_like_writer)
+        looks_like_writer = Q(author_association__in=WRITER_ASSOCIATIONS)
+        inline = inline.filter(~looks_like_writer if answer or before else looks_like_writer)
+    # Whether a request stands as refused depends on who in its thread is of the team.
+    answered = repository.comments.filter(number__in=inline.values("number")).exclude(reply_to_id=None)
+    if repository.pulls.filter(number__in=answered.values("number")).update(is_classified=False):
+        repository.mark_changed()
     if repository.markers.filter(pk__in=evidence.values("pk")).update(is_placed=False):
         repository.mark_changed()
     if bool(answer) != bool(before):

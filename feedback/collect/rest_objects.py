@@ -110,6 +110,11 @@ class _Authored(_Object):
         return {"author": author, "body": self.body, "url": self.html_url, "node_id": self.node_id}
 
 
+class _Reactions(_Object):
+    up: Number = Field(0, alias="+1")
+    down: Number = Field(0, alias="-1")
+
+
 class _Comment(_Authored):
     id: Id
     pull_number: Number | None = None  # Set where the comment was found within its PR.
@@ -124,8 +129,9 @@ class _Comment(_Authored):
     in_reply_to_id: Id | None = None
     pull_request_review_id: Id | None = None
     minimized: Any = None
+    reactions: _Reactions = _Reactions()
 
-    def to_record(self, kind: CommentKind, number: int | None, *, says_body: bool) -> CommentRecord:
+    def to_record(self, kind: CommentKind, number: int | None, *, says_body: bool, says_line: bool) -> CommentRecord:
         if number is None:
             raise SkippedRecord("it does not say which pull request it is on")
         created_at = self.submitted_at or self.created_at or self.updated_at
@@ -149,6 +155,8 @@ class _Comment(_Authored):
             review_state=self.state if kind == CommentKind.REVIEW else "",
             is_pending=self.state == "PENDING",
             is_minimized=bool(self.minimized),
+            is_outdated=says_line and bool(self.original_line) and not self.line,
+            thumbs=self.reactions.up - self.reactions.down if kind == CommentKind.INLINE else 0,
         )
 
 
@@ -244,7 +252,7 @@ def _parse(value: dict[str, Any]) -> Parsed:
     if "number" not in value and (kind := ANCHORS[anchor[1]] if anchor else _comment_kind(value)):
         comment = _Comment.model_validate(value | {"id": value.get("id") or (anchor and anchor[2])})
         number = next((int(address["number"]) for address in addresses if address["number"]), comment.pull_number)
-        record = comment.to_record(kind, number, says_body="body" in value)
+        record = comment.to_record(kind, number, says_body="body" in value, says_line="line" in value)
         return Parsed(record, repository, kind == CommentKind.CONVERSATION and not (page or anchor))
     if "number" in value and (page or value.keys() & {"head", "base", "merged_at", "pull_request", "user"}):
         is_issue = not page and "repository_url" in value and "pull_request" not in value

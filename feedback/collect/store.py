@@ -26,7 +26,7 @@ from feedback.storage import batched, storable
 # Not every export can say these, so an import never resets them.
 NEVER_RESET = frozenset(
     {"commit_count", "changed_files", "paths", "editor_login", "editor_is_bot", "is_minimized", "is_resolved"}
-    | {"author_is_bot"}
+    | {"author_is_bot", "is_outdated", "thumbs"}
 )
 REDACTION_WORDS = frozenset({"redacted", "removed", "deleted"})
 

@@ -27,6 +27,7 @@ FRAGMENTS = {
     "Inline": """PullRequestReviewComment {
         ...Text fullDatabaseId url state isMinimized path originalLine originalStartLine diffHunk
         replyTo { fullDatabaseId } pullRequestReview { fullDatabaseId }
+        outdated reactionGroups { content reactors { totalCount } }
     }""",
     "Thread": f"PullRequestReviewThread {{ id isResolved comments(first: 20) {{ {PAGING} nodes {{ ...Inline }} }} }}",
     "PullWithoutDiff": f"""PullRequest {{

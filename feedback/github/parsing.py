@@ -67,6 +67,7 @@ def conversation_comment(node: Json, number: int) -> CommentRecord:
 
 
 def inline_comment(node: Json, number: int, is_resolved: bool) -> CommentRecord:
+    reactions = {group["content"]: int(group["reactors"]["totalCount"]) for group in node["reactionGroups"] or ()}
     return CommentRecord(
         CommentKind.INLINE,
         int(node["fullDatabaseId"]),
@@ -78,6 +79,8 @@ def inline_comment(node: Json, number: int, is_resolved: bool) -> CommentRecord:
         reply_to_id=_database_id(node["replyTo"]),
         review_id=_database_id(node["pullRequestReview"]),
         is_resolved=is_resolved,
+        is_outdated=bool(node["outdated"]),
+        thumbs=reactions.get("THUMBS_UP", 0) - reactions.get("THUMBS_DOWN", 0),
     )
 
 

@@ -44,6 +44,7 @@ class _Candidate:
     is_tagged: bool
     review_id: int | None
     review_state: str
+    is_refused: bool = False
     title: str = ""
     titled_by: str = ""
     is_chosen: bool = False
@@ -75,6 +76,7 @@ def read_findings(
             )
         )
         refusal = Disposition.OUT_OF_SCOPE if candidate.category == NONE else admission.refusal
+        refusal = Disposition.REFUSED if candidate.is_refused else refusal
         has_words = bool(candidate.text or candidate.suggestion)
         if refusal and not (has_words and candidate.key in chosen_keys):
             yield Skipped(candidate.key, candidate.number, candidate.said_at, refusal)
@@ -104,7 +106,7 @@ def _readings(pulls: QuerySet[PullRequest]) -> dict[str, Reading]:
 def _marked(pulls: QuerySet[PullRequest]) -> list[_Candidate]:
     columns = ("key", "number", "created_at", "text", "suggestion", "category", "severity", "is_tagged")
     rows = Marker.objects.filter(comment__pull__in=pulls).values_list(
-        *columns, "comment__review_id", "comment__review_state"
+        *columns, "comment__review_id", "comment__review_state", "is_refused"
     )
     return [_Candidate(*row) for row in rows]
 

@@ -103,6 +103,8 @@ class Comment(Authored):
     is_pending = models.BooleanField(default=False)
     is_minimized = models.BooleanField(default=False)
     is_resolved = models.BooleanField(default=False)
+    is_outdated = models.BooleanField(default=False)
+    thumbs = models.IntegerField(default=0)
     seen_at = models.DateTimeField(null=True)
 
     class Meta:

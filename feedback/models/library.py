@@ -35,6 +35,7 @@ class Disposition(StrEnum):
     LOW_SCORE = "low_score"
     NEEDS_DIFF = "needs_diff"
     NIT = "nit"
+    REFUSED = "refused"
     OUT_OF_SCOPE = "out_of_scope"
 
     @property
@@ -50,6 +51,7 @@ _DISPOSITION_LABELS = {
     Disposition.LOW_SCORE: "Skipped: scored below 40",
     Disposition.NEEDS_DIFF: "Skipped: does not stand without its diff",
     Disposition.NIT: "Skipped: a nit",
+    Disposition.REFUSED: "Skipped: the team refused it",
     Disposition.OUT_OF_SCOPE: "Skipped: not a request about the PR's own change",
 }
 

@@ -24,6 +24,9 @@ class Marker(models.Model):
     source = models.CharField(max_length=10)
     is_tagged = models.BooleanField(default=False)
     is_reply = models.BooleanField(default=False)
+    is_refused = models.BooleanField(default=False)
+    # What shows that it was refused or else taken up: the `sign`, and a reply's `author`, `text` and `url`.
+    response = models.JSONField(null=True)
     created_at = models.DateTimeField()
     is_placed = models.BooleanField(default=False)  # Detection has seen it as it now stands.
 
@@ -105,6 +108,8 @@ class Pattern(Addressable):
     pr_count = models.PositiveIntegerField(default=0)  # PRs and discussions.
     discussion_count = models.PositiveIntegerField(default=0)
     reverted_count = models.PositiveIntegerField(default=0)
+    refused_count = models.PositiveIntegerField(default=0)  # The PRs on which the team refused it.
+    is_refused = models.BooleanField(default=False)  # On most of its PRs, so its rule is not to ask for it.
     reviewers = models.JSONField(default=list)
     providers = models.JSONField(default=list)
     only_outsiders = models.BooleanField(default=False)
@@ -130,6 +135,11 @@ class Pattern(Addressable):
 
     def __str__(self) -> str:
         return self.rule or self.quotation or f"Recurring {self.category} feedback"
+
+    @property
+    def requests(self) -> models.QuerySet["Evidence"]:
+        """The evidence that counts as asking. Where the rule is not to ask, a refused comment counts too."""
+        return self.evidence.all() if self.is_refused else self.evidence.filter(marker__is_refused=False)
 
 
 class Twin(models.Model):
@@ -204,6 +214,7 @@ class DetectionState(models.Model):
     index = models.BinaryField(default=bytes)
     indexed_patterns = models.JSONField(default=list)  # The pattern id of each group in the index, or null.
     changes_since = models.PositiveIntegerField(default=0)
+    boilerplate = models.JSONField(default=list)  # Digests of the lines that are left out of markers.
 
     def __str__(self) -> str:
         return f"Detection state of {self.repository}"

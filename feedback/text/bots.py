@@ -17,11 +17,13 @@ _HEAD_LENGTH = 600  # A severity is given at the top; further down, "critical" i
 _SEVERITY_FIELD = re.compile(
     r"""(?:!\[|\balt=["'])(?:security-)?(?P<image>[\w ]{1,20}?)(?:[ ]badge|[ ]priority|[ ]severity)?[\]"']
     |\*\*(?P<bold>\w++)[ ]severity\*\*
+    |\bseverity:\W{1,4}(?P<named>\w++)
     |(?:^|\|[ ])_[^\w\n]{0,4}(?::\w++:[ ])?(?P<italic>[a-z]++)(?:[ ]\(\w++\))?_""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
 _DOTS = {"🔴": "major", "🟡": "nit", "🟣": "nit"}
-_DOT = re.compile(r"([🔴🟡🟣]) ?(?:(?:Important|Nit|Pre-existing)\b ?[:—–-]?)?\s*+")
+_DOT = re.compile(r"([🔴🟡🟣🚩]) ?(?:(?:Important|Nit|Pre-existing)\b ?[:—–-]?)?\s*+")
+_REMARK = re.compile(r"\W{0,4}info:", re.IGNORECASE)  # It explains the code, and asks for nothing.
 _ITALIC_FIELDS = re.compile(r"\A\s*+_[^\n]{1,60}?_(?: \| _[^\n|]{1,60}_)*+ *+$", re.MULTILINE)
 _BOLD_SEVERITY = re.compile(r"\*\*\w++ severity\*\*", re.IGNORECASE)
 _DESCRIPTION_END = "<!-- DESCRIPTION END -->"
@@ -35,6 +37,7 @@ _AGENT_PROMPT = re.compile(
 )
 _FOOTER = re.compile(
     r"-->$"  # CodeRabbit sometimes closes a comment that it never opened.
+    r"|.{0,80}👍.{0,20}👎"
     r"|\W{0,6}(?:useful\? react|(?:was|is) this (?:\w++ )?(?:helpful|useful)|(?:please )?react with|also applies to:"
     r"|(?:addressed|resolved|confirmed as addressed) (?:in commits?|by @)|show more details$|relevant docs$"
     r"|spotted by|copilot uses ai|fix (?:it |this |all )?(?:in|with) \w++(?: \w++)?\W*+$|fix this\W*+$"
@@ -53,9 +56,11 @@ def read_finding(body: str) -> Finding:
         title = lines[0].removeprefix("**").removesuffix("**").strip()
         lines[0] = title if len(lines) == 1 or title.endswith((".", "!", "?", ":")) else f"{title}."
     text = _NUMBERING.sub("", "\n".join(lines))
+    if _REMARK.match(text):
+        return Finding("")
     dot = _DOT.match(text)
     labelled, text = split_severity(text[dot.end() :] if dot else text)
-    severity = _stated_severity(body) or labelled or (_DOTS[dot[1]] if dot else "")
+    severity = _stated_severity(body) or labelled or (_DOTS.get(dot[1], "") if dot else "")
     return Finding(text, severity, read_suggestion(body))
 
 
@@ -67,7 +72,7 @@ def is_labelled(body: str) -> bool:
 
 def _stated_severity(body: str) -> str:
     for field in _SEVERITY_FIELD.finditer(body[:_HEAD_LENGTH]):
-        if severity := severity_named(field["image"] or field["bold"] or field["italic"]):
+        if severity := severity_named(field["image"] or field["bold"] or field["named"] or field["italic"]):
             return severity
     return ""
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from textwrap import dedent
 
 from feedback.text.bots import is_labelled, read_finding
 from feedback.text.chatter import asks_for_something, drop_chatter
 from feedback.text.findings import Finding
 from feedback.text.html import drop_comments, drop_elements
-from feedback.text.markdown import BlockKind, normalise, split_blocks
+from feedback.text.markdown import BlockKind, fence_for, normalise, split_blocks
 
 _MOST_FINDINGS = 200  # Far beyond any real summary; each is compared with all the others.
 
@@ -20,6 +21,17 @@ _KEPT_FOLDS = {
     "major comments": "major",
 }
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
+
+# A line that holds a place in the code and little else: "**a.py:7**", "1. `a.py`, line 7 ([link](…))", a permalink.
+_PLACE = re.compile(
+    r"(?:\d{1,3}[.)] |[-*] |#{2,6} )?(?:https://\S{1,200}?/blob/\w++/(?P<linked>[^\s#]++)#L[\dL-]++"
+    r"|\[?[*`]{1,3}+(?P<path>[^*`:\n]{1,300}+)[*`]{0,3}+(?:(?::|,? \(?lines? )(?P<line>[\d-]++)[*`)]{0,3}+)?"
+    r"(?:\]\(\S++| \(\[\w++\]\(\S++)?)(?::? *+$|: (?P<text>.++))"
+)
+_FILE_NAME = re.compile(r"\S*[./]\w\S*")
+_COUNTED_COMMENTS = re.compile(r"\b(?:comments?|findings?)\b.{0,60}\(\d++\)", re.IGNORECASE)
+_END_OF_FINDING = re.compile(r"</?details|#{1,6} |<h\d|-{3,}+ *+$|[-*] \*\*[^*]{1,40}:\*\* |\*\*[^*]{1,40}\(\d++\)\*\*")
+_STATUS_DOT = re.compile(r"^(#{1,6} )[^\w\s*`<!\[]{1,3} ", re.MULTILINE)
 
 _HEADING = re.compile(r"\*\*[^*]{1,80}+\*\*:?$|[^-*\d\s].{0,120}:$")
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) ++")
@@ -40,7 +52,10 @@ _ABOUT_THE_REVIEW = re.compile(
 
 def read_summary(body: str) -> list[Finding]:
     body = normalise(body)
-    findings = list(_folded_findings(body)) or list(_listed_findings(body)) or _lone_finding(body)
+    findings = list(_folded_findings(body))
+    if not findings:
+        placed, rest = _placed_findings(body)
+        findings = [*placed, *_listed_findings(rest)] or _lone_finding(body)
     return [finding for finding in findings if finding.text][:_MOST_FINDINGS]
 
 
@@ -57,6 +72,39 @@ def _folded_findings(body: str) -> Iterator[Finding]:
             severity = next((grade for fold, grade in _KEPT_FOLDS.items() if fold in title.lower()), None)
         elif title:
             path = title
+
+
+def _placed_findings(body: str) -> tuple[list[Finding], str]:
+    """Returns the findings that each stand under their place in the code, folded away or not, and the other prose.
+
+    A file without a line number opens one only under a title that counts comments, since overviews list files too.
+    """
+    found: list[tuple[str, list[str]]] = []
+    rest: list[str] = []
+    lines = rest
+    depth = 0  # Of the folds that are open.
+    counted_at: int | None = None  # The depth of the title that counts comments, while it applies.
+    for block in split_blocks(body.replace("\u200b", "")):
+        if block.language == "suggestion":
+            lines.append(f"{fence_for(block.text)}suggestion\n{block.text}\n{fence_for(block.text)}")
+        for line in block.text.split("\n") if block.kind is BlockKind.PROSE else ():
+            place = _PLACE.match(line)
+            path = (place["linked"] or place["path"]) if place else ""
+            is_sure = place and (place["linked"] or place["line"]) and not place["text"]
+            if place and (is_sure or (counted_at is not None and _FILE_NAME.fullmatch(path))):
+                lines = [place["text"] or ""]
+                found.append((path, lines))
+                continue
+            if _END_OF_FINDING.match(line):
+                lines = rest
+            depth += line.count("<details") - line.count("</details")
+            if lines is rest and _COUNTED_COMMENTS.search(line):
+                counted_at = depth
+            elif line.startswith("#") or depth < (counted_at or 0):
+                counted_at = None
+            lines.append(line)
+    texts = [(path, dedent("\n".join(lines)).strip().removeprefix("* ")) for path, lines in found]
+    return [replace(read_finding(text), path=path) for path, text in texts], "\n".join(rest)
 
 
 def _listed_findings(body: str) -> Iterator[Finding]:
@@ -93,7 +141,8 @@ def _items(body: str) -> list[tuple[str, str]]:
 def _lone_finding(body: str) -> list[Finding]:
     """A body that is one labelled finding, or a few plain sentences that ask for something."""
     finding = read_finding(body)
-    if is_labelled(body):
+    # The colour of a heading is the verdict on the PR, and a severity inside a fold belongs to what is in there.
+    if is_labelled(_STATUS_DOT.sub(r"\1", drop_elements(body, "details", "table"))):
         return [finding]
     if _LAYOUT.search(body):
         return []

@@ -87,6 +87,7 @@ urlpatterns = [
     path("repositories/<int:pk>/", repositories.show, name="repository"),
     path("repositories/<int:pk>/status/", repositories.status, name="repository_status"),
     path("repositories/<int:pk>/settings/", repositories.save_settings, name="repository_settings"),
+    path("repositories/<int:pk>/count-bot/", repositories.count_bot, name="count_bot"),
     path("repositories/<int:pk>/sync/", repositories.sync_now, name="sync_now"),
     path("repositories/<int:pk>/cancel-upload/", repositories.cancel_upload, name="cancel_upload"),
     path("repositories/<int:pk>/remove/", repositories.remove, name="remove_repository"),

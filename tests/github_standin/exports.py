@@ -120,7 +120,7 @@ def _add_inline_comments(repository, rows, reviews):
             )
         details = {name: row.get(name) for name in LINE_FIELDS}
         details |= {"path": row.get("path") or "", "diff_hunk": row.get("diff_hunk") or ""}
-        details |= {"parent": pull, "review": reviews.get(review_id)}
+        details |= {"parent": pull, "review": reviews.get(review_id), "reactions": row.get("reactions") or {}}
         if reply_to_id and reply_to_id not in comments:
             known = _known_by_id(reply_to_id, row)
             comments[reply_to_id] = _text(repository, PullRequestReviewComment, known, **details)

@@ -218,6 +218,7 @@ class PullRequestReviewThread(Node):
 @record
 class PullRequestReviewComment(Comment):
     anchor = "discussion_r"
+    reactions: dict = field(default_factory=dict)  # How many of each, under REST's names.
     path: str
     diff_hunk: str
     line: int | None

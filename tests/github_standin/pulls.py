@@ -111,6 +111,10 @@ class PullActions:
         return comment
 
     @locked
+    def react(self, comment, content):
+        comment.reactions = comment.reactions | {content: comment.reactions.get(content, 0) + 1}
+
+    @locked
     def resolve_thread(self, comment, *, resolved=True):
         comment.thread.is_resolved = resolved
 

@@ -5,11 +5,13 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.utils import timezone
 
+from feedback.classify.service import uncounted_bots
 from feedback.collect.gaps import describe_gaps
 from feedback.collect.importing import NothingToImport, read_for, sources_in, store_history
 from feedback.models import Repository, parse_full_name
 from feedback.scheduling import lease
 from feedback.storage import storable
+from feedback.wording import count
 from knowledgesite.management import base
 from knowledgesite.pipeline import Run
 
@@ -44,4 +46,9 @@ class Command(base.Command):
                 Run(repository, schedule, report).advance(poll=False)
         for warning in (*history.warnings, *describe_gaps(repository)):
             self.warn(warning)
+        for handle, total in uncounted_bots(repository):
+            self.warn(
+                f"{handle} has left {count(total, 'comment')} on code, but is not a listed review bot. "
+                "You can count it with one click on the repository's page."
+            )
         self.stdout.write(f"{summary}\n{base.summary_of(repository)}")

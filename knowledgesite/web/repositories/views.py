@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from feedback.actors import audit
+from feedback.classify.service import uncounted_bots
 from feedback.collect import uploads
 from feedback.collect.connect import capabilities
 from feedback.collect.gaps import describe_gaps
@@ -67,6 +68,25 @@ def save_settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def count_bot(request: HttpRequest, pk: int) -> HttpResponse:
+    repository = visible_repository(request, pk)
+    actor = require_role(request, repository, Role.ADMINISTRATOR)
+    handle = request.POST.get("bot", "")
+    with transaction.atomic():
+        repository = Repository.objects.select_for_update(no_key=True).get(pk=repository.pk)
+        if handle not in dict(uncounted_bots(repository)):
+            messages.error(request, "That bot is counted already, or has left no comments on code here.")
+            return redirect(repository)
+        repository.review_bots.append(handle)
+        repository.save(update_fields=["review_bots"])
+        audit(actor, "changed settings", f"review_bots = {repository.review_bots}", repository)
+        repository.mark_changed()
+        run_soon(repository)
+    messages.success(request, f"{handle} now counts as a review bot. Its comments are being read.")
+    return redirect(repository)
+
+
+@require_POST
 def sync_now(request: HttpRequest, pk: int) -> HttpResponse:
     repository = visible_repository(request, pk)
     require_role(request, repository)
@@ -110,6 +130,7 @@ def _status(request: HttpRequest, repository: Repository) -> dict[str, Any]:
         "can_decide": repository.allows(request.user, Role.MAINTAINER),
         "can_manage": repository.allows(request.user, Role.ADMINISTRATOR),
         "gaps": () if is_busy(repository) or repository.has_failed_upload else describe_gaps(repository),
+        "uncounted_bots": () if is_busy(repository) else uncounted_bots(repository),
         "capabilities": capabilities(repository.connection) if repository.is_connected else (),
         "totals": {name: getattr(repository, name).count() for name in ("pulls", "comments", "markers")},
         "counts": view_counts(patterns_in([repository])),

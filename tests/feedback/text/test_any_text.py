@@ -37,6 +37,7 @@ FRAGMENTS = [
     ),
     *("- [x] Approve", "## ", "fixes ", "#3", "needs ", "@maintainer", "https://example.com/", "![a](b)", "[a]: b"),
     *("password=", "Bearer ", "a1B2c3D4e5F6", "nit: ", "LGTM, ", "`1`: ", "<summary>a b (1)</summary>", TAG),
+    *("\n**a.py:7**\n", "Comments (1)"),
 ]
 LIVE = re.compile(r"\[[ xX]\]|<!--|-->|loreli:\w|@\w|#\d|[\r\n\0\u2028]")
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -278,6 +278,11 @@ RESOLVERS = {
     "PullRequestReviewComment.state": lambda comment, info: "PENDING" if comment.is_pending else "SUBMITTED",
     "PullRequestReviewComment.outdated": lambda comment, info: comment.line is None,
     "PullRequestReviewComment.pullRequestReview": lambda comment, info: comment.review,
+    "PullRequestReviewComment.reactionGroups": lambda comment, info: [
+        {"content": content, "reactors": [None] * comment.reactions.get(name, 0)}
+        for name, content in (("+1", "THUMBS_UP"), ("-1", "THUMBS_DOWN"))
+    ],
+    "ReactionGroup.reactors": lambda group, info: group["reactors"],
     "PullRequestReviewThread.isOutdated": lambda thread, info: thread.comments[0].line is None,
     "PullRequestReviewThread.path": _of_first_comment("path"),
     "PullRequestReviewThread.line": _of_first_comment("line"),

@@ -20,6 +20,7 @@ def test_a_pull_request_is_stored_whole(origin, repository):
     first = origin.add_inline_comment(pull, "Rename", path="a.py", line=9, start_line=7, outdated=True, review=review)
     reply = origin.add_inline_comment(pull, "Done", author=None, reply_to=first)
     origin.resolve_thread(first)
+    origin.react(first, "-1")
     remark = origin.add_comment(pull, "Noise")
     origin.edit_comment(remark, "Edited", by="outsider")
     origin.minimize_comment(remark)
@@ -35,6 +36,7 @@ def test_a_pull_request_is_stored_whole(origin, repository):
     assert comments["Not yet"].review_state == "CHANGES_REQUESTED"
     inline = comments["Rename"]
     assert (inline.github_id, inline.review_id, inline.is_resolved) == (first.id, review.id, True)
+    assert (inline.is_outdated, inline.thumbs) == (True, -1)
     assert (inline.path, inline.start_line, inline.line) == ("a.py", 7, 9)
     assert (comments["Done"].github_id, comments["Done"].reply_to_id) == (reply.id, first.id)
     assert comments["Done"].author_login == ""
