@@ -36,6 +36,7 @@ class MarkerContext:
     is_tagged: bool
     is_from_insider: bool
     is_on_reverted_pull: bool
+    is_refused: bool = False
 
 
 def marker_key(kind: str, github_id: int, position: int) -> str:

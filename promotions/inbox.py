@@ -42,8 +42,13 @@ INBOX_VIEWS = {
     ),
     "emerging": InboxView(
         "Emerging",
-        _LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.EMERGING),
+        _LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.EMERGING, is_refused=False),
         "Recurring, but not yet at the threshold.",
+    ),
+    "refused": InboxView(
+        "Do not ask",
+        _LIVE & ~_FOR_A_TOOL & Q(is_refused=True),
+        "Reviewers keep asking for these, and the team keeps refusing. A rule in the reviewer's prompt can stop that.",
     ),
     "tool": InboxView(
         "For a tool",

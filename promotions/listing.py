@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -44,6 +44,8 @@ class Pattern(BaseModel):
     version: int = Field(description="Send it with a decision, so as not to overwrite someone else's.")
     dormant: bool
     broad: bool
+    refused: bool = Field(description="The team mostly refused the request, so `rule` says not to ask for it.")
+    refused_count: int = Field(description="The PRs that refused it. `pr_count` has only these, or else none of them.")
     pr_count: int
     evidence_count: int
     providers: list[str]
@@ -60,6 +62,11 @@ class Source(BaseModel):
     kind: str
     pr: int = Field(description="The number of the pull request or discussion.")
     url: str
+    response: Literal["taken_up", "refused"] | None = Field(description="Null where nothing shows either.")
+
+
+def response_of(is_refused: bool, shown_by: object) -> Literal["taken_up", "refused"] | None:
+    return "refused" if is_refused else "taken_up" if shown_by else None
 
 
 def status_of(pattern: models.Pattern) -> str:
@@ -97,6 +104,8 @@ def describe_pattern(pattern: models.Pattern, url: str) -> Pattern:
         version=promotion.version,
         dormant=pattern.is_dormant,
         broad=pattern.is_broad,
+        refused=pattern.is_refused,
+        refused_count=pattern.refused_count,
         pr_count=pattern.pr_count,
         evidence_count=pattern.evidence_count,
         providers=pattern.providers,
@@ -113,6 +122,10 @@ def sources_of(pattern_ids: Iterable[int]) -> dict[int, list[Source]]:
     for batch in batched(pattern_ids):
         rows = models.Evidence.objects.filter(pattern__in=batch).order_by("-closeness", "marker__key")
         columns = ("marker__number", "marker__comment__kind", "marker__comment__github_id", "marker__comment__url")
-        for pattern_id, number, kind, github_id, url in rows.values_list("pattern", *columns):
-            found[pattern_id].setdefault((kind, github_id), Source(github_id=github_id, kind=kind, pr=number, url=url))
+        values = rows.values_list("pattern", *columns, "marker__is_refused", "marker__response")
+        for pattern_id, number, kind, github_id, url, is_refused, shown_by in values:
+            source = Source(
+                github_id=github_id, kind=kind, pr=number, url=url, response=response_of(is_refused, shown_by)
+            )
+            found[pattern_id].setdefault((kind, github_id), source)
     return defaultdict(list, {pattern_id: list(sources.values()) for pattern_id, sources in found.items()})

@@ -16,7 +16,15 @@ from feedback.records import Author, CommentKind, PullState
 
 MARKER_COLUMNS = (
     *("pk", "key", "number", "text", "created_at", "category", "confidence", "severity", "code", "suggestion"),
-    *("is_reply", "provider", "is_tagged", "comment__kind", "comment__path", "comment__pull__is_reverted"),
+    *(
+        "is_reply",
+        "provider",
+        "is_tagged",
+        "is_refused",
+        "comment__kind",
+        "comment__path",
+        "comment__pull__is_reverted",
+    ),
     *("comment__author_login", "comment__author_is_bot", "comment__author_association"),
 )
 
@@ -54,7 +62,9 @@ class ContextLoader:
             # Only trusted authors have tagged markers, and only listed bots have markers at all.
             is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self.insiders
             is_reverted = bool(row["comment__pull__is_reverted"])
-            yield MarkerContext(record, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted)
+            yield MarkerContext(
+                record, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted, row["is_refused"]
+            )
 
     @cached_property
     def _policy(self) -> Policy:

@@ -162,7 +162,7 @@ def _store_index(
 def _mark_superseded(
     repository: Repository, results: Sequence[tuple[Pattern, Assignment]], contexts: Mapping[str, MarkerContext]
 ) -> None:
-    asked = [(pattern, assignment) for pattern, assignment in results if assignment.members]
+    asked = [(pattern, assignment) for pattern, assignment in results if assignment.members and not pattern.is_refused]
     requests = []
     for pattern, assignment in asked:
         records = sorted((contexts[key].record for key in assignment.members), key=lambda record: record.created_at)

@@ -21,6 +21,7 @@ class Standing:
     pr_count: int
     discussion_count: int
     reverted_count: int
+    refused_count: int
     reviewers: list[str]
     providers: list[str]
     category: str
@@ -35,8 +36,20 @@ def required_count(threshold: int, providers: Sequence[str]) -> int:
     return max(LOWEST_THRESHOLD, threshold - has_second_opinion)
 
 
-def standing_of(contexts: Sequence[MarkerContext], threshold: int) -> Standing:
-    in_order = sorted(contexts, key=lambda context: (context.record.created_at, context.record.key))
+def is_mostly_refused(contexts: Sequence[MarkerContext]) -> bool:
+    return 2 * len(_refused_on(contexts)) > len({context.record.number for context in contexts})
+
+
+def _refused_on(contexts: Sequence[MarkerContext]) -> set[int]:
+    """The PRs on which it was refused at least once, since a bot repeats itself and people answer it only once."""
+    return {context.record.number for context in contexts if context.is_refused}
+
+
+def standing_of(contexts: Sequence[MarkerContext], threshold: int, *, is_refused: bool = False) -> Standing:
+    """Counts the PRs on which it was not refused, or for a refused pattern those on which it was. That never opens."""
+    refused_on = _refused_on(contexts)
+    counted = (context for context in contexts if (context.record.number in refused_on) == is_refused)
+    in_order = sorted(counted, key=lambda context: (context.record.created_at, context.record.key))
     first_on: dict[int, MarkerContext] = {}
     votes: dict[str, float] = {}
     for context in in_order:
@@ -47,11 +60,12 @@ def standing_of(contexts: Sequence[MarkerContext], threshold: int) -> Standing:
     only_outsiders = bool(in_order) and not any(context.is_from_insider for context in in_order)
     reviewers = Counter(context.record.author for context in in_order if context.record.author)
     return Standing(
-        is_open=len(occurrences) >= required_count(threshold, providers) and not only_outsiders,
+        is_open=len(occurrences) >= required_count(threshold, providers) and not (only_outsiders or is_refused),
         only_outsiders=only_outsiders,
         pr_count=len(occurrences),
         discussion_count=sum(record.kind == CommentKind.DISCUSSION for record in occurrences),
         reverted_count=sum(context.is_on_reverted_pull for context in first_on.values()),
+        refused_count=len(refused_on),
         reviewers=[reviewer for reviewer, _ in reviewers.most_common()],
         providers=providers,
         category=max(votes, key=votes.__getitem__, default=""),

@@ -12,7 +12,7 @@ from feedback.classify import classify
 from feedback.classify.loading import ContextLoader
 from feedback.detect.engine import Member, signs_of
 from feedback.detect.ranking import OWN_REASON, kind_of, scores_of
-from feedback.detect.standing import SILENCE_UNTIL_DORMANT, standing_of
+from feedback.detect.standing import SILENCE_UNTIL_DORMANT, is_mostly_refused, standing_of
 from feedback.detect.twins import meaning_of
 from feedback.digests import digest_of
 from feedback.drafting import draft_rule
@@ -22,6 +22,7 @@ from feedback.text.credentials import mask_credentials
 
 MOST_MARKERS_DRAFTED_FROM = 60
 MOST_MARKERS_AVERAGED = 10
+DO_NOT_ASK = "In reviews, do not ask for this: “"
 
 
 def new_fingerprint(repository: Repository, origin: str, taken: set[str]) -> str:
@@ -46,7 +47,11 @@ def summarise(
 ) -> None:
     """Sets the pattern's derived fields, without saving. What a person or a model said of it stands."""
     ordered = central_first(members)
-    standing = standing_of([contexts[member.key] for member in ordered], loader.repository.configuration.threshold)
+    evidence = [contexts[member.key] for member in ordered]
+    # A pattern that someone has acted on keeps its side, or a landed rule would be measured as its own opposite.
+    if not (pattern.is_broad or pattern.typed_rule or (pattern.is_kept and pattern.evidence_count)):
+        pattern.is_refused = is_mostly_refused(evidence)
+    standing = standing_of(evidence, loader.repository.configuration.threshold, is_refused=pattern.is_refused)
     for name, value in asdict(standing).items():
         if name not in ("is_open", "category"):
             setattr(pattern, name, value)
@@ -59,6 +64,7 @@ def summarise(
         pattern.category = pattern.category or likeliest_category(pattern.typed_rule)
         if ordered:
             _draft(pattern, ordered[:MOST_MARKERS_DRAFTED_FROM], contexts, loader)
+    _word_for_its_side(pattern)
     pattern.rule = pattern.typed_rule or pattern.rule
     pattern.wording = _wording_of(pattern)
     pattern.kind = _given_kind(pattern) or pattern.kind
@@ -66,8 +72,18 @@ def summarise(
     pattern.score, pattern.recent_score = scores_of(pattern.kind, pattern.detection_score, standing)
 
 
+def _word_for_its_side(pattern: Pattern) -> None:
+    """Turns the draft of a refused request into a rule against asking, and drops all that argues for the request."""
+    if pattern.rule.startswith(DO_NOT_ASK):
+        pattern.rule = pattern.rule[len(DO_NOT_ASK) : -1]
+    if pattern.is_refused:
+        pattern.rule = f"{DO_NOT_ASK}{pattern.rule or pattern.quotation}”"
+        pattern.quotation = pattern.reason = pattern.tooling = ""
+        pattern.alternatives, pattern.shared_words, pattern.example = [], [], None
+
+
 def _given_kind(pattern: Pattern) -> str:
-    return pattern.chosen_kind or (Pattern.Kind.OWN if pattern.typed_rule else pattern.model_kind)
+    return pattern.chosen_kind or (Pattern.Kind.OWN if pattern.typed_rule or pattern.is_refused else pattern.model_kind)
 
 
 def _wording_of(pattern: Pattern) -> Pattern.Wording:
@@ -95,7 +111,8 @@ def _draft(
     )
     pattern.rank_reasons = [reason for reason in pattern.rank_reasons if not reason.startswith(OWN_REASON)]
     if not pattern.worded_by_model:
-        pattern.rule = draft.rule
+        # A refused request is quoted, since a draft generalises and would forbid more than was refused.
+        pattern.rule = "" if pattern.is_refused else draft.rule
     if not _given_kind(pattern):
         pattern.kind, why = kind_of(draft, signs_of(records), pattern.detection_score)
         pattern.rank_reasons[:0] = filter(None, [why])

@@ -138,8 +138,9 @@ class Pattern(Addressable):
 
     @property
     def requests(self) -> models.QuerySet["Evidence"]:
-        """The evidence that counts as asking. Where the rule is not to ask, a refused comment counts too."""
-        return self.evidence.all() if self.is_refused else self.evidence.filter(marker__is_refused=False)
+        """The evidence that counts as asking. That leaves out PRs that refused it, unless the rule is not to ask."""
+        refused_on = self.evidence.filter(marker__is_refused=True).values("marker__number")
+        return self.evidence.all() if self.is_refused else self.evidence.exclude(marker__number__in=refused_on)
 
 
 class Twin(models.Model):

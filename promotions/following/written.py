@@ -32,6 +32,6 @@ def _lines_about(pattern: Pattern, written: WrittenRules, rows: Mapping[str, Rep
         line.conflicts = found.relation == "conflicts"
         line.written_at = rows[found.path].written_at(found.line)
         if line.written_at:
-            later = pattern.evidence.filter(marker__created_at__gt=line.written_at)
+            later = pattern.requests.filter(marker__created_at__gt=line.written_at)
             line.asked_since = later.values("marker__number").distinct().count()
         yield line

@@ -24,7 +24,7 @@ def _adapter() -> "TypeAdapter[Impact]":
 
 
 def measure_rules(repository: Repository) -> None:
-    rules = list(repository.promotions.exclude(landed_at=None))
+    rules = list(repository.promotions.exclude(landed_at=None).select_related("pattern"))
     if not rules:
         return
     reviewed = list(repository.pulls.filter(is_reviewed=True).values_list("number", "created_at"))
@@ -35,7 +35,7 @@ def measure_rules(repository: Repository) -> None:
     for rule in rules:
         # A model finds requests that local detection misses, so a PR that it has not read is not known to be quiet.
         left_out = not_read if is_read or rule.pattern_id in holding_readings else set()
-        asked = set(repository.markers.filter(evidence__pattern=rule.pattern_id).values_list("number", flat=True))
+        asked = set(rule.pattern.requests.values_list("marker__number", flat=True))
         pulls = [
             ReviewedPull(opened_at, number in asked)
             for number, opened_at in reviewed

@@ -26,7 +26,8 @@ def case_of(pattern: Pattern, confirmed: Collection[int] | None = None) -> Case:
     """
     quotes: dict[int, Quote] = {}
     numbers = set()
-    evidence = pattern.evidence.select_related("marker__comment").order_by("-closeness", "marker__key")
+    evidence = pattern.evidence.filter(marker__is_refused=True) if pattern.is_refused else pattern.requests
+    evidence = evidence.select_related("marker__comment").order_by("-closeness", "marker__key")
     for piece in evidence.defer("marker__comment__body", "marker__comment__diff_hunk"):
         marker = piece.marker
         if marker.number in quotes or marker.comment.is_minimized:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from feedback.bots import REVIEW_BOTS
 from feedback.models import Pattern
 from feedback.text.credentials import mask_credentials
 from promotions.models import Promotion, Write, rule_id_of
@@ -54,6 +55,10 @@ class Proposer:
 
     @cached_property
     def suggestion(self) -> Suggestion:
+        if self.pattern.is_refused:
+            read_by_bots = (bot.target for bot in REVIEW_BOTS.values() if bot.provider in self.pattern.providers)
+            key = "reviewer" if self.uses_loreli else next(read_by_bots, "review")
+            return Suggestion(key, "The rule is for the reviewer, which takes its instructions from this file.")
         if not (self.snapshot.is_read or self.uses_loreli):
             return Suggestion("agents", "Most coding agents read it. This repository's own files have not been read.")
         from_discussions = self.pattern.discussion_count

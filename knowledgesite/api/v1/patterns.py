@@ -8,7 +8,7 @@ from pydantic import Field
 from feedback import models
 from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find, paged, repositories_for
 from promotions.inbox import UNDECIDED, with_words
-from promotions.listing import Kind, Pattern, Source, Status, describe_pattern
+from promotions.listing import Kind, Pattern, Source, Status, describe_pattern, response_of
 
 router = Router(tags=["patterns"])
 
@@ -19,6 +19,7 @@ class Evidence(Source):
     path: str
     text: str
     suggestion: str | None
+    reply: str | None = Field(description="The reply that took it up or refused it.")
     created_at: datetime
 
 
@@ -84,5 +85,7 @@ def _show_evidence(piece: models.Evidence) -> Evidence:
         path=comment.path,
         text=piece.text or marker.text,
         suggestion=marker.suggestion,
+        response=response_of(marker.is_refused, marker.response),
+        reply=(marker.response or {}).get("text"),
         created_at=marker.created_at,
     )

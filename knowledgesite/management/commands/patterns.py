@@ -37,8 +37,12 @@ class Command(base.Command):
             return
         self.write_table(
             ("ID", "PRs", "Status", "Category", "Kind", "Rule"),
-            ((p.id, p.pr_count, p.status + ", dormant" * p.dormant, p.category, p.kind, _heading(p)) for p in listed),
+            ((p.id, p.pr_count, _status(p), p.category, p.kind, _heading(p)) for p in listed),
         )
+
+
+def _status(pattern: Pattern) -> str:
+    return pattern.status + ", refused" * pattern.refused + ", dormant" * pattern.dormant
 
 
 def _heading(pattern: Pattern) -> str:
