@@ -111,8 +111,8 @@ class _Authored(_Object):
 
 
 class _Reactions(_Object):
-    up: Number = Field(0, alias="+1")
-    down: Number = Field(0, alias="-1")
+    up: Number = Field(default=0, alias="+1")
+    down: Number = Field(default=0, alias="-1")
 
 
 class _Comment(_Authored):

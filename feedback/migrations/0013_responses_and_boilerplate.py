@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('feedback', '0011_reading'),
+        ('feedback', '0012_repository_approve_via'),
     ]
 
     operations = [
