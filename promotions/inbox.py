@@ -8,12 +8,12 @@ from django.db.models import Count, Exists, OuterRef, Q, Subquery
 
 from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
 from feedback.models.patterns import PatternQuerySet
+from feedback.storage import has_words
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
 
-MOST_SEARCH_WORDS = 10
-
 UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
-_LIVE = UNDECIDED & Q(is_dormant=False)
+_EMPTIED = Q(evidence_count=0, typed_rule="")
+_LIVE = UNDECIDED & Q(is_dormant=False) & ~_EMPTIED
 _FOR_A_TOOL = Q(kind=Pattern.Kind.TOOL)
 _NEEDS_CONFIRMATION = Q(promotion__state=State.DISCUSSING, promotion__attention__gt="")
 _UNDECIDED_ELSEWHERE = ("Also in", "info")
@@ -61,6 +61,9 @@ INBOX_VIEWS = {
         UNDECIDED & Q(is_dormant=True),
         "Silent for a year, or superseded by an opposite request. Promoting a dead convention does harm.",
     ),
+    "rejected": InboxView(
+        "Rejected", Q(promotion__state=State.REJECTED), "These do not come back, however often they are asked for."
+    ),
 }
 
 
@@ -89,11 +92,7 @@ def patterns_in(repositories: Iterable[Repository]) -> PatternQuerySet:
 
 def with_words(patterns: PatternQuerySet, query: str) -> PatternQuerySet:
     """Each word must be in the draft, the quotation or the wording that was decided on."""
-    for word in query.split()[:MOST_SEARCH_WORDS]:
-        patterns = patterns.filter(
-            Q(rule__icontains=word) | Q(quotation__icontains=word) | Q(promotion__rule__icontains=word)
-        )
-    return patterns
+    return patterns.filter(has_words(query, "rule", "quotation", "promotion__rule"))
 
 
 def folded(patterns: PatternQuerySet) -> PatternQuerySet:

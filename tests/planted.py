@@ -7,6 +7,7 @@ from django.db.models.functions import Concat
 from django.utils import timezone
 
 from feedback.actors import Actor
+from feedback.detect import corrections
 from feedback.detect.twins import link_twins
 from feedback.library import decisions
 from feedback.library.capture import Source, capture
@@ -33,6 +34,7 @@ def plant(word, owner):
     service.approve(landed, Proposer(landed).default_choice(), actor)
     rules.record_by_hand(landed, timezone.now(), actor)
     triage.add_note(landed, f"A note on {word}.", actor)
+    corrections.set_pattern_category(landed, "process", actor)
     invite(owner, word, Role.VIEWER, [repository])
     tokens.issue(user, word, can_write=False)
     finding = repository.comments.get(number=1)
@@ -46,6 +48,7 @@ def plant(word, owner):
         "repository": repository.pk,
         "pattern": pattern.pk,
         "landed": landed.pk,
+        "correction": repository.corrections.last().pk,
         "marker": finding.markers.get().pk,
         "comment": finding.pk,
         "write": repository.writes.get().pk,

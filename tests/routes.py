@@ -29,14 +29,22 @@ class Route:
     is_list: bool = False  # It takes `q` and `repo`, and shows planted text to those who may see it.
 
 
+APPROVAL = {"pattern": "{pattern}", "{pattern}-rule": "Translate it.", "{pattern}-target": "agents"}
 ROUTES = [
     Route("/", VIEWER, is_list=True, queries=("period=all", "wall=1")),
     Route("/overview/feedback/", VIEWER, queries=("period=all",)),
     Route("/overview/waiting/", VIEWER, is_list=True),
     Route("/overview/funnel/", VIEWER, queries=("period=all",)),
-    Route("/inbox/", VIEWER, is_list=True, queries=("view=emerging", "view=dormant")),
+    Route("/inbox/", VIEWER, is_list=True, queries=("view=emerging", "view=dormant", "selected={pattern}")),
     Route("/inbox/bulk/", post=MAINTAINER, form={"pattern": "{pattern}", "why": "No."}),
-    Route("/patterns/new/", VIEWER, MAINTAINER, {"repository": "{repository}", "rule": "Sort the imports."}),
+    Route("/inbox/approve/", MAINTAINER, MAINTAINER, APPROVAL, queries=("pattern={pattern}",)),
+    Route("/undo/", post=MAINTAINER, form={"correction": "{correction}"}),
+    Route(
+        "/patterns/new/",
+        VIEWER,
+        MAINTAINER,
+        {"repository": "{repository}", "rule": "Sort the imports.", "separate": "1"},
+    ),
     Route("/patterns/{pattern}/", VIEWER),
     Route("/patterns/{landed}/", VIEWER),
     Route("/patterns/{pattern}/preview/", post=MAINTAINER),

@@ -99,7 +99,7 @@ def addresses(route, rows):
 
 
 def post(visitor, route, rows):
-    form = {name: value.format(**rows) for name, value in route.form.items()}
+    form = {name.format(**rows): value.format(**rows) for name, value in route.form.items()}
     return visitor.send("post", route.url.format(**rows), form)
 
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from feedback.classify.loading import ContextLoader
 from feedback.detect.engine import Member
 from feedback.detect.standing import EMERGING_FROM, standing_of
+from feedback.detect.successors import delete_patterns
 from feedback.detect.summary import new_fingerprint, store_evidence, summarise
 from feedback.markers import MarkerContext
 from feedback.models import Evidence, Pattern, Pin, Repository
@@ -36,7 +37,7 @@ def update_broad_patterns(repository: Repository, loader: ContextLoader) -> None
             pattern.save()
             store_evidence(pattern, members, contexts)
         elif pattern:
-            pattern.delete()
+            delete_patterns([pattern])
 
 
 def _create(repository: Repository, category: str) -> Pattern:

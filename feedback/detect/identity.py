@@ -18,8 +18,12 @@ class Kept:
     pinned: Sequence[Member]
     removed: frozenset[str]
     gathered: Sequence[Member] = ()
-    is_new: bool = False  # Just started by a person, so it may take over a pattern that is open.
     is_shaped: bool = True  # A person typed it or added to it, so detection's own groups cannot tell what it is.
+
+    @property
+    def is_emptied(self) -> bool:
+        """Whether a person removed all that it had. What they removed is then all that tells which group it is."""
+        return bool(self.removed) and not self.pinned and not self.is_shaped
 
 
 @dataclass(slots=True)
@@ -46,7 +50,7 @@ def assign(
     """
     reserved = _keys_continuing(groups, {pk: undecided[pk] for pk in open_ids if pk in undecided})
     stock = _stock_requests(groups, {member.key for each in kept for member in each.gathered})
-    kept = [each if each.is_new else _without_others(each, reserved, stock) for each in kept]
+    kept = [_without_others(each, reserved, stock) for each in kept]
     keeper = _Keeper(kept, first_position=len(groups))
     free = [(position, group) for position, group in enumerate(groups) if not keeper.absorb(position, group)]
     keeper = keeper.without_needless_finds()
@@ -62,6 +66,7 @@ def assign(
 class _Keeper:
     def __init__(self, kept: Sequence[Kept], first_position: int) -> None:
         self.kept = {pattern.id: pattern for pattern in kept}
+        self.emptied = [pattern for pattern in kept if pattern.is_emptied]
         self.assignments = {
             pattern.id: Assignment(pattern.id, {}, positions=[position])
             for position, pattern in enumerate(kept, first_position)
@@ -85,7 +90,8 @@ class _Keeper:
         # A group that a person split is shared by both halves, and neither need hold most of it.
         is_mostly_kept = sum(map(self.has, group.members)) >= SAME_SHARE * len(group.members)
         keys = {member.key for member in group.members}
-        for pattern_id, count in shared.most_common():
+        emptied = [(each.id, 0) for each in self.emptied if each.id not in shared and keys & each.removed]
+        for pattern_id, count in shared.most_common() + emptied:
             pattern = self.kept[pattern_id]
             pinned_here = sum(member.key in keys for member in pattern.pinned)
             holds_its_core = pinned_here >= max(2, SAME_SHARE * len(pattern.pinned))
@@ -96,7 +102,11 @@ class _Keeper:
 
     def without_needless_finds(self) -> "_Keeper":
         """Gathering is looser than detection, so a pattern that detection still finds keeps to its groups."""
-        found = {pattern.id: keys for pattern in self.kept.values() if (keys := self._found_in(pattern))}
+        found = {
+            pattern.id: keys
+            for pattern in self.kept.values()
+            if (keys := self._found_in(pattern)) or pattern.is_emptied
+        }
         kept = [
             replace(each, gathered=[m for m in each.gathered if m.key in found[each.id]]) if each.id in found else each
             for each in self.kept.values()
@@ -141,7 +151,7 @@ def _overlap(one: Member, other: Member) -> bool:
 def _without_others(pattern: Kept, reserved: set[str], stock: Mapping[str, StockRequest]) -> Kept:
     """Leaves out what it gathered from open patterns, and from groups that make another stock request than its own."""
     own = _stock_request(pattern.pinned)
-    free = (member for member in pattern.gathered if member.key not in reserved)
+    free = (member for member in pattern.gathered if member.key not in reserved and not pattern.is_emptied)
     return replace(pattern, gathered=[member for member in free if own is None or stock.get(member.key, own) is own])
 
 

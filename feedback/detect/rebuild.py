@@ -13,6 +13,7 @@ from feedback.detect.engine import Member
 from feedback.detect.identity import Assignment, Kept, assign
 from feedback.detect.read_groups import members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
+from feedback.detect.successors import delete_patterns
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
 from feedback.detect.supersession import Request, find_superseded
 from feedback.markers import TYPED, MarkerContext, MarkerRecord, marker_key
@@ -65,9 +66,7 @@ def detect_all(repository: Repository) -> None:
         _store(batch, contexts)
     with transaction.atomic():
         for gone in batched(patterns.keys() - {pattern.pk for pattern, _ in results}):
-            # Locked first, since `delete` would not notice an approval made between its own two queries.
-            untouched = repository.patterns.filter(pk__in=gone, is_kept=False).select_for_update()
-            repository.patterns.filter(pk__in=list(untouched.values_list("pk", flat=True))).delete()
+            delete_patterns(repository.patterns.filter(pk__in=gone, is_kept=False).select_for_update())
         _store_index(repository, detection.index, [*positions, *range(len(groups), len(groups) + len(kept))], results)
     _mark_superseded(repository, results, contexts)
 
@@ -84,7 +83,6 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], contexts: Map
                 Member(p.marker_key, p.closeness, p.text, p.reading) for p in pins[pk] if p.kind != Pin.Kind.REMOVED
             ],
             removed=frozenset(pin.marker_key for pin in pins[pk] if pin.kind == Pin.Kind.REMOVED),
-            is_new=patterns[pk].is_gathering,
             is_shaped=bool(patterns[pk].typed_rule) or any(pin.kind == Pin.Kind.ADDED for pin in pins[pk]),
         )
         for pk in sorted(patterns)

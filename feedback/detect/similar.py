@@ -15,7 +15,8 @@ from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
 from feedback.detect.rebuild import typed_record
 from feedback.markers import MarkerRecord
-from feedback.models import Marker, Pattern, Pin
+from feedback.models import Marker, Pattern, Pin, Repository
+from feedback.storage import has_words
 from feedback.text.embedding import Vectors, embed
 from feedback.text.english import FUNCTION_WORDS
 
@@ -23,6 +24,7 @@ from feedback.text.english import FUNCTION_WORDS
 MOST_SEARCHED, MOST_CANDIDATES = 5000, 60
 MOST_EXAMPLES = 20
 MOST_WORDS = 6
+LEAST_LIKENESS = 0.5  # Low, since a person looks at what is found before anything happens.
 
 
 def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
@@ -61,14 +63,23 @@ def similar_patterns(pattern: Pattern, words: str = "", limit: int = 6) -> list[
     patterns = (
         pattern.repository.patterns.current().filter(is_broad=False).annotate(heading=Concat("rule", "quotation"))
     )
-    for word in words.split()[:10]:
-        patterns = patterns.filter(heading__icontains=word)
-    rules = dict(patterns.order_by("pk").values_list("pk", "heading"))
+    rules = dict(patterns.filter(has_words(words, "rule", "quotation")).order_by("pk").values_list("pk", "heading"))
     similarity = _vectors_of(tuple(rules.values())) @ embed([str(pattern)])[0]
     ranked = np.array(list(rules))[np.argsort(-similarity, kind="stable")].tolist()
     ids = [pk for pk in ranked if pk != pattern.pk][:limit]
-    found = patterns.in_bulk(ids)
+    found = patterns.select_related("promotion").in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
+
+
+def patterns_like(repository: Repository, text: str, limit: int = 3) -> list[Pattern]:
+    """The patterns whose heading or evidence may say the same as the text, likeliest first."""
+    patterns = list(repository.patterns.current().filter(is_broad=False).select_related("promotion").order_by("pk"))
+    vector = embed([text])[0]
+    likeness = _vectors_of(tuple(map(str, patterns))) @ vector
+    for row, pattern in enumerate(patterns):
+        if pattern.meaning:
+            likeness[row] = max(likeness[row], np.frombuffer(pattern.meaning, "<f2") @ vector)
+    return [patterns[row] for row in np.argsort(-likeness, kind="stable")[:limit] if likeness[row] >= LEAST_LIKENESS]
 
 
 @lru_cache(maxsize=16)  # All of a repository's patterns are compared with the same rules.

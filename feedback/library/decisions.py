@@ -12,7 +12,6 @@ from django.utils import timezone
 from feedback.actors import Actor, audit
 from feedback.categories import NONE
 from feedback.detect import corrections
-from feedback.detect.summary import refresh
 from feedback.digests import digest_of
 from feedback.library.findings import Finding
 from feedback.library.rooms import room_for
@@ -145,15 +144,8 @@ def promote(entry: Entry, actor: Actor, seen: str) -> Pattern:
     kind, github_id = comment_of(entry.key)
     if not markers and (comment := repository.comments.filter(kind=kind, github_id=github_id).first()):
         markers = [corrections.count_as_feedback(comment, actor)]
-    if not markers:
-        return corrections.start_from_rule(repository, entry.title, actor)
-    pattern = corrections.start_from_markers(repository, markers, actor)
     # The title is what the person chose to promote; a draft from one comment would be no better.
-    pattern.typed_rule = rule_of(entry)
-    pattern.is_gathering = False  # Otherwise detection would let it take over an open pattern that resembles it.
-    pattern.save(update_fields=["typed_rule", "is_gathering"])
-    refresh(pattern)
-    return pattern
+    return corrections.start_from_markers(repository, markers, actor, rule_of(entry) if markers else entry.title)
 
 
 def _markers_of(entry: Entry) -> QuerySet[Marker]:

@@ -5,8 +5,10 @@ from feedback.models.files import RepositoryFile, Tree
 from feedback.models.history import Comment, Commit, Discussion, PullRequest
 from feedback.models.patterns import (
     CategoryCorrection,
+    Correction,
     DetectionState,
     Evidence,
+    FormerPattern,
     Marker,
     Pattern,
     Pin,
@@ -24,9 +26,11 @@ __all__ = [
     "Commit",
     "CommitWalk",
     "Connection",
+    "Correction",
     "DetectionState",
     "Discussion",
     "Evidence",
+    "FormerPattern",
     "Heartbeat",
     "ListedItem",
     "Listing",

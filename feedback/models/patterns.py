@@ -205,6 +205,37 @@ class CategoryCorrection(models.Model):
         return f"{self.marker_key} is {self.category}"
 
 
+class Correction(models.Model):
+    """One change that a person made to patterns or to a marker, with what it takes to undo it."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="corrections")
+    pattern = models.ForeignKey(Pattern, models.CASCADE, null=True, related_name="+")
+    other = models.ForeignKey(Pattern, models.SET_NULL, null=True, related_name="+")  # Merged in, or split off.
+    started = models.ForeignKey(Pattern, models.SET_NULL, null=True, related_name="+")  # Undoing deletes it.
+    created_at = models.DateTimeField(auto_now_add=True)
+    actor = models.CharField(max_length=220)
+    phrase = models.CharField(max_length=200)  # Follows the actor's name.
+    changes = models.JSONField(default=list)  # Each is [table, pattern id, field or marker key, before, after].
+    undone_by = models.CharField(max_length=220, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.phrase}"
+
+
+class FormerPattern(models.Model):
+    """What is left of a deleted pattern, so that its address can lead to where its evidence went."""
+
+    id = models.BigIntegerField(primary_key=True)  # The pattern's own.
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
+    marker_keys = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Former pattern {self.pk}"
+
+
 class DetectionState(models.Model):
     """What lets new markers be placed without detecting everything again."""
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,11 +13,13 @@ from django.views.decorators.http import require_GET, require_POST
 from feedback.categories import CATEGORIES, NONE
 from feedback.days import on_days
 from feedback.detect import corrections
+from feedback.detect.journal import CorrectionError
 from feedback.models import Comment, Evidence, Marker
 from feedback.records import CommentKind
 from feedback.storage import has_words
 from knowledgesite.web.common.access import decidable_ids, require_role, scope_of, visible
 from knowledgesite.web.common.forms import DayFilter
+from knowledgesite.web.common.last_action import report
 from knowledgesite.web.common.paging import page_of
 
 PER_PAGE = 25
@@ -105,24 +106,15 @@ def _conditions(wanted: dict[str, Any], *text_columns: str) -> Q:
 def set_category(request: HttpRequest, pk: int) -> HttpResponse:
     marker = get_object_or_404(visible(request, Marker.objects.all()), pk=pk)
     actor = require_role(request, marker.repository)
+    back, category = f"{reverse('feedback')}?{request.GET.urlencode()}#marker-{pk}", request.POST.get("category", "")
     try:
-        corrections.set_marker_category(marker, request.POST.get("category", ""), actor)
-        messages.success(request, "The category has been changed.")
-    except corrections.CorrectionError as error:
+        correction = corrections.set_marker_category(marker, category, actor, request.POST.get("seen"))
+        report(
+            request,
+            f"Changed the category of the comment on {marker.reference} to {category}.",
+            back,
+            corrected=correction,
+        )
+    except CorrectionError as error:
         messages.error(request, str(error))
-    return redirect(f"{reverse('feedback')}?{request.GET.urlencode()}#marker-{pk}")
-
-
-@require_POST
-def start_pattern(request: HttpRequest, pk: int) -> HttpResponse:
-    """Starts a pattern from the posted marker, or else from the whole comment."""
-    comment = get_object_or_404(visible(request, Comment.objects.all()), pk=pk)
-    actor = require_role(request, comment.repository)
-    try:
-        with transaction.atomic():
-            marker = comment.markers.filter(key=request.POST.get("marker", "")).first()
-            marker = marker or corrections.count_as_feedback(comment, actor)
-            return redirect(corrections.start_from_markers(comment.repository, [marker], actor))
-    except corrections.CorrectionError as error:
-        messages.error(request, str(error))
-        return redirect("feedback")
+    return redirect(back)

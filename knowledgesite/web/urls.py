@@ -10,7 +10,7 @@ from knowledgesite.web.files import views as files
 from knowledgesite.web.library import browsing, capturing, entries, guidance, scoring
 from knowledgesite.web.outcomes import views as outcomes
 from knowledgesite.web.overview import views as overview
-from knowledgesite.web.patterns import corrections, decisions
+from knowledgesite.web.patterns import bulk, corrections, decisions, undoing
 from knowledgesite.web.patterns import views as patterns
 from knowledgesite.web.repositories import adding, organisations, reading
 from knowledgesite.web.repositories import views as repositories
@@ -43,7 +43,9 @@ urlpatterns = [
     path("overview/funnel/", overview.funnel_patterns, name="funnel_patterns"),
     # Inbox, patterns, promotions and rules
     path("inbox/", inbox.inbox, name="inbox"),
-    path("inbox/bulk/", inbox.bulk, name="bulk"),
+    path("inbox/bulk/", bulk.bulk, name="bulk"),
+    path("inbox/approve/", bulk.approve, name="bulk_approve"),
+    path("undo/", undoing.undo, name="undo"),
     path("patterns/new/", corrections.new_pattern, name="new_pattern"),
     path("patterns/<int:pk>/", patterns.show, name="pattern"),
     path("patterns/<int:pk>/preview/", patterns.preview, name="preview"),
@@ -75,7 +77,7 @@ urlpatterns = [
     # Feedback
     path("feedback/", feedback.feedback, name="feedback"),
     path("markers/<int:pk>/category/", feedback.set_category, name="marker_category"),
-    path("comments/<int:pk>/start-pattern/", feedback.start_pattern, name="start_pattern"),
+    path("comments/<int:pk>/start-pattern/", corrections.start_from_comment, name="start_pattern"),
     # Repositories
     path("repositories/", repositories.index, name="repositories"),
     path("repositories/add/", adding.choose, name="add_repository"),

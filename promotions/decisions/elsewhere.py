@@ -7,19 +7,24 @@ from datetime import datetime
 from feedback.actors import Actor
 from feedback.models import Pattern, Repository
 from feedback.models.repository import RepositoryQuerySet
-from promotions.decisions.service import approve, reject, snooze
+from promotions.decisions.service import approve, discuss, reject, snooze
 from promotions.inbox import UNDECIDED
+from promotions.models import Promotion
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import Proposer, promotion_of
 from promotions.transitions import DecisionError
 
 PRIVATE_REASON = "Rejected together with the same request in another repository."
+DISCUSS = "discuss"
+
+Results = dict[Repository, Promotion | str]  # What was decided in each repository, or why nothing was.
 
 
 @dataclass(frozen=True)
 class Request:
     version: int
     rule: str  # As the person typed it for this repository; empty for the default.
+    reason: str = ""
 
 
 def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[Pattern]:
@@ -28,26 +33,35 @@ def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[
     return list(twins)
 
 
-def approve_twins(
-    twins: Sequence[Pattern], requests: Mapping[int, Request], source: Repository, rule: str, actor: Actor, via: str
-) -> dict[Repository, str]:
-    """Returns each repository's problem, or "" where it was approved."""
+def propose_twins(
+    twins: Sequence[Pattern],
+    requests: Mapping[int, Request],
+    source: Repository,
+    choice: Choice,
+    actor: Actor,
+    way: str,
+) -> Results:
+    """Approves the twins that were asked for by `way`, or puts them up for discussion if that is `DISCUSS`."""
 
-    def approve_as_asked(twin: Pattern) -> None:
+    def propose(twin: Pattern) -> Promotion:
+        asked = requests[twin.pk]
         # A draft is made of reviewers' words, so a private repository's wording stays in that repository.
-        wording = requests[twin.pk].rule or (twin.rule if source.is_private else rule)
-        approve(twin, Choice(wording, Proposer(twin).suggestion[0]), actor, via, version=requests[twin.pk].version)
+        rule, reason = (twin.rule, "") if source.is_private else (choice.rule, choice.reason)
+        own = Choice(asked.rule or rule, Proposer(twin).suggestion[0], reason=asked.reason or reason)
+        if way == DISCUSS:
+            return discuss(twin, own, actor, version=asked.version)
+        return approve(twin, own, actor, way, version=asked.version)
 
-    return _for_each([twin for twin in twins if twin.pk in requests], approve_as_asked)
+    return _for_each([twin for twin in twins if twin.pk in requests], propose)
 
 
-def reject_twins(twins: Sequence[Pattern], source: Repository, reason: str, actor: Actor) -> dict[Repository, str]:
+def reject_twins(twins: Sequence[Pattern], source: Repository, reason: str, actor: Actor) -> Results:
     """A reason that was given in a private repository stays there."""
     shared = PRIVATE_REASON if source.is_private else reason
     return _for_each(twins, lambda twin: reject(twin, shared, actor, version=_version_as_read(twin)))
 
 
-def snooze_twins(twins: Sequence[Pattern], until: datetime, actor: Actor) -> dict[Repository, str]:
+def snooze_twins(twins: Sequence[Pattern], until: datetime, actor: Actor) -> Results:
     return _for_each(twins, lambda twin: snooze(twin, until, actor, version=_version_as_read(twin)))
 
 
@@ -57,13 +71,12 @@ def _version_as_read(twin: Pattern) -> int:
     return promotion.version if promotion else 0
 
 
-def _for_each(twins: Sequence[Pattern], decide: Callable[[Pattern], object]) -> dict[Repository, str]:
+def _for_each(twins: Sequence[Pattern], decide: Callable[[Pattern], Promotion]) -> Results:
     """One repository's problem does not stop the others."""
-    results = {}
+    results: Results = {}
     for twin in twins:
         try:
-            decide(twin)
-            results[twin.repository] = ""
+            results[twin.repository] = decide(twin)
         except DecisionError as error:
             results[twin.repository] = str(error)
     return results

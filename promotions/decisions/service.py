@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.actors import PRECEDENT, Actor, audit
-from feedback.detect.corrections import CorrectionError, keep
+from feedback.detect.corrections import keep
+from feedback.detect.journal import CorrectionError
 from feedback.models import Pattern
 from feedback.scheduling import poll_soon
 from promotions.decisions.obstacles import require_possible

@@ -1,13 +1,16 @@
-"""What colleagues do around a decision: assign it, leave notes on it, merge its pattern with another."""
+"""What colleagues do around a decision: assign it, word it, leave notes on it, merge its pattern with another."""
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from feedback.actors import Actor
-from feedback.detect.corrections import keep, merge
-from feedback.models import Pattern, Role
+from feedback.detect.corrections import keep, merge, undo
+from feedback.detect.journal import CorrectionError
+from feedback.models import Correction, Pattern, Role
 from promotions.decisions.service import deciding
 from promotions.models import Event, Promotion
+from promotions.proposals.choice import Choice
 from promotions.states import State
 from promotions.transitions import DecisionError, record
 
@@ -32,18 +35,51 @@ def add_note(pattern: Pattern, text: str, actor: Actor) -> None:
         record(promotion, actor, NOTE, text)
 
 
+def history_of(pattern: Pattern) -> QuerySet[Event]:
+    """Its promotion's events, and the notes on the patterns that were merged into it."""
+    return Event.objects.filter(Q(promotion__pattern=pattern) | Q(promotion__pattern__merged_into=pattern, phrase=NOTE))
+
+
+def keep_wording(promotion: Promotion, choice: Choice) -> None:
+    """Stores a choice that decides nothing, as the one that the panel starts from."""
+    Promotion.objects.filter(pk=promotion.pk).update(**choice.as_columns())
+    promotion.rule = choice.rule
+
+
 @transaction.atomic
-def merge_patterns(one: Pattern, other: Pattern, actor: Actor) -> Pattern:
-    """Merges two patterns and returns the survivor: the one that has been decided on, or else `other`."""
+def merge_patterns(one: Pattern, other: Pattern, actor: Actor, *, expected: str | None = None) -> Pattern:
+    """Merges two patterns and returns the survivor: the one that has been decided on, or else `other`.
+
+    `expected` is the state that the person was told the survivor would have; None skips that check.
+    """
     for pattern in sorted((one, other), key=lambda pattern: pattern.pk):
         keep(pattern)
-    decided = Promotion.objects.filter(pattern__in=(one, other)).exclude(state=State.UNDECIDED)
-    decided_ids = set(decided.values_list("pattern", flat=True))
-    if len(decided_ids) == 2:
+    promotions = Promotion.objects.filter(pattern__in=(one, other))
+    decided = promotions.exclude(state=State.UNDECIDED)
+    if len(decided) == 2:
         raise DecisionError("Both patterns have been decided on. Undo one of the decisions, then merge them.")
-    source, survivor = (other, one) if one.pk in decided_ids else (one, other)
+    if decided and expected not in (None, decided[0].state):
+        state = decided[0].get_state_display()
+        raise DecisionError(f"Nothing was merged: “{decided[0]}” is “{state}”, and that would then hold for both.")
+    source, survivor = (other, one) if decided and decided[0].pattern_id == one.pk else (one, other)
     merge(source, survivor, actor)
-    with deciding(survivor, None) as promotion:
-        Event.objects.filter(promotion__pattern=source, phrase=NOTE).update(promotion=promotion)
-        record(promotion, actor, "merged another pattern into it", str(source))
+    if not decided and (earlier := promotions.filter(pattern=source).first()):
+        with deciding(survivor, None) as promotion:
+            if earlier.target and not promotion.target:
+                keep_wording(promotion, Choice.of(earlier))
+            promotions.filter(pk=promotion.pk, owner=None).update(owner=earlier.owner)
     return survivor
+
+
+@transaction.atomic
+def undo_correction(correction: Correction, actor: Actor) -> None:
+    """Undoes a correction, unless that would delete a pattern which people have since decided on or talked about."""
+    try:
+        if correction.started:
+            keep(correction.started)
+            in_use = ~Q(state=State.UNDECIDED) | Q(events__phrase=NOTE) | Q(target__gt="")
+            if Promotion.objects.filter(in_use, pattern=correction.started).exists():
+                raise DecisionError(f"“{correction.started}” has a decision, a wording or a note by now, so it stays.")
+        undo(correction, actor)
+    except CorrectionError as error:
+        raise DecisionError(str(error)) from error

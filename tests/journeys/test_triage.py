@@ -4,9 +4,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from feedback.collect.connect import connect
+from feedback.detect import corrections
+from feedback.models import Repository
 from promotions.models import Promotion
 from promotions.states import State
-from tests.builders import LOGGER, TRANSLATE, asked, imported, promotion_of
+from tests.builders import LEAD, LOGGER, TRANSLATE, advance, ask_on_github, asked, imported, promotion_of, send_now
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -22,7 +25,7 @@ def press(page, *keys):
 
 
 def follow(page, *keys):
-    with page.expect_navigation():
+    with page.expect_event("load"):  # Selecting a row also counts as a navigation.
         press(page, *keys)
 
 
@@ -40,7 +43,7 @@ def test_the_inbox_is_cleared_by_keyboard_alone(page_as, member, repository):
     expect(page.locator("[data-row]")).to_have_count(2)
     page.wait_for_load_state()
 
-    follow(page, "j", "j", "k", "Enter")
+    follow(page, "j", "k", "Enter")
     follow(page, "j")
     follow(page, "k")
     assert page.url.endswith(first.get_absolute_url())
@@ -95,13 +98,15 @@ def test_the_live_preview_never_decides_or_downloads(page_as, member, repository
 def test_rows_are_snoozed_in_bulk_by_keyboard(page_as, member, repository):
     page = page_as(member(repository))
     page.goto("/inbox/")
-    follow(page, "j", "x", "j", "x", "s", "Enter")
+    follow(page, "x", "j", "x", "s", "Enter")
     expect(page.get_by_text("Nothing waits for a decision")).to_be_visible()
     assert repository.promotions.filter(state=State.SNOOZED).count() == 2
+    follow(page, "z")
+    expect(page.locator("[data-row]")).to_have_count(2)
 
 
-def test_a_key_pressed_on_a_row_carries_over_to_its_pattern(page_as, member, repository):
-    page = page_as(member(repository))
+def test_a_key_pressed_on_a_row_carries_over_to_its_pattern_on_a_narrow_screen(page_as, member, repository):
+    page = page_as(member(repository), viewport={"width": 700, "height": 900})
     page.goto("/feedback/")
     press(page, "j", "j")
     expect(page.locator("[data-row]").nth(1).locator(":focus")).to_have_count(1)
@@ -118,11 +123,10 @@ def test_one_request_is_decided_in_every_repository_at_once(page_as, admin_user,
         imported(asked(TRANSLATE[:5]) + asked(LOGGER[:5], first_number=11), name=f"acme/{name}")
     page = page_as(admin_user)
     page.goto("/inbox/")
-    follow(page, "j", "Enter")
     page.get_by_role("button", name="Select all 3").click()
-    page.get_by_role("button", name="Approve").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Approve", exact=True).click()
     expect(page.get_by_text("Also approved in")).to_be_visible()
-    follow(page, "j")
     press(page, "r")
     page.keyboard.type("No.")
     follow(page, "Tab", "Space", "Enter")
@@ -156,11 +160,98 @@ def test_a_pattern_is_approved_without_javascript(page_as, member, repository):
     expect(page.get_by_text("The text to copy")).to_be_visible()
 
 
-def test_typed_wording_outlasts_a_correction(page_as, member, repository):
+def test_what_was_typed_outlasts_whatever_else_happens(page_as, member, repository):
+    first, _ = repository.patterns.ranked(by_recency=True)
+    first.written_lines.create(path="AGENTS.md", line=1, text="Be careful.", conflicts=False)
     page = page_as(member(repository))
-    page.goto(repository.patterns.ranked().first().get_absolute_url())
-    page.get_by_label("Rule", exact=True).fill("Half a thought")
+    page.goto("/inbox/")
+    rule, note = page.get_by_label("Rule", exact=True), page.get_by_label("Note", exact=True)
+    rule.fill("Half a thought")
+    note.fill("Ask the team.")
     page.get_by_label("Select the comment").first.check()
+    press(page, "Enter")
     with page.expect_navigation():
         page.get_by_role("button", name="Remove").click()
+    assert repository.corrections.count() == 1
     expect(page.locator("#preview")).to_contain_text("Half a thought")
+    page.get_by_label("Sharpen").check()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_label("Sharpen")).to_be_checked()
+    expect(page.locator(".timeline")).to_contain_text("Ask the team.")
+    expect(note).to_have_value("")
+    page.goto(f"/inbox/approve/?pattern={first.pk}")
+    expect(page.get_by_label("Rule 1")).to_have_value("Half a thought")
+
+
+def test_a_key_means_the_row_under_the_cursor_even_while_it_loads(page_as, member, repository):
+    first, second = repository.patterns.ranked(by_recency=True)
+    page = page_as(member(repository))
+    page.goto(f"/inbox/?selected={first.pk}")
+    held = []
+    page.route(f"**/inbox/?selected={second.pk}", lambda route: held.append(route), times=1)
+    press(page, "r", "Escape")
+    with page.expect_request(f"**/inbox/?selected={second.pk}"):
+        press(page, "j", "r")
+    page.keyboard.type("Says nothing.")
+    expect(page.locator("[data-row] :checked")).to_have_count(0)
+    held[0].continue_()
+    expect(page.locator("#why")).to_have_value("Says nothing.")
+    follow(page, "Enter")
+    assert list(repository.promotions.values_list("pattern", "state")) == [(second.pk, State.REJECTED)]
+
+
+def test_evidence_arrives_while_the_rule_is_being_typed(page_as, member):
+    repository = imported(asked(LOGGER[:2]) + asked(TRANSLATE, first_number=11))
+    pattern = corrections.start_from_rule(repository, "Use `logger` instead of `print()`.", LEAD)
+    page = page_as(member(repository))
+    page.goto(pattern.get_absolute_url())
+    rule = page.get_by_label("Rule", exact=True)
+    rule.fill("Still typing")
+    advance(repository)
+    expect(page.get_by_label("Select the comment")).to_have_count(2, timeout=20_000)
+    expect(page.get_by_text("Looking through the history")).to_have_count(0)
+    expect(rule).to_be_focused()
+    expect(rule).to_have_value("Still typing")
+
+
+@pytest.mark.slow
+def test_fifteen_rules_go_from_the_inbox_to_one_merged_pull_request_by_keyboard(page_as, member, github):
+    remote = github.add_repository("acme/app")
+    remote.grant("maintainer", "write")
+    remote.commit_files({"AGENTS.md": "# Notes\n\nRun the tests.\n"})
+    ask_on_github(remote, [f"Please rename `{name}`." for name in "abcde"])
+    repository = connect("acme/app", "standin")
+    advance(repository)
+    Repository.objects.update(approve_via="pull-request")
+    repository.patterns.all().delete()
+    subjects = "money dates paths retries locks caches fixtures imports errors flags queries emails logs tokens locales"
+    for subject in subjects.split():
+        corrections.start_from_markers(
+            repository, list(repository.markers.all()), LEAD, f"Use our helper for {subject}."
+        )
+    page = page_as(member(repository))
+    page.goto("/inbox/")
+    expect(page.locator("[data-row]")).to_have_count(15)
+
+    # Each row is looked at and ticked by itself, though `*` would tick them all.
+    actions = []
+    page.expose_function("count", actions.append)
+    counting = "addEventListener('keydown', (event) => count(event.key))"
+    page.add_init_script(counting)
+    page.evaluate(f"() => {{ {counting} }}")
+    follow(page, "x", *["j", "x"] * 14, "a")
+    expect(page.get_by_role("button", name="Approve 15 rules")).to_be_focused()
+    follow(page, "Enter")
+    expect(page.get_by_text("Nothing waits for a decision")).to_be_visible()
+    assert 29 <= len(actions) <= 35
+
+    send_now(repository)
+    remote.commit_files({"AGENTS.md": "# Notes\n\nRun the tests, and then the linter.\n"})
+    advance(repository)
+    (pull,) = remote.pulls[5:]
+    remote.merge_pull(pull)
+    advance(repository)
+    assert Counter(repository.promotions.values_list("state", flat=True)) == {State.LANDED: 15}
+    text = repository.files.get(path="AGENTS.md").text
+    assert (text.count("Use our helper for"), "and then the linter" in text) == (15, True)

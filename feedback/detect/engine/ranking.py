@@ -154,7 +154,6 @@ def reasons_for(corpus: Corpus, ranked: Ranked) -> tuple[str, ...]:
     """Free of counts, which change as evidence is added or removed, and which the page shows anyway."""
     rows = ranked.cluster.rows
     shares = {name: float(values[rows].mean()) for name, values in corpus.encoding.traits.items()}
-    reviewers = {corpus.markers[row].author for row in rows}
     notes = [
         (ranked.pr_count < FULL_CORE, "It has come up only a few times, which ranks it lower."),
         (ranked.resembles_better, "It resembles a pattern that ranks higher."),
@@ -162,8 +161,7 @@ def reasons_for(corpus: Corpus, ranked: Ranked) -> tuple[str, ...]:
         (shares["inline"] < 0.5, "Most of them are not on a line of code, which ranks it lower."),
         (shares["correctness"] > 0.5 >= shares["known"], "Most of them report bugs, which less often share one rule."),
     ]
-    who = "Several reviewers ask for it." if len(reviewers) > 1 else "One reviewer keeps asking for it."
-    return (_agreement(ranked.cluster.link), who, *[note for applies, note in notes if applies][:2])
+    return (_agreement(ranked.cluster.link), *[note for applies, note in notes if applies][:2])
 
 
 def _agreement(link: float) -> str:

@@ -6,7 +6,9 @@ from ninja.errors import HttpError
 from pydantic import Field
 
 from feedback import models
+from feedback.detect.successors import successor_of
 from knowledgesite.api.v1.common import Category, Id, Page, Paging, Scoped, find, paged, repositories_for
+from knowledgesite.web.common.access import visible
 from promotions.inbox import UNDECIDED, with_words
 from promotions.listing import Kind, Pattern, Source, Status, describe_pattern, response_of
 
@@ -63,6 +65,9 @@ def list_evidence(request: HttpRequest, id: Id, paging: Query[Paging]) -> Page[E
 
 
 def find_pattern(request: HttpRequest, pk: int) -> models.Pattern:
+    former = visible(request, models.FormerPattern.objects.filter(pk=pk).exclude(repository__patterns=pk)).first()
+    if former and (successor := successor_of(former)):
+        raise HttpError(410, f"Pattern {pk} has become part of pattern {successor.pk}.")
     pattern = find(request, models.Pattern.objects.select_related("repository", "promotion"), pk, "pattern")
     if pattern.merged_into_id:
         raise HttpError(410, f"Pattern {pk} has been merged into pattern {pattern.merged_into_id}.")

@@ -6,7 +6,8 @@ from django.core.management.base import CommandError
 
 from feedback.actors import COMMAND_LINE, Actor
 from feedback.collect.connect import client_for, record_overview
-from feedback.models import Pattern, Role
+from feedback.detect.successors import successor_of
+from feedback.models import FormerPattern, Pattern, Role
 from knowledgesite.accounts.models import find_user
 from knowledgesite.management import base
 from promotions.decisions import service
@@ -88,6 +89,9 @@ class Command(base.Command):
 def _pattern(text: str) -> Pattern:
     is_id = text.isascii() and text.isdecimal() and len(text) < 18
     pattern = Pattern.objects.filter(pk=int(text), repository__removed_at=None).first() if is_id else None
+    former = FormerPattern.objects.filter(pk=int(text)).first() if is_id and pattern is None else None
+    if former and (successor := successor_of(former)):
+        raise CommandError(f"Pattern {text} has become part of pattern {successor.pk}.")
     if pattern is None:
         raise CommandError(f"No pattern has the id {text!r}. `patterns OWNER/NAME` lists them.")
     if pattern.merged_into_id:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, QueryDict
 from django.shortcuts import get_object_or_404
 
 from feedback.actors import Actor
@@ -73,6 +73,12 @@ def require_role(request: HttpRequest, repository: Repository, role: Role = Role
     return Actor.of(request.user)
 
 
+def require_maintainer(request: HttpRequest) -> None:
+    """Refuses someone who may decide in no repository at all."""
+    if not decidable_ids(request):
+        raise PermissionDenied("This takes the role of maintainer.")
+
+
 def require_superuser(request: HttpRequest) -> Actor:
     if not getattr(request.user, "is_superuser", False):
         raise PermissionDenied("Only an administrator of this installation can do that.")
@@ -80,5 +86,14 @@ def require_superuser(request: HttpRequest) -> Actor:
 
 
 def posted_ids(request: HttpRequest, name: str) -> list[int]:
-    values = request.POST.getlist(name)
+    return ids_in(request.POST, name)
+
+
+def posted_version(request: HttpRequest, name: str) -> int:
+    """The version that the form showed. A form without one is about a pattern that nobody has decided on."""
+    return next(iter(posted_ids(request, name)), 0)
+
+
+def ids_in(data: QueryDict, name: str) -> list[int]:
+    values = data.getlist(name)
     return [int(value) for value in values if value.isascii() and value.isdecimal() and len(value) <= MOST_ID_DIGITS]

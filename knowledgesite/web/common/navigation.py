@@ -12,6 +12,7 @@ from django.utils.functional import SimpleLazyObject
 from feedback.models import Repository
 from feedback.scheduling import is_stalled
 from knowledgesite.web.common.access import Scope, selected_repository, visible_repositories
+from knowledgesite.web.common.last_action import last_action
 from promotions.inbox import open_count
 from promotions.models import Write
 from promotions.outbox.queue import UNDO_SECONDS
@@ -51,6 +52,7 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
     return {
         "scope": scope,
         "links": links,
+        "last_action": lambda: last_action(request),
         "undo_seconds": UNDO_SECONDS,
         "switch_to": lambda: _switch_addresses(request, scope, links),
         # Not called on a page that has counted them itself, as `inbox_count`.

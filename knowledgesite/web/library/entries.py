@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from feedback.detect.corrections import CorrectionError
+from feedback.detect.journal import CorrectionError
 from feedback.library import decisions
 from feedback.library.decisions import LibraryError
 from feedback.library.threads import discussions_of

@@ -61,7 +61,7 @@ class ChoiceForm(forms.Form):
     sharpen = forms.CharField(required=False, strip=False)
     preview = forms.ChoiceField(choices=list(PREVIEWS.items()), required=False)
 
-    def __init__(self, pattern: Pattern, start: Choice, data: Any = None) -> None:
+    def __init__(self, pattern: Pattern, start: Choice, data: Any = None, prefix: str | None = None) -> None:
         self.example = start.example or pattern.example
         self.covering = [line for line in pattern.written_lines.all() if not line.conflicts]
         sharpened = next((line for line in self.covering if line.text == start.replaced_line), None)
@@ -71,7 +71,7 @@ class ChoiceForm(forms.Form):
             "sharpen": sharpened.place if sharpened else "",
             "preview": "diff",
         }
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial, prefix=prefix)
         if not self.example:
             del self.fields["with_example"]
 
@@ -81,6 +81,12 @@ class ChoiceForm(forms.Form):
         if place and line is None:
             raise forms.ValidationError("That line has changed meanwhile. Reload the page and choose again.")
         return line
+
+    @property
+    def destination(self) -> str:
+        """Where the rule goes, in a word."""
+        target = TARGETS.get(self["target"].value())
+        return str(self["sharpen"].value() or self["custom_path"].value() or (target.label if target else ""))
 
     @property
     def choice(self) -> Choice:
@@ -134,13 +140,15 @@ class NoteForm(forms.Form):
     note = forms.CharField(max_length=5000, error_messages={"required": "The note is empty."})
 
 
-class NewPatternForm(forms.Form):
+class RuleForm(forms.Form):
     rule = OneLineField(
         max_length=MAX_RULE_CHARACTERS,
         widget=forms.Textarea({"rows": 3, "autofocus": True}),
         help_text="Precedent looks through the history for comments that ask for the same.",
     )
 
+
+class NewPatternForm(RuleForm):
     def __init__(self, repositories: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["repository"] = forms.ModelChoiceField(repositories, empty_label=None)

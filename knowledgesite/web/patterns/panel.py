@@ -6,13 +6,14 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from feedback.models import Pattern, Repository, Role
-from knowledgesite.web.inbox import filter_query
+from knowledgesite.web.common.access import posted_ids
 from knowledgesite.web.patterns.forms import PREVIEWS, SNOOZE_DAYS, ChoiceForm, errors_of
+from knowledgesite.web.patterns.place import form_query
 from knowledgesite.web.patterns.targets import target_context
-from knowledgesite.web.patterns.twins import decidable_twins
+from knowledgesite.web.patterns.twins import decidable_twins, posted_wording
 from promotions.decisions.obstacles import categories_to_offer, obstacle
 from promotions.decisions.rules import possible_lines, retirement_edit
-from promotions.models import Promotion, Write
+from promotions.models import Promotion, Via, Write
 from promotions.proposals.service import Proposer, promotion_of
 from promotions.rulefiles.diff import unified_diff
 from promotions.rulefiles.records import RuleFileError
@@ -33,7 +34,8 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
         "can_decide": pattern.repository.allows(request.user, Role.MAINTAINER),
         "can": {step.name.lower(): step.is_legal_from(promotion.state) for step in Move},
         "knows_files": proposer.snapshot.is_read,
-        "filter_query": filter_query(request),
+        "by_pull_request": pattern.repository.approve_via == Via.PULL_REQUEST,
+        "filter_query": form_query(request, pattern.pk),
         "snooze_days": SNOOZE_DAYS,
         "today": timezone.localdate(),
     }
@@ -43,6 +45,7 @@ def panel_context(request: HttpRequest, pattern: Pattern, form: ChoiceForm | Non
         form = form or ChoiceForm(pattern, proposer.default_choice())
         context["open_details"] = any(form[name].errors for name in ("reason", "scope", "assignee"))
         context["twins"] = decidable_twins(request, pattern)
+        context["twin_rows"] = [_twin_row(request, pattern, twin) for twin in context["twins"]]
         context |= target_context(proposer) | preview_context(request, proposer, form)
     elif promotion.state in (State.LANDED, State.EDITED):
         try:
@@ -72,6 +75,14 @@ def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) 
     except RuleFileError as error:
         context["problem"] = str(error)
     return context
+
+
+def _twin_row(request: HttpRequest, pattern: Pattern, twin: Pattern) -> dict[str, Any]:
+    """As it was posted, if the form has come back. A private repository's wording is not offered to others."""
+    row = {"twin": twin, "version": (promotion_of(twin) or Promotion()).version}
+    if f"twin-rule-{twin.pk}" in request.POST:
+        return row | {"wording": posted_wording(request, twin.pk), "is_ticked": twin.pk in posted_ids(request, "twin")}
+    return row | {"wording": twin if pattern.repository.is_private else None}
 
 
 def _obstacle_context(promotion: Promotion, repository: Repository) -> dict[str, Any]:

@@ -2,57 +2,65 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth import get_user_model
+from django.core.paginator import Paginator
 from django.db.models import Q
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from feedback.categories import CATEGORIES
+from feedback.detect import journal
 from feedback.detect.standing import required_count
-from feedback.models import Membership, Pattern, Role
-from knowledgesite.web.common.access import require_role, visible
+from feedback.models import Correction, Membership, Pattern, Role
+from knowledgesite.web.common.access import require_role
 from knowledgesite.web.common.paging import page_of
-from knowledgesite.web.inbox import current_view, filtered_patterns, is_filtered
+from knowledgesite.web.patterns.finding import pattern_view
 from knowledgesite.web.patterns.forms import ChoiceForm
 from knowledgesite.web.patterns.panel import panel_context, preview_context
+from knowledgesite.web.patterns.place import (
+    address_of,
+    current_view,
+    filter_query,
+    inbox_address,
+    is_beside_list,
+    is_filtered,
+    listed_ids,
+    neighbours,
+)
+from promotions.decisions.triage import history_of
 from promotions.impact.service import impact_of
 from promotions.impact.statistics import METHOD
-from promotions.inbox import INBOX_VIEWS, activity_of
+from promotions.inbox import activity_of
+from promotions.models import Event
 from promotions.proposals.service import Proposer, promotion_of
 
-EVIDENCE_PER_PAGE = 20
-
-
-def visible_pattern(request: HttpRequest, pk: int) -> Pattern:
-    patterns = Pattern.objects.select_related("repository__connection", "promotion__owner")
-    return get_object_or_404(visible(request, patterns), pk=pk)
-
-
-def neighbours(request: HttpRequest, pattern: Pattern) -> dict[str, int | None]:
-    """Its place in the Inbox list that the user came from."""
-    ids = list(
-        filtered_patterns(request).filter(INBOX_VIEWS[current_view(request)].condition).values_list("pk", flat=True)
-    )
-    if pattern.pk not in ids:
-        return {"total": len(ids), "next": ids[0] if ids else None}
-    index = ids.index(pattern.pk)
-    following = ids[index + 1] if index + 1 < len(ids) else None
-    return {"position": index + 1, "total": len(ids), "previous": ids[index - 1] if index else None, "next": following}
+EVIDENCE_PER_PAGE, EVIDENCE_BESIDE_LIST = 20, 8
 
 
 @require_GET
-def show(request: HttpRequest, pk: int) -> HttpResponse:
-    pattern = visible_pattern(request, pk)
-    if pattern.merged_into:
-        return redirect(pattern.merged_into)
+@pattern_view
+def show(request: HttpRequest, pattern: Pattern) -> HttpResponse:
     return render_pattern(request, pattern)
 
 
 def render_pattern(
     request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None, **extra: Any
 ) -> HttpResponse:
+    context = pattern_context(request, pattern, form) | extra
+    place = context["neighbours"] = neighbours(listed_ids(request), pattern.pk)
+    context["inbox"] = inbox_address(request, pattern.pk if "position" in place else None)
+    if current_view(request) == "open" and not is_filtered(request):
+        context["inbox_count"] = place["total"]
+    return render(request, "patterns/pattern.html", context, status=400 if extra.get("error") else 200)
+
+
+def pattern_context(
+    request: HttpRequest, pattern: Pattern, form: ChoiceForm | None = None, *, is_pane: bool = False
+) -> dict[str, Any]:
+    """All that is shown of a pattern, on its own page or in the pane beside the Inbox's list."""
     repository, promotion = pattern.repository, promotion_of(pattern)
     evidence = pattern.evidence.select_related("marker__comment").prefetch_related("marker__comment__pull")
     if promotion and promotion.landed_at and request.GET.get("evidence") == "since":
@@ -60,29 +68,39 @@ def render_pattern(
     newest_first = request.GET.get("evidence") in ("since", "newest")
     evidence = evidence.order_by("-marker__created_at" if newest_first else "-closeness", "marker__key")
     maintainers = Membership.objects.filter(repository=repository, role__gte=Role.MAINTAINER).values("user")
-    place = neighbours(request, pattern)
-    is_whole_inbox = current_view(request) == "open" and not is_filtered(request)
     owners = get_user_model().objects.filter(Q(pk__in=maintainers) | Q(is_superuser=True), is_active=True)
-    context = panel_context(request, pattern, form) | {
-        "page": page_of(request, evidence, EVIDENCE_PER_PAGE),
+    pieces = (
+        Paginator(evidence, EVIDENCE_BESIDE_LIST).page(1) if is_pane else page_of(request, evidence, EVIDENCE_PER_PAGE)
+    )
+    return panel_context(request, pattern, form) | {
+        "is_pane": is_pane,
+        "here": address_of(request, pattern.pk),
+        "own_page": pattern.get_absolute_url() + filter_query(request),
+        "seen": journal.version_of(pattern),
+        "pieces": pieces,
         "activity": activity_of([repository.pk])[repository.pk],
         "required": required_count(repository.configuration.threshold, pattern.providers),
         "written_lines": pattern.written_lines.all(),
-        "events": promotion.events.all() if promotion else (),
+        "history": _history(pattern),
         "impact": impact_of(promotion) if promotion else None,
         "impact_method": METHOD,
-        "neighbours": place,
-        "inbox_count": place["total"] if is_whole_inbox else None,
         "categories": CATEGORIES,
         "kinds": Pattern.Kind.choices,
         "owners": owners.order_by(Lower("username")),
     }
-    return render(request, "patterns/pattern.html", context | extra, status=400 if extra.get("error") else 200)
+
+
+def _history(pattern: Pattern) -> list[tuple[Event | None, Correction | None]]:
+    """Its events and its corrections, oldest first."""
+    corrections = journal.corrections_of(pattern).select_related("pattern", "other").defer("changes")
+    lines: list[Event | Correction] = [*history_of(pattern), *corrections]
+    lines.sort(key=lambda line: line.created_at)
+    return [(line, None) if isinstance(line, Event) else (None, line) for line in lines]
 
 
 @require_POST
-def preview(request: HttpRequest, pk: int) -> HttpResponse:
-    pattern = visible_pattern(request, pk)
+@pattern_view
+def preview(request: HttpRequest, pattern: Pattern) -> HttpResponse:
     require_role(request, pattern.repository)
     proposer = Proposer(pattern)
     form = ChoiceForm(pattern, proposer.default_choice(), request.POST)
@@ -92,12 +110,17 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_GET
-def progress(request: HttpRequest, pk: int) -> HttpResponse:
+@pattern_view
+def progress(request: HttpRequest, pattern: Pattern) -> HttpResponse:
     """Polled while a write is on its way or evidence is being gathered. The page reloads when its state moves on."""
-    pattern = visible_pattern(request, pk)
     promotion = promotion_of(pattern)
     if request.GET.get("gathering"):
-        return HttpResponse(status=204) if pattern.is_gathering else _reload(request, pattern)
+        if pattern.is_gathering:
+            return HttpResponse(status=204)
+        # The poll takes the parts that it wants, and leaves alone the panel in which someone may be typing.
+        return render(
+            request, "patterns/parts/detail.html", pattern_context(request, pattern, is_pane=is_beside_list(request))
+        )
     shown = (request.GET.get("version"), request.GET.get("discussion"))
     if promotion is None or shown != (str(promotion.version), str(promotion.discussion_number or "")):
         return _reload(request, pattern)
@@ -106,5 +129,6 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _reload(request: HttpRequest, pattern: Pattern) -> HttpResponse:
     """By address, since refreshing a page that answered a form would send that form again."""
-    query = urlsplit(request.headers.get("HX-Current-URL", "")).query
-    return HttpResponseClientRedirect(pattern.get_absolute_url() + (f"?{query}" if query else ""))
+    current = urlsplit(request.headers.get("HX-Current-URL", ""))
+    path = current.path if current.path == reverse("inbox") else pattern.get_absolute_url()
+    return HttpResponseClientRedirect(f"{path}?{current.query}".removesuffix("?"))

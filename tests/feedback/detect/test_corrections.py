@@ -1,10 +1,12 @@
 import pytest
 
 from feedback.detect import corrections, similar
-from feedback.detect.corrections import CorrectionError
-from feedback.models import DetectionState
+from feedback.detect.journal import CorrectionError
+from feedback.detect.successors import successor_of
+from feedback.models import DetectionState, FormerPattern
 from promotions.decisions.service import reject
-from promotions.decisions.triage import merge_patterns
+from promotions.decisions.triage import add_note, history_of, merge_patterns, undo_correction
+from promotions.inbox import view_counts
 from promotions.transitions import DecisionError
 from tests.builders import LEAD, LOGGER, TRANSLATE, advance, asked, imported
 
@@ -116,13 +118,98 @@ def test_a_pattern_can_start_from_a_comment_that_was_passed_over(repository):
     assert [22] in lasting_groups(repository)
 
 
-def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words(repository):
-    rule = "Log with `logger` instead of `print()`."
+def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words():
+    repository = imported(asked(TRANSLATE[:6]) + asked(LOGGER[:3], first_number=11))
+    emerging, rule = holding(repository, 11), "Log with `logger` instead of `print()`."
     pattern = corrections.start_from_rule(repository, rule, LEAD)
     advance(repository)
     pattern.refresh_from_db()
-    assert (pattern.rule, pattern.is_gathering, groups(repository)[pattern.pk]) == (rule, False, [11, 12, 13, 14, 15])
+    assert (pattern.rule, pattern.is_gathering, groups(repository)[pattern.pk]) == (rule, False, [11, 12, 13])
+    assert successor_of(FormerPattern.objects.get(pk=emerging.pk)) == pattern
     assert len(lasting_groups(repository)) == 2
+
+
+def test_starting_a_pattern_never_deletes_an_open_one_or_makes_two(repository):
+    logger, before = holding(repository, 11), groups(repository)
+    assert corrections.start_from_markers(repository, on(repository, 12), LEAD) == logger
+    assert corrections.start_from_rule(repository, logger.rule.upper(), LEAD) == logger
+    assert len({corrections.start_from_markers(repository, on(repository, 21), LEAD) for _ in range(2)}) == 1
+    rule = "Log with `logger` instead of `print()`."
+    assert similar.patterns_like(repository, rule) == [logger]
+    assert similar.patterns_like(repository, "Squash the commits before merging.") == []
+    corrections.start_from_rule(repository, rule, LEAD)
+    advance(repository)
+    assert before.items() <= groups(repository).items()
+
+
+def test_an_emptied_pattern_stays_empty_and_does_not_come_back(repository):
+    pattern = holding(repository, 11)
+    corrections.remove_evidence(pattern, on(repository, 11, 12, 13, 14, 15), LEAD)
+    assert lasting_groups(repository) == [[], [1, 2, 3, 4, 5, 6]]
+    assert repository.patterns.get(pk=pattern.pk).rule == pattern.rule
+    assert sum(view_counts(repository.patterns.all()).values()) == 1
+
+
+def chosen(repository):
+    columns = ("pk", "rule", "category", "kind", "pr_count")
+    return groups(repository), set(repository.patterns.current().values_list(*columns))
+
+
+CORRECTIONS = {
+    "remove": lambda r: corrections.remove_evidence(holding(r, 1), on(r, 5, 6), LEAD),
+    "empty": lambda r: corrections.remove_evidence(holding(r, 11), on(r, 11, 12, 13, 14, 15), LEAD),
+    "add": lambda r: corrections.add_evidence(holding(r, 1), on(r, 21), LEAD),
+    "merge": lambda r: merge_patterns(holding(r, 11), holding(r, 1), LEAD),
+    "split": lambda r: corrections.split(holding(r, 1), on(r, 4, 5, 6), LEAD),
+    "start": lambda r: corrections.start_from_markers(r, on(r, 21), LEAD),
+    "type": lambda r: corrections.start_from_rule(r, "Squash the commits.", LEAD),
+    "reword": lambda r: corrections.set_pattern_rule(holding(r, 1), "Translate it.", LEAD),
+    "category": lambda r: corrections.set_pattern_category(holding(r, 1), "security", LEAD),
+    "kind": lambda r: corrections.set_pattern_kind(holding(r, 1), "tool", LEAD),
+    "marker": lambda r: corrections.set_marker_category(on(r, 6)[0], "none", LEAD),
+}
+
+
+@pytest.mark.parametrize("name", CORRECTIONS)
+def test_every_correction_can_be_undone_once(repository, name):
+    before = chosen(repository)
+    CORRECTIONS[name](repository)
+    advance(repository)
+    assert chosen(repository) != before
+    correction = repository.corrections.get()
+    undo_correction(correction, LEAD)
+    if name != "marker":  # Nobody has acted on that marker's pattern, so it takes detection to put it back there.
+        assert chosen(repository) == before
+    advance(repository)
+    assert chosen(repository) == before
+    with pytest.raises(CorrectionError, match="already been undone"):
+        corrections.undo(correction, LEAD)
+
+
+def test_a_merge_keeps_what_people_chose_and_unmerging_gives_it_back(repository):
+    source, into = holding(repository, 11), holding(repository, 1)
+    corrections.set_pattern_rule(source, "Never print.", LEAD)
+    corrections.set_pattern_category(source, "security", LEAD)
+    add_note(source, "Ask the team.", LEAD)
+    merge_patterns(source, into, LEAD)
+    merged = repository.corrections.last()
+    assert repository.patterns.current().values_list("rule", "category").get() == ("Never print.", "security")
+    assert [event.detail for event in history_of(into)] == ["Ask the team."]
+    corrections.remove_evidence(into, on(repository, 6), LEAD)
+    undo_correction(merged, LEAD)
+    assert lasting_groups(repository) == [[1, 2, 3, 4, 5], [11, 12, 13, 14, 15]]
+    assert (holding(repository, 1).rule, holding(repository, 11).rule) == (into.rule, "Never print.")
+    assert (history_of(into).count(), history_of(source).count()) == (0, 1)
+
+
+def test_undoing_leaves_alone_what_others_have_done_since(repository):
+    for category in ("security", "process"):
+        corrections.set_pattern_category(holding(repository, 1), category, LEAD)
+    with pytest.raises(DecisionError, match="changed the same thing since"):
+        undo_correction(repository.corrections.first(), LEAD)
+    reject(corrections.split(holding(repository, 1), on(repository, 5, 6), LEAD), "No.", LEAD)
+    with pytest.raises(DecisionError, match="so it stays"):
+        undo_correction(repository.corrections.last(), LEAD)
 
 
 def test_evidence_cannot_come_from_another_repository(repository):

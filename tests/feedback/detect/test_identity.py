@@ -56,6 +56,6 @@ def test_two_decided_patterns_do_not_take_each_others_new_comments():
     assert assigned(["abcdef", "uvwxyz"], patterns) == {DECIDED: "abcdef", OTHER: "uvwxyz"}
 
 
-def test_a_rule_that_was_just_typed_takes_over_the_open_pattern_that_it_matches():
-    typed = kept("", gathered="vwx", is_new=True, is_shaped=True)
-    assert assigned(["vwxyz"], [typed], open_patterns={OTHER: "vwxyz"}) == {DECIDED: "vwxyz"}
+def test_a_typed_rule_takes_nothing_from_an_open_pattern():
+    typed = kept("", gathered="vwx", is_shaped=True)
+    assert assigned(["vwxyz"], [typed], open_patterns={OTHER: "vwxyz"}) == {DECIDED: "", OTHER: "vwxyz"}

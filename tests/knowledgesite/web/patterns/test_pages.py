@@ -122,7 +122,7 @@ def test_a_decision_leads_to_the_next_pattern(client, repository):
     first, second = repository.patterns.ranked()
     response = act(client, first, "reject", why="No.")
     assert response.context["pattern"] == second
-    assert f'<a href="{first.get_absolute_url()}" data-undo>View or undo</a>' in response.text
+    assert f'<a href="{first.get_absolute_url()}">View</a>' in response.text
 
 
 def test_bulk_decisions_skip_what_a_colleague_decided(client, repository):
@@ -130,7 +130,7 @@ def test_bulk_decisions_skip_what_a_colleague_decided(client, repository):
     service.discuss(first, CHOICE, LEAD)
     response = client.post(reverse("bulk"), {"pattern": [first.pk, second.pk], "why": "No."}, follow=True)
     assert [promotion_of(each).state for each in (first, second)] == [State.DISCUSSING, State.REJECTED]
-    assert "Rejected 1 pattern" in response.text
+    assert f"Rejected “{second}”" in [str(each) for each in response.context["messages"]]
     assert "lead put it up for discussion" in response.text
 
 
@@ -198,7 +198,8 @@ def test_one_request_in_two_repositories_shows_once_and_is_approved_in_both(admi
         admin_client, source, "approve", **FORM | {"rule": "Call `tr()`.", "reason": "Nightjar ships.", "twin": twin.pk}
     )
     assert "Nightjar" in source.repository.writes.get().body
-    assert "Nightjar" not in twin.repository.writes.get().body
+    assert ("Nightjar" in twin.repository.writes.get().body) is not is_private
+    assert "In project Nightjar" not in twin.repository.writes.get().body
     assert promotion_of(twin).rule == (twin.rule if is_private else "Call `tr()`.")
 
 
