@@ -187,11 +187,11 @@ def test_what_was_typed_outlasts_whatever_else_happens(page_as, member, reposito
 def test_a_key_means_the_row_under_the_cursor_even_while_it_loads(page_as, member, repository):
     first, second = repository.patterns.ranked(by_recency=True)
     page = page_as(member(repository))
-    page.goto(f"/inbox/?selected={first.pk}")
+    page.goto(f"/inbox/?repo=acme/app&selected={first.pk}")
     held = []
-    page.route(f"**/inbox/?selected={second.pk}", lambda route: held.append(route), times=1)
+    page.route(f"**/inbox/?repo=acme/app&selected={second.pk}", lambda route: held.append(route), times=1)
     press(page, "r", "Escape")
-    with page.expect_request(f"**/inbox/?selected={second.pk}"):
+    with page.expect_request(f"**/inbox/?repo=acme/app&selected={second.pk}"):
         press(page, "j", "r")
     page.keyboard.type("Says nothing.")
     expect(page.locator("[data-row] :checked")).to_have_count(0)
