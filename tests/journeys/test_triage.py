@@ -230,21 +230,27 @@ def test_fifteen_rules_go_from_the_inbox_to_one_merged_pull_request_by_keyboard(
         corrections.start_from_markers(
             repository, list(repository.markers.all()), LEAD, f"Use our helper for {subject}."
         )
+    unworded = list(repository.patterns.order_by("pk")[:5])
+    repository.patterns.filter(pk__in=[each.pk for each in unworded]).update(rule="", quotation="Why not our helper?")
     page = page_as(member(repository))
     page.goto("/inbox/")
     expect(page.locator("[data-row]")).to_have_count(15)
 
-    # Each row is looked at and ticked by itself, though `*` would tick them all.
+    # Each row is passed in turn, though `*` would tick them all. Typing sends no key events here.
     actions = []
     page.expose_function("count", actions.append)
     counting = "addEventListener('keydown', (event) => count(event.key))"
     page.add_init_script(counting)
     page.evaluate(f"() => {{ {counting} }}")
-    follow(page, "x", *["j", "x"] * 14, "a")
+    follow(page, *"J" * 14, "a")
+    for number in range(len(unworded)):
+        expect(page.locator("[data-wording]:focus")).to_have_value("")
+        page.keyboard.insert_text(f"Use our helper for step {number}.")
+        press(page, "Enter")
     expect(page.get_by_role("button", name="Approve 15 rules")).to_be_focused()
     follow(page, "Enter")
     expect(page.get_by_text("Nothing waits for a decision")).to_be_visible()
-    assert 29 <= len(actions) <= 35
+    assert len(actions) == 21
 
     send_now(repository)
     remote.commit_files({"AGENTS.md": "# Notes\n\nRun the tests, and then the linter.\n"})
