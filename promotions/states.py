@@ -26,6 +26,8 @@ class State(models.TextChoices):
 
 WAITING = frozenset({State.UNDECIDED, State.SNOOZED, State.DISCUSSING})
 UNDER_WAY = frozenset({State.APPROVED, State.ISSUE_OPEN, State.PULL_OPEN})
+WITH_OPEN_ITEM = frozenset({State.ISSUE_OPEN, State.PULL_OPEN, State.RETIRING})
+IN_PULL = frozenset({State.PULL_OPEN, State.RETIRING})  # If its number is the rules PR's.
 STALLED = frozenset({State.ISSUE_CLOSED, State.PULL_CLOSED, State.DROPPED})
 IN_FORCE = frozenset({State.LANDED, State.EDITED, State.RETIRING})
 GONE = frozenset({State.REMOVED, State.RETIRED})
@@ -55,6 +57,8 @@ class Move(Enum):
     OPEN_PULL = _step({State.APPROVED, State.PULL_CLOSED}, State.PULL_OPEN, "saw the pull request open")
     CLOSE_ISSUE = _step({State.ISSUE_OPEN}, State.ISSUE_CLOSED, "saw the issue closed without the change")
     CLOSE_PULL = _step({State.PULL_OPEN}, State.PULL_CLOSED, "saw the pull request closed unmerged")
+    REWORD = _step({State.PULL_OPEN}, State.PULL_OPEN, "saw the rule reworded in the pull request")
+    WITHDRAW = _step({State.PULL_OPEN}, State.APPROVED, "withdrew it from the pull request")
     DROP = _step({State.PULL_OPEN}, State.DROPPED, "saw the rule taken out of the pull request")
     LAND = _step(WAITING | UNDER_WAY | STALLED | GONE | {State.EDITED}, State.LANDED, "recorded that the rule landed")
     EDIT = _step({State.LANDED, State.EDITED}, State.EDITED, "saw the rule reworded")

@@ -6,8 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.actors import PRECEDENT, Actor, audit
-from promotions.models import Event, Promotion
+from promotions.models import CHANGES, Event, Promotion, Via
 from promotions.states import Move, State
+
+PATCH_COMMITTER = "whoever committed the patch"
 
 
 class DecisionError(Exception):
@@ -47,6 +49,20 @@ def conflict(promotion: Promotion) -> Conflict:
     last = moves.exclude(actor=PRECEDENT.name).last() or moves.last()
     history = f"{last} on {timezone.localtime(last.created_at):%d %b %Y at %H:%M}, and " if last else ""
     return Conflict(f"Nothing was changed: {history}its state is now “{promotion.get_state_display()}”.")
+
+
+def end_retirement(promotion: Promotion, actor: Actor, detail: str = "") -> None:
+    """Keeps the rule, and credits it again to its approver and to the issue or PR that added it."""
+    decisions = (Move.APPROVE, Move.REJECT, Move.UNDO, Move.REOPEN)
+    last = promotion.events.filter(move__in=[step.name for step in decisions]).last()
+    origin: dict[str, object] = {"item_number": None, "item_url": ""}
+    if last and last.move == Move.APPROVE.name:
+        origin |= {"decided_by": last.actor, "decided_at": last.created_at}
+        if write := promotion.writes.filter(kind__in=CHANGES, retires=False, created_at__gte=last.created_at).last():
+            origin |= {"via": write.kind, "item_number": write.number, "item_url": write.url}
+    else:
+        origin |= {"decided_by": PATCH_COMMITTER, "decided_at": None, "via": Via.PATCH}
+    move(promotion, Move.KEEP, actor, detail, **origin)
 
 
 def wake_snoozed() -> None:

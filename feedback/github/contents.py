@@ -1,5 +1,5 @@
 import base64
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from feedback.github import parsing
@@ -12,6 +12,7 @@ from feedback.records import CommitRecord
 
 READ = Action("read files and commits", "Contents")
 EMPTY_REPOSITORY = 409
+NO_COMMIT = "0" * 40
 
 DEFAULT_BRANCH = """
 query DefaultBranch($owner: String!, $name: String!) {
@@ -21,6 +22,8 @@ CREATE_COMMIT = """
 mutation CreateCommit($input: CreateCommitOnBranchInput!) {
   createCommitOnBranch(input: $input) { commit { oid } }
 }"""
+UPDATE_REFS = """
+mutation UpdateRefs($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }"""
 BLAME = """
 query Blame($owner: String!, $name: String!, $head: GitObjectID!, $path: String!) {
   repository(owner: $owner, name: $name) {
@@ -95,10 +98,7 @@ class Contents:
         """
         for path in changes:
             quoted_path(path)  # Refuses a path that leads out of its folder.
-        default = self.default_branch()
-        # GitHub may take these other spellings to mean the default branch.
-        if default is None or branch.strip().removeprefix("refs/").removeprefix("heads/") in ("", "HEAD", default.name):
-            raise Refused("Precedent never commits to the default branch. Use a pull request.")
+        self._refuse_default([branch])
         headline, _, body = message.partition("\n")
         fields = {
             "branch": {"repositoryNameWithOwner": self._transport.full_name, "branchName": branch},
@@ -116,6 +116,31 @@ class Contents:
         action = Action(f"commit to the branch {branch}", "Contents", is_write=True)
         data = self._transport.graphql(action, CREATE_COMMIT, input=fields)
         return parsing.identifier(data["createCommitOnBranch"]["commit"]["oid"])
+
+    @well_formed()
+    def move_branches(self, repository_id: str, moves: Mapping[str, tuple[str, str | None]]) -> None:
+        """Forces each branch from one commit to another, or to None, which deletes it. All move, or none does.
+
+        It fails if a branch is not at its first commit, so nothing that was pushed meanwhile is lost.
+        """
+        self._refuse_default(moves)
+        updates = [
+            {"name": f"refs/heads/{name}", "beforeOid": before, "afterOid": after or NO_COMMIT, "force": True}
+            for name, (before, after) in moves.items()
+        ]
+        action = Action(f"move the branch {next(iter(moves))}", "Contents", is_write=True)
+        data = self._transport.graphql(
+            action, UPDATE_REFS, input={"repositoryId": repository_id, "refUpdates": updates}
+        )
+        if not data["updateRefs"]:
+            raise ValueError("the answer does not confirm the move")
+
+    def _refuse_default(self, branches: Iterable[str]) -> None:
+        default = self.default_branch()
+        # GitHub may take these other spellings to mean the default branch.
+        names = {branch.strip().removeprefix("refs/").removeprefix("heads/") for branch in branches}
+        if default is None or names & {"", "HEAD", default.name}:
+            raise Refused("Precedent never commits to the default branch. Use a pull request.")
 
     @well_formed()
     def blame(self, commit_sha: str, path: str) -> list[tuple[int, datetime]]:

@@ -36,9 +36,9 @@ class Issues:
         )
 
     @well_formed()
-    def close(self, item: Item) -> None:
-        """Closes an issue as not planned, or a PR."""
-        path, reason = ("pulls", {}) if item.kind is ItemKind.PULL else ("issues", {"state_reason": "not_planned"})
+    def close(self, item: Item, why: str = "not_planned") -> None:
+        """Closes an issue or a PR. Only an issue takes a reason."""
+        path, reason = ("pulls", {}) if item.kind is ItemKind.PULL else ("issues", {"state_reason": why})
         answer = self._transport.rest(CLOSE, "PATCH", f"/{path}/{item.number:d}", {"state": "closed", **reason})
         parsing.identifier(answer["node_id"])
 
@@ -105,7 +105,7 @@ class Issues:
             "States",
             numbers,
             may_be_denied=["discussion"],
-            issueOrPullRequest=f"... on Issue {{ {closing} }} ... on PullRequest {{ {closing} mergedAt }}",
+            issueOrPullRequest=f"... on Issue {{ {closing} }} ... on PullRequest {{ {closing} mergedAt headRefOid }}",
             discussion=closing,
         )
         return {int(node["number"]): _state(node) for node in nodes}
@@ -120,6 +120,6 @@ class Issues:
 def _state(node: Json) -> ItemState:
     merged_at = parsing.optional_moment(node.get("mergedAt"))
     if not node["closed"] and not merged_at:
-        return ItemState(PullState.OPEN, None, None)
+        return ItemState(PullState.OPEN, None, None, node.get("headRefOid", ""))
     state = PullState.MERGED if merged_at else PullState.CLOSED
     return ItemState(state, parsing.optional_moment(node["closedAt"]), merged_at)

@@ -8,6 +8,7 @@ from feedback.github.transport import Json, Transport
 
 READ = Action("read pull requests", "Pull requests")
 CREATE = Action("open a pull request", "Pull requests", is_write=True)
+EDIT = Action("edit a pull request", "Pull requests", is_write=True)
 
 LABELS = Nested("PullRequest", "labels", "name")
 FILES = Nested("PullRequest", "files", "path")
@@ -27,6 +28,11 @@ class Pulls:
             CREATE, "POST", "/pulls", {"title": title, "body": body, "head": head, "base": base}
         )
         return Created(int(item["number"]), item["html_url"], parsing.identifier(item["node_id"]))
+
+    @well_formed()
+    def edit(self, number: int, title: str, body: str) -> None:
+        answer = self._transport.rest(EDIT, "PATCH", f"/pulls/{number:d}", {"title": title, "body": body})
+        parsing.identifier(answer["node_id"])
 
     def recent(self, state: str = "all") -> Iterator[Item]:
         """Lists PRs, newest first. Pages are read as they are needed."""

@@ -147,6 +147,7 @@ class ItemState:
     state: PullState
     closed_at: datetime | None
     merged_at: datetime | None
+    head_sha: str = ""  # Of an open PR.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from promotions.decisions import rules, service
 from promotions.following.service import follow_files
 from promotions.models import UNSENT, Promotion, Via
 from promotions.outbox.attempt import Receipt
-from promotions.outbox.delivery import record_sent
+from promotions.outbox.queue import record_sent
 from promotions.proposals.choice import Choice
 from promotions.proposals.service import Proposer
 from promotions.rulefiles.records import FileEdit

@@ -12,6 +12,7 @@ from feedback.actors import Actor, audit
 from feedback.models import Repository
 from promotions.decisions.rules import record_by_hand
 from promotions.models import CHANGES, UNSENT, Promotion, Write
+from promotions.outbox import queue
 from promotions.proposals.changes import Result, plan_changes
 from promotions.proposals.choice import Choice
 from promotions.proposals.evidence import borrowed_words
@@ -34,7 +35,7 @@ def why_fixed(promotion: Promotion) -> str:
     """Says why the rule's words and heading can no longer change, or returns "" if they can."""
     if promotion.state == State.RETIRING:
         return "It is being taken out."
-    if promotion.state != State.APPROVED:
+    if promotion.state != State.APPROVED and not promotion.is_in_rules_pull:
         return f"#{promotion.item_number} asks for these words. To change them, close it and approve the rule again."
     return ""
 
@@ -58,6 +59,7 @@ def arrange(repository: Repository, path: str, drafts: Sequence[Draft], actor: A
         if result.promotion.pk in changed:
             _save(result, changed[result.promotion.pk], actor)
     Promotion.objects.bulk_update([result.promotion for result in file.results], ["position"])
+    queue.update_rules_pull(repository)
     audit(actor, "arranged the waiting rules", path, repository)
     return Plan(plan.before, changes)
 

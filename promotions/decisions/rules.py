@@ -20,9 +20,8 @@ from promotions.rulefiles.locate import Location, similar_lines
 from promotions.rulefiles.records import FileEdit
 from promotions.rulefiles.service import stored_snapshot
 from promotions.states import STALLED, Move, State
-from promotions.transitions import DecisionError, conflict, move
+from promotions.transitions import DecisionError, conflict, end_retirement, move
 
-PATCH_COMMITTER = "whoever committed the patch"
 # In these states Precedent has not found the rule, though it may be in a file under other words.
 NOT_FOUND = STALLED | {State.REMOVED}
 MOST_POSSIBLE_LINES = 300
@@ -43,6 +42,8 @@ def retire(pattern: Pattern, why: str, actor: Actor, via: str = Via.ISSUE, *, ve
         if edit.changes_nothing:
             raise DecisionError(" ".join(edit.notes))
         message = bodies.retirement(promotion.landed_text, promotion.target, edit, why)
+        if via == Via.PULL_REQUEST:
+            message = bodies.pull_entry(promotion.landed_text, edit.path, bodies.grounds_in(message.body), retires=True)
         key = write_key(pattern, via, promotion.version)
         changes = {"via": via, "item_number": None, "item_url": "", "assignee": ""}
         move(promotion, Move.RETIRE, actor, why, decided_by=actor.name, decided_at=timezone.now(), **changes)
@@ -52,27 +53,16 @@ def retire(pattern: Pattern, why: str, actor: Actor, via: str = Via.ISSUE, *, ve
 
 
 def keep_rule(pattern: Pattern, actor: Actor, *, version: int | None = None) -> Promotion:
-    """Takes back a retirement that has not been sent."""
+    """Takes back a retirement that has not been sent, or that is in the open rules PR."""
     with deciding(pattern, version, Move.KEEP) as promotion:
         is_withdrawn = queue.cancel(promotion.writes.filter(kind__in=CHANGES), f"Withdrawn by {actor.name}.")
-        if (promotion.item_number and stored_snapshot(promotion.repository).is_read) or not is_withdrawn:
+        is_out_of_reach = promotion.item_number and not promotion.is_in_rules_pull
+        if (is_out_of_reach and stored_snapshot(promotion.repository).is_read) or not is_withdrawn:
             raise DecisionError("The retirement has gone to GitHub. Close it there to keep the rule.")
+        if promotion.via == Via.PULL_REQUEST:
+            queue.update_rules_pull(promotion.repository)
         end_retirement(promotion, actor)
     return promotion
-
-
-def end_retirement(promotion: Promotion, actor: Actor, detail: str = "") -> None:
-    """Keeps the rule, and credits it again to its approver and to the issue or PR that added it."""
-    decisions = (Move.APPROVE, Move.REJECT, Move.UNDO, Move.REOPEN)
-    last = promotion.events.filter(move__in=[step.name for step in decisions]).last()
-    origin: dict[str, object] = {"item_number": None, "item_url": ""}
-    if last and last.move == Move.APPROVE.name:
-        origin |= {"decided_by": last.actor, "decided_at": last.created_at}
-        if write := promotion.writes.filter(kind__in=CHANGES, retires=False, created_at__gte=last.created_at).last():
-            origin |= {"via": write.kind, "item_number": write.number, "item_url": write.url}
-    else:
-        origin |= {"decided_by": PATCH_COMMITTER, "decided_at": None, "via": Via.PATCH}
-    move(promotion, Move.KEEP, actor, detail, **origin)
 
 
 def possible_lines(promotion: Promotion) -> dict[str, Location]:

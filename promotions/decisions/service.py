@@ -105,8 +105,16 @@ def snooze(pattern: Pattern, until: datetime, actor: Actor, *, version: int | No
 
 
 def undo(pattern: Pattern, actor: Actor, *, version: int | None = None) -> Promotion:
-    """Takes back a rejection or a snooze, and an approval or a proposal for as long as nothing has been sent."""
-    with deciding(pattern, version, Move.UNDO) as promotion:
+    """Takes back a rejection or a snooze, and an approval or a proposal that is unsent or in the open rules PR."""
+    with deciding(pattern, version) as promotion:
+        if promotion.state == State.PULL_OPEN:
+            if not promotion.is_in_rules_pull:
+                raise DecisionError(f"#{promotion.item_number} is not the rules pull request. Close it on GitHub.")
+            move(promotion, Move.WITHDRAW, actor, f"#{promotion.item_number}", item_number=None, item_url="")
+        if not Move.UNDO.is_legal_from(promotion.state):
+            raise conflict(promotion)
+        if promotion.state == State.APPROVED and promotion.via == Via.PULL_REQUEST:
+            queue.update_rules_pull(promotion.repository)  # Another rule's write may be taking this one along.
         if promotion.state == State.DISCUSSING and promotion.discussion_number:
             raise DecisionError("The discussion is open on GitHub. Approve or reject the promotion to close it.")
         own = (Write.Kind.DISCUSSION,) if promotion.state == State.DISCUSSING else CHANGES

@@ -12,25 +12,29 @@ from feedback.actors import PRECEDENT
 from feedback.github import Client, ItemState, Part
 from feedback.models import Repository, RepositoryFile, Tree
 from feedback.records import PullState
-from promotions.decisions.rules import PATCH_COMMITTER, end_retirement
 from promotions.decisions.service import announce
-from promotions.models import CHANGES, Promotion, Via
+from promotions.models import CHANGES, UNSENT, Promotion, RulesPull, Via, Write
 from promotions.outbox import queue
+from promotions.proposals import bodies
 from promotions.proposals.choice import Choice
 from promotions.rulefiles.locate import Location, locate_rule
 from promotions.rulefiles.records import RuleFileError
 from promotions.rulefiles.service import Snapshot, refresh_files
 from promotions.rulefiles.stale_paths import missing_paths
-from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, WAITING, Move, State
-from promotions.transitions import Conflict, move
+from promotions.states import GONE, IN_FORCE, IN_PULL, STALLED, UNDER_WAY, WAITING, WITH_OPEN_ITEM, Move, State
+from promotions.transitions import PATCH_COMMITTER, Conflict, end_retirement, move
 
-WATCHED = STALLED | {State.ISSUE_OPEN, State.PULL_OPEN, State.RETIRING}
+WATCHED = STALLED | WITH_OPEN_ITEM
 
 
 def follow_items(repository: Repository, client: Client) -> None:
     """Reads the state of our issues and PRs in one request."""
     promotions = list(repository.promotions.filter(state__in=WATCHED).exclude(item_number=None))
-    states = client.issues.states([promotion.item_number or 0 for promotion in promotions]) if promotions else {}
+    numbers = {promotion.item_number or 0 for promotion in promotions}
+    rules_pull = RulesPull.objects.filter(repository=repository).exclude(number=None).first()
+    if rules_pull and rules_pull.seen_head:
+        numbers.add(rules_pull.number or 0)
+    states = client.issues.states(numbers) if numbers else {}
     has_ended = any(
         promotion.state not in STALLED and not _is_open(states.get(promotion.item_number or 0))
         for promotion in promotions
@@ -43,6 +47,8 @@ def follow_items(repository: Repository, client: Client) -> None:
     for promotion in promotions:
         with suppress(Conflict), transaction.atomic():
             _follow_item(promotion, states.get(promotion.item_number or 0))
+    if rules_pull and rules_pull.number in numbers:
+        _follow_rules_pull(rules_pull, states.get(rules_pull.number or 0))
 
 
 def follow_files(repository: Repository, items: Mapping[int, ItemState] | None = None) -> None:
@@ -51,10 +57,13 @@ def follow_files(repository: Repository, items: Mapping[int, ItemState] | None =
         return
     rows = {row.path: row for row in repository.files.all()}
     snapshot = Snapshot.of(rows.values(), tree.paths)
-    followed = Q(state__in=UNDER_WAY | STALLED | IN_FORCE | GONE) | Q(state__in=WAITING, via=Via.PATCH)
+    # A rule that was withdrawn from the rules PR can be merged before it is taken out.
+    may_land = Q(state__in=WAITING, via__in=(Via.PATCH, Via.PULL_REQUEST))
+    followed = Q(state__in=UNDER_WAY | STALLED | IN_FORCE | GONE) | may_land
     for promotion in repository.promotions.filter(followed).select_related("pattern"):
         found = _locate(promotion, snapshot, rows)
         item = (items or {}).get(promotion.item_number or 0)
+        state = promotion.state
         with suppress(Conflict), transaction.atomic():
             if found:
                 _on_present(promotion, found, _landing_time(promotion, rows[found.path], found, item))
@@ -62,6 +71,8 @@ def follow_files(repository: Repository, items: Mapping[int, ItemState] | None =
                 Promotion.objects.filter(pk=promotion.pk).update(missing_paths=gone)
             elif promotion.path not in rows or rows[promotion.path].is_editable or rows[promotion.path].text:
                 _on_absent(promotion)
+            if state in WITH_OPEN_ITEM and promotion.state != state and (item is None or _is_open(item)):
+                _close_item(promotion)
 
 
 def _locate(promotion: Promotion, snapshot: Snapshot, rows: Mapping[str, RepositoryFile]) -> Location | None:
@@ -103,6 +114,36 @@ def _follow_item(promotion: Promotion, item: ItemState | None) -> None:
         move(promotion, Move.CLOSE_PULL, PRECEDENT, detail)
 
 
+@transaction.atomic
+def _follow_rules_pull(pull: RulesPull, item: ItemState | None) -> None:
+    """Has the rules PR updated once someone has pushed to it, its files have changed, or one of its rules has landed."""
+    repository = pull.repository
+    if item is None or not _is_open(item):
+        RulesPull.objects.filter(pk=pull.pk, number=pull.number).update(seen_head="")  # Polls need not ask again.
+        return
+    blobs = dict(repository.files.filter(path__in=pull.seen_blobs).values_list("path", "blob_sha"))
+    settled = repository.promotions.filter(item_number=pull.number).exclude(state__in=IN_PULL).select_related("pattern")
+    is_outdated = (
+        item.head_sha != pull.seen_head
+        or any(blobs.get(path) != sha for path, sha in pull.seen_blobs.items())
+        or any(promotion.rule_id in pull.entries for promotion in settled)
+    )
+    # One that has failed waits for a person, and one that backs off keeps its pause.
+    if is_outdated and not repository.writes.filter(kind=Write.Kind.PULL_UPDATE, status__in=UNSENT).exists():
+        queue.update_rules_pull(repository)
+
+
+def _close_item(promotion: Promotion) -> None:
+    """Queues the closing of the issue or PR that asked for a change which is now made. The rules PR sees to itself."""
+    repository, number = promotion.repository, promotion.item_number
+    if number is None or not repository.is_connected:
+        return
+    has_ended = repository.pulls.filter(number=number).exclude(state=PullState.OPEN).exists()
+    if not (has_ended or RulesPull.objects.filter(repository=repository, number=number).exists()):
+        note = bodies.landed_note(promotion.path, is_retired=promotion.state == State.RETIRED)
+        queue.enqueue(repository, Write.Kind.LANDED_CLOSE, f"landed-{number}", parent_number=number, body=note)
+
+
 def _landing_time(promotion: Promotion, file: RepositoryFile, found: Location, item: ItemState | None) -> datetime:
     """Dates the landing by its merged PR, or else by the line's commit, but never before the decision."""
     if item and item.merged_at:
@@ -119,7 +160,8 @@ def _on_present(promotion: Promotion, found: Location, landed_at: datetime) -> N
     is_new_wording = found.text != promotion.landed_text
     if promotion.state not in IN_FORCE:
         was_discussing = promotion.state == State.DISCUSSING
-        decided_by = promotion.decided_by if promotion.state not in WAITING else PATCH_COMMITTER
+        committer = PATCH_COMMITTER if promotion.via == Via.PATCH else "whoever merged it"
+        decided_by = promotion.decided_by if promotion.state not in WAITING else committer
         dates = {"landed_at": promotion.landed_at or landed_at, "ended_at": None, "decided_by": decided_by}
         move(promotion, Move.LAND, PRECEDENT, f"In {found.path}, on line {found.line}.", **place, **dates)
         queue.cancel(promotion.writes.filter(kind__in=CHANGES), "The rule is in the file already.")

@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
                 ('expected_tree', models.TextField(blank=True)),
                 ('seen_head', models.TextField(blank=True)),
                 ('seen_blobs', models.JSONField(default=dict)),
-                ('repository', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='feedback.repository')),
+                ('repository', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name="rules_pull", to='feedback.repository')),
             ],
         ),
     ]

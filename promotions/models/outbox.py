@@ -85,7 +85,7 @@ class Write(models.Model):
 class RulesPull(models.Model):
     """The one pull request that holds a repository's waiting rules. It starts afresh when that is merged or closed."""
 
-    repository = models.OneToOneField(Repository, models.CASCADE, related_name="+")
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="rules_pull")
     branch = models.TextField(blank=True)
     number = models.PositiveIntegerField(null=True)
     entries = models.JSONField(default=dict)  # By rule id: each change that is, or may be, on the branch.

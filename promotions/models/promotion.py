@@ -3,7 +3,7 @@ from django.db import models
 
 from feedback.models import Pattern, Repository
 from feedback.models.base import Addressable
-from promotions.states import State
+from promotions.states import IN_PULL, State
 
 
 class Via(models.TextChoices):
@@ -68,6 +68,12 @@ class Promotion(Addressable):
     @property
     def rule_id(self) -> str:
         return rule_id_of(self.pattern)
+
+    @property
+    def is_in_rules_pull(self) -> bool:
+        """Whether its addition or retirement waits in the repository's rules PR, where it can still be changed."""
+        pull = getattr(self.repository, "rules_pull", None) if self.state in IN_PULL and self.item_number else None
+        return pull is not None and pull.number == self.item_number
 
 
 def rule_id_of(pattern: Pattern) -> str:

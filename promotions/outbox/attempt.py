@@ -97,6 +97,10 @@ class Attempt:
         for name, value in changes.items():
             setattr(self.write, name, value)
 
+    def renew(self) -> None:
+        """Keeps the claim through long work."""
+        self.update(due_at=lease_end())
+
     def take_next_key(self) -> None:
         key, _, serial = self.write.key.partition(".")
         self.update(key=f"{key}.{int(serial or 0) + 1}")

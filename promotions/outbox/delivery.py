@@ -10,17 +10,14 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from feedback.actors import PRECEDENT
 from feedback.collect.writing import writer_for
 from feedback.github import GitHubError, RateLimited, Renamed, Unavailable
 from feedback.models import Repository
 from feedback.scheduling import poll_soon
-from promotions.models import CHANGES, UNSENT, Promotion, Write
-from promotions.outbox import comments, discussions, duplicates, issues, pull_requests
+from promotions.models import UNSENT, Write
+from promotions.outbox import comments, discussions, duplicates, issues, queue, rules_pull
 from promotions.outbox.attempt import Attempt, NotYet, Receipt, Superseded, Unneeded, lease_end, settling_time
 from promotions.rulefiles.records import RuleFileError
-from promotions.states import Move, State
-from promotions.transitions import move, record
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +26,8 @@ LONGEST_BACK_OFF = timedelta(hours=1)
 SENDERS: dict[str, Callable[[Attempt], Receipt]] = {
     Write.Kind.DISCUSSION: discussions.send_discussion,
     Write.Kind.ISSUE: issues.send_issue,
-    Write.Kind.PULL_REQUEST: pull_requests.send_pull_request,
+    Write.Kind.PULL_REQUEST: rules_pull.send_rules_pull,
+    Write.Kind.PULL_UPDATE: rules_pull.send_rules_pull,
     Write.Kind.DECISION: discussions.send_comment,
     Write.Kind.REPLY: discussions.send_comment,
     Write.Kind.CLOSE: discussions.close_discussion,
@@ -37,6 +35,7 @@ SENDERS: dict[str, Callable[[Attempt], Receipt]] = {
     Write.Kind.TAG: comments.send_comment_by_number,
     Write.Kind.CLOSING_NOTE: comments.send_comment_by_number,
     Write.Kind.DUPLICATE_CLOSE: duplicates.close_duplicate,
+    Write.Kind.LANDED_CLOSE: issues.close_landed,
 }
 
 
@@ -115,7 +114,7 @@ def _deliver(write_id: int, claim: int) -> None:
         message = "Precedent failed while sending this. The server's log has the details."
         _wait(ours, timezone.now() + _back_off(write.failures + 2), error=message, failures=write.failures + 1)
     else:
-        record_sent(write, receipt)
+        queue.record_sent(write, receipt)
 
 
 def _wait_for_repository(write: Write) -> None:
@@ -140,30 +139,3 @@ def _wait_for_rate_limit(write: Write, ours: QuerySet[Write], error: RateLimited
     )
     _wait(ours, until, error=str(error), failures=write.failures + 1)
     write.repository.writes.filter(status=Write.Status.WAITING, due_at__lt=until).update(due_at=until, error=str(error))
-
-
-@transaction.atomic
-def record_sent(write: Write, receipt: Receipt) -> None:
-    """Records that a write exists on GitHub, even if the claim on it has been lost meanwhile."""
-    # The promotion is locked before the write, in the same order as a decision does.
-    promotion = Promotion.objects.select_for_update().filter(pk=write.promotion_id or 0).first()
-    is_news = Write.objects.filter(pk=write.pk, status__in=UNSENT).update(
-        status=Write.Status.SENT,
-        finished_at=timezone.now(),
-        number=receipt.number,
-        url=receipt.url,
-        note=receipt.note,
-        error="",
-        blockers=[],
-    )
-    if not (is_news and promotion):
-        return
-    rows = Promotion.objects.filter(pk=promotion.pk)
-    if write.kind == Write.Kind.DISCUSSION:
-        rows.update(discussion_number=receipt.number, discussion_url=receipt.url)
-        record(promotion, PRECEDENT, f"saw discussion #{receipt.number} open", receipt.note)
-    elif write.kind in CHANGES:
-        rows.update(item_number=receipt.number, item_url=receipt.url)
-        if promotion.state == State.APPROVED:
-            step = Move.OPEN_ISSUE if write.kind == Write.Kind.ISSUE else Move.OPEN_PULL
-            move(promotion, step, PRECEDENT, f"#{receipt.number}")

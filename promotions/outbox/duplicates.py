@@ -15,14 +15,13 @@ from promotions.models import Promotion, Write
 from promotions.outbox import queue
 from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt
 from promotions.outbox.comments import parent_of
-from promotions.proposals import bodies
+from promotions.proposals import bodies, description
 from promotions.proposals.ballot import commands_in, read_ballot, ticked_at
-from promotions.states import State
+from promotions.states import WITH_OPEN_ITEM, State
 from promotions.transitions import record
 from promotions.trust import Trust
 
 WATCH_ISSUES_FOR = timedelta(days=1)  # Issues are not synced, so looking through them costs a request a poll.
-WITH_OPEN_ITEM = (State.ISSUE_OPEN, State.PULL_OPEN, State.RETIRING)
 
 
 def find_duplicates(repository: Repository, client: Client) -> None:
@@ -63,14 +62,16 @@ def _among_changes(repository: Repository, client: Client, promotions: dict[str,
     ]
     items = client.issues.items({number for _, *numbers in pairs for number in numbers})
     for promotion, kept, other in pairs:
-        if kept in items and other in items and _replaces(items[kept], items[other]):
+        if kept in items and other in items and _replaces(promotion, items[kept], items[other]):
             _queue_closing(promotion, other, kept)
 
 
-def _replaces(kept: Item, other: Item) -> bool:
+def _replaces(promotion: Promotion, kept: Item, other: Item) -> bool:
     """Whether both are open, and the other asks for the same change or for an earlier wording of it."""
-    if kept.is_closed or other.is_closed or bodies.is_retirement(kept.body) != bodies.is_retirement(other.body):
+    if kept.is_closed or other.is_closed or bodies.is_retirement(other.body) != (promotion.state == State.RETIRING):
         return False
+    if description.TAG in kept.body:
+        return True
     is_same = other.kind is kept.kind and bodies.instruction_in(other.body) == bodies.instruction_in(kept.body)
     return is_same or other.number < kept.number
 

@@ -1,4 +1,4 @@
-"""Sends action issues."""
+"""Sends action issues, and closes those that are no longer needed."""
 
 import re
 from contextlib import suppress
@@ -7,8 +7,9 @@ from http import HTTPStatus
 from feedback.github import COPILOT, Forbidden, Item, ItemKind, NotFound, Refused
 from feedback.wording import listing
 from promotions.outbox import lookup
-from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt
+from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt, Unneeded
 from promotions.outbox.blockers import wait_for_blockers
+from promotions.outbox.comments import parent_of, send_comment_by_number
 from promotions.outbox.rereading import drop_stale_text
 from promotions.proposals.bodies import ISSUE_LABELS, fingerprint_in
 from promotions.proposals.service import full_body
@@ -40,6 +41,19 @@ def send_issue(attempt: Attempt) -> Receipt:
     dropped += [f"the assignee {login}" for login in assignees if not created.assignees]
     note = f"GitHub left off {listing(dropped)}. The token, and any assignee, needs write access." if dropped else ""
     return Receipt(created.url, created.number, note)
+
+
+def close_landed(attempt: Attempt) -> Receipt:
+    """Closes with a note an issue of ours, or a PR for one rule, whose change has been made some other way."""
+    item = parent_of(attempt)
+    if item.is_closed and not attempt.write.was_tried:
+        raise Unneeded(f"#{item.number} is closed already.")
+    if not fingerprint_in(item.body):
+        raise Unneeded(f"#{item.number} is not Precedent's to close.")
+    if not item.is_closed:
+        send_comment_by_number(attempt)
+        attempt.send(lambda: attempt.client.issues.close(item, "completed"))
+    return Receipt(item.url)
 
 
 def _existing_issue(attempt: Attempt) -> Receipt | None:

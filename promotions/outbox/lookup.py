@@ -11,6 +11,7 @@ from feedback.models import Repository
 from promotions.outbox.attempt import Attempt, Receipt
 from promotions.proposals import bodies
 
+ADOPTED = "It was still open from an earlier decision, and was adopted."
 LONGEST_GAP = 10  # After this many unknown numbers in a row, past all that we know of, there are no more.
 
 
@@ -60,10 +61,10 @@ def still_open(attempt: Attempt, items: Sequence[Item]) -> Iterator[Item]:
 
 
 def adopt_change(attempt: Attempt, items: Sequence[Item]) -> Receipt | None:
-    """Finds an open issue or PR of ours that asks for the same change. A poll closes one that asks for another."""
+    """Finds an open issue of ours that asks for the same change. A poll closes one that asks for another."""
     for item in still_open(attempt, items):
         if bodies.instruction_in(item.body) == bodies.instruction_in(attempt.write.body):
-            return Receipt(item.url, item.number, "It was still open from an earlier decision, and was adopted.")
+            return Receipt(item.url, item.number, ADOPTED)
     return None
 
 

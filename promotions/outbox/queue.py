@@ -1,4 +1,4 @@
-"""Queues, retries and cancels writes. Sending them is `delivery`'s job."""
+"""Queues, retries and cancels writes, and records those that arrive. Sending them is `delivery`'s job."""
 
 from datetime import timedelta
 from typing import Any
@@ -12,6 +12,9 @@ from feedback.actors import PRECEDENT, Actor
 from feedback.models import Repository
 from feedback.scheduling import wake
 from promotions.models import CHANGES, UNSENT, Promotion, RulesPull, Write
+from promotions.outbox.attempt import Receipt
+from promotions.states import Move, State
+from promotions.transitions import move, record
 
 UNDO_SECONDS = 12  # How long the dashboard offers to undo a decision.
 PAGE_LOAD_SECONDS = 3  # The offer starts when the next page shows, a little after the decision.
@@ -76,3 +79,30 @@ def give_up(writes: QuerySet[Write], why: str) -> None:
     accompanying.filter(status=Write.Status.FAILED).update(
         status=Write.Status.CANCELLED, note=why, finished_at=timezone.now()
     )
+
+
+@transaction.atomic
+def record_sent(write: Write, receipt: Receipt) -> None:
+    """Records that a write exists on GitHub, even if the claim on it has been lost meanwhile."""
+    # The promotion is locked before the write, in the same order as a decision does.
+    promotion = Promotion.objects.select_for_update().filter(pk=write.promotion_id or 0).first()
+    is_news = Write.objects.filter(pk=write.pk, status__in=UNSENT).update(
+        status=Write.Status.SENT,
+        finished_at=timezone.now(),
+        number=receipt.number,
+        url=receipt.url,
+        note=receipt.note,
+        error="",
+        blockers=[],
+    )
+    if not (is_news and promotion):
+        return
+    rows = Promotion.objects.filter(pk=promotion.pk)
+    if write.kind == Write.Kind.DISCUSSION:
+        rows.update(discussion_number=receipt.number, discussion_url=receipt.url)
+        record(promotion, PRECEDENT, f"saw discussion #{receipt.number} open", receipt.note)
+    elif write.kind in CHANGES:
+        rows.update(item_number=receipt.number, item_url=receipt.url)
+        if promotion.state == State.APPROVED:
+            step = Move.OPEN_ISSUE if write.kind == Write.Kind.ISSUE else Move.OPEN_PULL
+            move(promotion, step, PRECEDENT, f"#{receipt.number}")

@@ -28,8 +28,9 @@ PROVIDERS_CHARACTERS = 500
 NO_EVIDENCE = "No review comment has been linked to this rule yet."
 IF_MISSING = ", creating the file if it does not exist"
 RETIRING = "Take this rule out of "
+ADDING, TAKING_OUT = "Add to", "Take out of"
 
-_WRITE_TAG = re.compile(rf'<!-- {WRITE_TAG_NAME} id="([0-9a-f]{{12}})-[a-z-]+-[\d.]+" -->')
+_WRITE_TAG = re.compile(rf'<!-- {WRITE_TAG_NAME} id="(?:([0-9a-f]{{12}})-[a-z-]+-[\d.]+|[\w-]+)" -->')
 _EVIDENCE = re.compile(r"^Reviewers asked for this .*:\n(?:\n- .*)+", re.MULTILINE)
 _QUOTED = re.compile(r"^- (?:PR|Discussion) #(\d+): ", re.MULTILINE)
 _AFTER_INSTRUCTION = re.compile(
@@ -112,15 +113,21 @@ def action_issue(case: Case, rule: str, target: str, edit: FileEdit, *, is_addit
     return Message(f"Apply promotion: {_summary(rule)}", body)
 
 
-def pull_request(case: Case, rule: str, target: str, edit: FileEdit) -> Message:
-    body = paragraphs(
-        _target_section(edit.path, target),
-        "## Change",
-        inert_line(rule, RULE_CHARACTERS),
-        "### Evidence",
-        _evidence(case),
-    )
-    return Message(f"Apply promotion: {_summary(rule)}", body)
+def pull_request(case: Case, rule: str, path: str) -> Message:
+    return pull_entry(rule, path, _evidence(case), retires=False)
+
+
+def pull_entry(rule: str, path: str, grounds: str, *, retires: bool) -> Message:
+    """A rule's part of the rules PR's description, with the title that the PR has while it holds no other."""
+    heading = f"### {TAKING_OUT if retires else ADDING} {_code(path)}"
+    title = f"{'Retire rule' if retires else 'Apply promotion'}: {_summary(rule)}"
+    return Message(title, paragraphs(heading, inert_line(rule, RULE_CHARACTERS), grounds))
+
+
+def grounds_in(body: str) -> str:
+    """The evidence in a body, or why its rule is retired."""
+    found: list[str] = _EVIDENCE.findall(body) or re.findall(r"(?m)^\*\*Why\*\*: .*", body) or [""]
+    return found[-1] or (NO_EVIDENCE if NO_EVIDENCE in body else "")
 
 
 def retirement(rule: str, target: str, edit: FileEdit, why: str) -> Message:
@@ -150,6 +157,11 @@ def decision_comment(is_approved: bool, decided_by: str, rule: str, path: str, r
         return f"**Approved** by {who}, for {_code(path)}:\n\n> {inert_line(rule, RULE_CHARACTERS)}"
     because = f": {inert_line(reason, REASON_CHARACTERS)}" if reason else "."
     return f"**Rejected** by {who}{because}\n\nReopen this discussion to reconsider."
+
+
+def landed_note(path: str, *, is_retired: bool) -> str:
+    where = "no longer" if is_retired else "now"
+    return f"Precedent is closing this, because the rule is {where} in {_code(path)} on the default branch."
 
 
 def write_tag(key: str) -> str:
@@ -191,6 +203,16 @@ def _where_to_add(addition: Addition) -> str:
         "manages. Another issue may have added that heading by now. Only if the file has none, first end it with:",
         _fenced(addition.heading_line, "markdown"),
     )
+
+
+def with_fewer_quotes(body: str, most: int) -> str:
+    def shortened(evidence: re.Match[str]) -> str:
+        opening, _, *quotes = evidence[0].split("\n")
+        if len(_QUOTED.findall(evidence[0])) <= most:
+            return evidence[0]
+        return "\n".join([opening, "", *quotes[:most], "- and more"]) if most else opening.removesuffix(":") + "."
+
+    return _EVIDENCE.sub(shortened, body)
 
 
 def _rule_details(choice: Choice) -> str:

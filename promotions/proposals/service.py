@@ -10,6 +10,7 @@ from promotions.models import Promotion, Write, rule_id_of
 from promotions.proposals import bodies
 from promotions.proposals.bodies import Case, Message
 from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
+from promotions.proposals.description import Entry, describe
 from promotions.proposals.evidence import case_of
 from promotions.rulefiles.editing import plan_addition, plan_rewording
 from promotions.rulefiles.records import FileEdit, RuleFileError
@@ -94,7 +95,7 @@ class Proposer:
             offered = [key for key in TARGETS if key in shown]
             return bodies.discussion(self.case, choice, offered)
         if kind == Write.Kind.PULL_REQUEST:
-            return bodies.pull_request(self.case, choice.rule, choice.target, self.edit(choice))
+            return bodies.pull_request(self.case, choice.rule, self.edit(choice).path)
         is_addition = not choice.replaced_line
         return bodies.action_issue(self.case, choice.rule, choice.target, self.edit(choice), is_addition=is_addition)
 
@@ -107,8 +108,10 @@ class Proposer:
 
 def full_body(write: Write, promotion: Promotion | None, decided_by: str = "") -> str:
     """Adds the reference and the hidden key. That is left until sending, when the discussion has its number."""
+    if promotion and write.kind == Write.Kind.PULL_REQUEST:
+        return describe([Entry.of(write, promotion, decided_by)]).body
     parts = [write.body]
-    if promotion and write.kind in (Write.Kind.ISSUE, Write.Kind.PULL_REQUEST):
+    if promotion and write.kind == Write.Kind.ISSUE:
         who = decided_by or promotion.decided_by
         number, url = promotion.discussion_number, promotion.discussion_url
         parts.append(bodies.reference_section(who, number, url, retires=write.retires))

@@ -66,7 +66,8 @@ class Approval:
         assert promotion.events.filter(move="APPROVE").count() == 1, self
         if self.route == PULL_REQUEST:
             pull = remote.item(promotion.item_number)
-            assert len(pull.commits) == 1, self
+            assert pull.merged or not pull.closed, self
+            assert pull.body.count(self.mark) == 1, self
             assert remote.read_file("AGENTS.md", ref=pull.head_ref).count(self.mark) == 1, self
         for discussion in map(remote.item, found["discussions"]):
             ours = [comment.body for comment in discussion.comments if comment.author.login != "maintainer"]
@@ -77,9 +78,13 @@ class Approval:
         return [item.number for item in items if self.mark in item.body]
 
 
+def rules_pulls(remote):
+    return [pull for pull in remote.pulls if pull.head_ref.startswith("precedent/")]
+
+
 def count_through(**which):
     """How many approvals have nothing left to send."""
-    opened = Promotion.objects.filter(state__in=(State.ISSUE_OPEN, State.PULL_OPEN), **which)
+    opened = Promotion.objects.filter(state__in=(State.ISSUE_OPEN, State.PULL_OPEN, State.LANDED), **which)
     opened = opened.filter(repository__removed_at=None)
     return opened.exclude(writes__status__in=UNSENT).count()
 

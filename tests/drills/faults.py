@@ -29,6 +29,7 @@ from tests.drills.approvals import (
     Approval,
     count_through,
     refuse_failed_writes,
+    rules_pulls,
 )
 from tests.drills.clean_run import compare_with_clean_run
 from tests.drills.history import add_history, connect_to, is_synced
@@ -155,10 +156,11 @@ class Drill:
     def check_github(self):
         for approval in self.approvals:
             approval.check()
-        assert not Write.objects.filter(status__in=UNSENT).exists()
-        for repository, remote in self.pairs:
+        wait_until(lambda: not Write.objects.filter(status__in=UNSENT).exists(), "the outbox to empty")
+        for _, remote in self.pairs:
             branches = [name for name in remote.git.branches if name.startswith("precedent/")]
-            assert len(branches) == repository.promotions.filter(via=PULL_REQUEST).count()
+            assert branches == [pull.head_ref for pull in rules_pulls(remote)]
+            assert all(pull.merged for pull in rules_pulls(remote)[:-1])
 
     def _begin(self, route, pair=None):
         approval = Approval(len(self.approvals), *(pair or self.dice.choice(self.pairs)), route)
@@ -168,7 +170,17 @@ class Drill:
             print(f"{len(self.approvals)} approvals begun", file=sys.stderr)
         return approval
 
+    def _merge_rules_pulls(self):
+        """Only the first rule after a merge creates a branch and a PR."""
+        self._wait(lambda: count_through() == len(self.approvals), "the outbox to empty")
+        for _, remote in self.pairs:
+            for pull in rules_pulls(remote):
+                if not pull.closed:
+                    remote.merge_pull(pull)
+
     def _kill_before_recording(self, route, request):
+        if route == PULL_REQUEST and "path" in request:
+            self._merge_rules_pulls()
         fault = self._arm(self.github.faults.stored_then_hang, **request)
         self._begin(route)
         self._wait(fault.reached.is_set, f"GitHub to store {request}")
@@ -178,6 +190,8 @@ class Drill:
         self._arm()
 
     def _lose_answer_while_lists_lag(self, route, request):
+        if route == PULL_REQUEST:
+            self._merge_rules_pulls()
         with self.github.lock:
             lost = self._arm(self.github.faults.stored_then, **request)
             lag = self.github.faults.lag(times=None)

@@ -37,21 +37,24 @@ class Commit:
     is_listed: bool = True
 
 
-def object_id(kind, content):
-    return hashlib.sha1(f"{kind} {len(content)}\0".encode() + content, usedforsecurity=False).hexdigest()
-
-
 class Git:
     def __init__(self):
+        self.objects = {}  # As git stores them, before compression.
         self.blobs = {}
         self.trees = {}
         self.commits = {}
         self.branches = {}
         self._last_history = (None, [])
 
+    def _add_object(self, kind, content):
+        stored = f"{kind} {len(content)}\0".encode() + content
+        sha = hashlib.sha1(stored, usedforsecurity=False).hexdigest()
+        self.objects[sha] = stored
+        return sha
+
     def add_blob(self, content):
         content = content.encode() if isinstance(content, str) else content
-        sha = object_id("blob", content)
+        sha = self._add_object("blob", content)
         self.blobs[sha] = content
         return sha
 
@@ -71,7 +74,7 @@ class Git:
         rows = [
             f"{children[name].mode.lstrip('0')} {name}\0".encode() + bytes.fromhex(children[name].sha) for name in names
         ]
-        sha = object_id("tree", b"".join(rows))
+        sha = self._add_object("tree", b"".join(rows))
         self.trees[sha] = {name: children[name] for name in names}
         return sha
 
@@ -79,7 +82,7 @@ class Git:
         signature = f"{author} <{author}@example.com> {int(at.timestamp())} +0000"
         lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
         lines += [f"author {signature}", f"committer {signature}", "", message]
-        sha = object_id("commit", "\n".join(lines).encode())
+        sha = self._add_object("commit", "\n".join(lines).encode())
         self.commits[sha] = Commit(sha, message, tuple(parents), tree, at, at, author, is_listed=is_listed)
         return self.commits[sha]
 

@@ -25,6 +25,7 @@ class Repository(ConversationActions, PullActions):
         self.has_issues = issues
         self.has_copilot = False
         self.requires_signatures = False
+        self.blocks_force_pushes = False
         self.commit_rule = ""  # The words of a ruleset's rule that every commit through the API breaks.
         self.branch_pattern = "*"  # What a ruleset lets a new branch be called.
         self.default_branch = "main"
@@ -150,6 +151,15 @@ class Repository(ConversationActions, PullActions):
                 pull.head_sha = sha
                 pull.commits, pull.changes = self.git.compare(self.git.branches[pull.base_ref], sha)
                 self.touch(pull, at)
+                if not pull.commits:  # As GitHub does when a branch is reset to its base.
+                    self.close_pull(pull, at=at)
+
+    @locked
+    def delete_branch(self, branch, *, by="maintainer"):
+        del self.git.branches[branch]
+        for pull in self.pulls:
+            if branch in (pull.head_ref, pull.base_ref) and not pull.closed:
+                self.close_pull(pull, by=by)
 
     @locked
     def read_file(self, path, ref=None):

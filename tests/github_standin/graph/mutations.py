@@ -6,6 +6,8 @@ from ..repository import Repository
 from .connections import failure
 from .resolvers import GitObject, find_node
 
+NO_COMMIT = "0" * 40
+
 
 def _authorize(info, repository, role="read", *, author=None):
     repository.authorize_write(info.context.request.token, "discussions", role, author=author)
@@ -101,12 +103,35 @@ def create_commit(info, fields):
     return {"commit": GitObject("Commit", repository, commit.sha)}
 
 
+def update_refs(info, fields):
+    """Every update is checked before any is made."""
+    repository = find_node(info, fields["repositoryId"], Repository)
+    repository.authorize_write(info.context.request.token, "contents", "write")
+    git, updates = repository.git, {each["name"].removeprefix("refs/heads/"): each for each in fields["refUpdates"]}
+    for branch, update in updates.items():
+        head, after = git.branches.get(branch, NO_COMMIT), update["afterOid"]
+        if update.get("beforeOid", head) != head:
+            raise Refusal(422, f"refs/heads/{branch} is at {head} but expected {update['beforeOid']}")
+        if NO_COMMIT not in (head, after) and git.commits[head] not in git.history(after):
+            if repository.blocks_force_pushes:
+                raise Refusal(403, "Repository rule violations found\n\nCannot force-push to this branch\n\n")
+            if not update.get("force"):
+                raise Refusal(422, "Update is not a fast forward")
+    for branch, update in updates.items():
+        if update["afterOid"] == NO_COMMIT:
+            repository.delete_branch(branch)
+        else:
+            repository.move_branch(branch, update["afterOid"])
+    return {}
+
+
 def _resolver(mutation):
     return lambda _, info, input: mutation(info, input) | {"clientMutationId": input.get("clientMutationId")}
 
 
 MUTATIONS = {
     "Mutation.createCommitOnBranch": _resolver(create_commit),
+    "Mutation.updateRefs": _resolver(update_refs),
     "Mutation.createDiscussion": _resolver(create_discussion),
     "Mutation.updateDiscussion": _resolver(update_discussion),
     "Mutation.closeDiscussion": _resolver(close_discussion),

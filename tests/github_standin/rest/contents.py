@@ -185,10 +185,7 @@ def delete_ref(call, branch):
     _existing_branch(call, branch)
     if branch == call.repository.default_branch:
         raise Refusal(422, "Cannot delete the default branch")
-    del _git(call).branches[branch]
-    for pull in call.repository.pulls:
-        if branch in (pull.head_ref, pull.base_ref) and not pull.closed:
-            call.repository.close_pull(pull, by=call.request.user)
+    call.repository.delete_branch(branch, by=call.request.user)
     return Response(204)
 
 

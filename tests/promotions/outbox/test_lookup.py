@@ -9,11 +9,11 @@ from django.utils import timezone
 from feedback.collect.connect import connect
 from feedback.models import Pattern
 from promotions.decisions import service
-from promotions.models import Promotion, Via, Write
+from promotions.models import Promotion, RulesPull, Via, Write
 from promotions.outbox import queue
 from promotions.outbox.delivery import send_due
 from promotions.states import State
-from tests.builders import CHOICE, LEAD, advance, promotion_of, send_now
+from tests.builders import CHOICE, LEAD, RULE, advance, promotion_of, send_now
 
 CREATING = {
     "issue": {"method": "POST", "path": "/issues"},
@@ -39,6 +39,7 @@ def ours(remote):
 def forget_decisions(pattern):
     """As restoring a backup from before them does, with one more decision on top so that the version differs."""
     Promotion.objects.all().delete()
+    RulesPull.objects.all().delete()
     pattern = Pattern.objects.get(pk=pattern.pk)
     service.snooze(pattern, timezone.now() + timedelta(days=1), LEAD)
     return pattern
@@ -114,17 +115,31 @@ def test_a_closed_write_with_the_same_key_is_not_taken_for_the_new_one(github, r
     assert promotion_of(pattern).item_number == ours(remote)[1].number
 
 
-@every_change
-def test_new_wording_after_reconnecting_replaces_the_open_write(remote, repository, pattern, kind):
-    decide(pattern, kind)
+def test_new_wording_after_reconnecting_replaces_the_open_issue(remote, repository, pattern):
+    decide(pattern, Via.ISSUE)
     repository, pattern = reconnect(repository)
-    decide(pattern, kind, replace(CHOICE, rule="Translate every string."))
+    decide(pattern, Via.ISSUE, replace(CHOICE, rule="Translate every string."))
     advance(repository)
     old, new = ours(remote)
     assert (old.closed, new.closed, "Translate every string." in new.body) == (True, False, True)
     assert f"duplicate of #{new.number}" in old.comments[0].body
-    if kind == Via.PULL_REQUEST:
-        assert "Translate every string." in remote.read_file("AGENTS.md", ref=new.head_ref)
+
+
+@pytest.mark.parametrize("rule", [RULE, "Translate every string."])
+def test_a_rule_approved_again_after_reconnecting_takes_its_own_place(remote, repository, pattern, rule):
+    decide(pattern, Via.PULL_REQUEST)
+    repository, pattern = reconnect(repository)
+    if rule == RULE:
+        Pattern.objects.update(fingerprint="0123456789ab")
+    decide(repository.patterns.get(), Via.PULL_REQUEST, replace(CHOICE, rule=rule))
+    (pull,) = ours(remote)
+    text = remote.read_file("AGENTS.md", ref=pull.head_ref)
+    assert (text.count("precedent:rule "), rule in text, rule in pull.body, pull.body.count("### ")) == (
+        1,
+        True,
+        True,
+        1,
+    )
 
 
 def test_a_comment_is_not_sent_again_while_the_comments_lag(github, repository, pattern, discussion):

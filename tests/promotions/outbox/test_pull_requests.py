@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from promotions.decisions import service
-from promotions.models import Via, Write
+from promotions.models import RulesPull, Via, Write
 from promotions.outbox import queue
 from promotions.outbox.delivery import send_due
 from promotions.proposals.choice import Choice
@@ -113,12 +113,12 @@ def test_a_refused_branch_is_named_and_another_prefix_gets_through(remote, repos
     send_due()
     write = Write.objects.get()
     assert write.status == "failed"
-    assert f"branch precedent/rule-{pattern.fingerprint}-0" in write.error
+    assert f"branch {RulesPull.objects.get().branch}" in write.error
     assert "PRECEDENT_BRANCH_PREFIX" in write.error
     settings.BRANCH_PREFIX = "docs/"
     queue.retry(repository.writes.all())
     send_due()
-    assert [pull.head_ref for pull in our_pulls(remote)] == [f"docs/rule-{pattern.fingerprint}-0"]
+    assert [pull.head_ref[:11] for pull in our_pulls(remote)] == ["docs/rules-"]
 
 
 def test_a_pull_request_that_already_exists_is_adopted(github, remote, repository, pattern, monkeypatch):

@@ -21,7 +21,7 @@ def messages(quotes, rule=RULE):
     return [
         bodies.discussion(case, Choice(rule, "agents"), ["agents"]),
         bodies.action_issue(case, rule, "agents", EDIT, is_addition=True),
-        bodies.pull_request(case, rule, "agents", EDIT),
+        bodies.pull_request(case, rule, EDIT.path),
     ]
 
 
