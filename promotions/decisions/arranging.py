@@ -106,6 +106,8 @@ def _save(result: Result, old: Draft, actor: Actor) -> None:
 def _rewrite_unsent(promotion: Promotion) -> None:
     """Brings a write that has not left up to date. One that may have reached GitHub stops the change."""
     choice = Choice.of(promotion)
+    if promotion.is_in_rules_pull:
+        promotion.writes.filter(number=promotion.item_number).update(borrowed_words=borrowed_words(promotion, choice))
     for write in promotion.writes.filter(kind__in=CHANGES, status__in=UNSENT):
         message = Proposer(promotion.pattern).message(write.kind, choice)
         at_rest = Write.objects.filter(

@@ -116,7 +116,7 @@ def _follow_item(promotion: Promotion, item: ItemState | None) -> None:
 
 @transaction.atomic
 def _follow_rules_pull(pull: RulesPull, item: ItemState | None) -> None:
-    """Has the rules PR updated once someone has pushed to it, its files have changed, or one of its rules has landed."""
+    """Has the rules PR updated after a push to it, a change to its files, or the landing of one of its rules."""
     repository = pull.repository
     if item is None or not _is_open(item):
         RulesPull.objects.filter(pk=pull.pk, number=pull.number).update(seen_head="")  # Polls need not ask again.
