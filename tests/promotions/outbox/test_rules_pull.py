@@ -373,7 +373,7 @@ def test_earlier_quotes_are_read_again_before_the_description_is_sent_again(remo
     remote.delete_comment(remote.pulls[1].inline_comments[0])
     approve(repository, FIRST)
     send_due()
-    assert [words in the_pull(remote).body for words in TRANSLATE[1:3]] == [False, True]
+    assert [words in the_pull(remote).body for words in (TRANSLATE[1], TRANSLATE[4])] == [False, True]
 
 
 def as_released(pattern):
