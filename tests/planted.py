@@ -53,6 +53,7 @@ def plant(word, owner):
         "comment": finding.pk,
         "write": repository.writes.get().pk,
         "entry": entry.pk,
+        "seen": decisions.version_of(repository.entries.get(pk=entry.pk)),
         "channel": channels.add(repository, word, "json://127.0.0.1:9", channels.SUBSCRIPTIONS, actor).pk,
         "invitation": repository.invitations.get().pk,
         "user": user.pk,

@@ -74,7 +74,7 @@ ROUTES = [
     Route("/library/scoring/?repo={name}", VIEWER, ADMINISTRATOR),
     Route("/library/entries/{entry}/", VIEWER),
     Route("/library/entries/{entry}/edit/", MAINTAINER, MAINTAINER),
-    Route("/library/entries/{entry}/decide/", post=MAINTAINER, form={"action": "dismiss"}),
+    Route("/library/entries/{entry}/decide/", post=MAINTAINER, form={"action": "dismiss", "seen": "{seen}"}),
     Route("/library/entries/{entry}/promote/", post=MAINTAINER),
     Route("/repositories/", VIEWER),
     Route("/repositories/add/", SUPERUSER),

@@ -13,7 +13,7 @@ def delete_patterns(patterns: Iterable[Pattern]) -> None:
     """Call it in a transaction, with the rows locked: `delete` would not notice an approval between its queries."""
     for pattern in patterns:
         keys = pattern.evidence.order_by("-closeness").values_list("marker__key", flat=True)[:MOST_KEYS]
-        FormerPattern(pattern.pk, pattern.repository_id, list(keys)).save()
+        FormerPattern(id=pattern.pk, repository_id=pattern.repository_id, marker_keys=list(keys)).save()
         pattern.delete()
 
 

@@ -72,7 +72,7 @@ class ConnectForm(CredentialsForm):
             now = f"As now: back to {timezone.localdate(since):%d %b %Y}" if since else "As now: the whole history"
             deeper = {key: label for key, label in DEPTHS.items() if since and _is_before(_start_of(key), since)}
             self.fields["depth"] = forms.ChoiceField(label="How far back to read", choices={SAME_DEPTH: now} | deeper)
-            self.initial |= {"depth": SAME_DEPTH, "use_app": self.connection.uses_app}
+            self.initial.update(depth=SAME_DEPTH, use_app=self.connection.uses_app)
 
     @property
     def since(self) -> datetime | None:
@@ -187,7 +187,7 @@ class SettingsForm(forms.ModelForm[Repository]):
                 self.add_error(name, f"Someone has meanwhile set this to “{shown}”. Save again to replace that.")
                 self.data = self.data.copy()  # type: ignore[attr-defined]
                 seen[name] = now
-                self.data["seen"] = signing.Signer().sign_object(seen)  # type: ignore[index]
+                self.data["seen"] = signing.Signer().sign_object(seen)
 
     def _differs(self, name: str, values: dict[str, Any]) -> bool:
         return self.fields[name].has_changed(values[name], self[name].data)

@@ -142,6 +142,19 @@ def test_starting_a_pattern_never_deletes_an_open_one_or_makes_two(repository):
     assert before.items() <= groups(repository).items()
 
 
+def test_a_comment_started_with_its_own_rule_leaves_the_rule_of_the_pattern_that_holds_it(repository):
+    logger = holding(repository, 11)
+    corrections.set_pattern_rule(logger, "Never print.", LEAD)
+    own = corrections.start_from_markers(repository, on(repository, 12), LEAD, "Log by module.")
+    advance(repository)
+    rules = dict(repository.patterns.values_list("pk", "rule"))
+    assert (rules[logger.pk], rules[own.pk], len(groups(repository)[logger.pk])) == (
+        "Never print.",
+        "Log by module.",
+        5,
+    )
+
+
 def test_an_emptied_pattern_stays_empty_and_does_not_come_back(repository):
     pattern = holding(repository, 11)
     corrections.remove_evidence(pattern, on(repository, 11, 12, 13, 14, 15), LEAD)
