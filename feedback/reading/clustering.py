@@ -12,7 +12,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from feedback.storage import batched
 from feedback.text.embedding import embed
-from feedback.text.stance import opposes, stem
+from feedback.text.english import stem
+from feedback.text.stance import opposes
 
 Rows = NDArray[np.intp]
 
