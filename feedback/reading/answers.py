@@ -105,6 +105,8 @@ def _tidy(sentence: str) -> str:
     """Gives a sentence one form, so that equal ones compare equal. Returns "" for one that cannot be used."""
     sentence = " ".join(sentence.split()).rstrip(".! ")
     is_plain = sentence.isprintable() and not _LINK_OR_COMMENT.search(sentence) and sentence.count("`") % 2 == 0
-    if not (is_plain and 0 < len(sentence) <= MAX_SENTENCE_CHARACTERS and mask_credentials(sentence) == sentence):
+    # One word is no rule, and a weak model often copies the question's placeholder.
+    is_sentence = " " in sentence and len(sentence) <= MAX_SENTENCE_CHARACTERS
+    if not (is_plain and is_sentence and mask_credentials(sentence) == sentence):
         return ""
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -34,8 +34,8 @@ class SentenceSpace:
 
     def similarity(self, these: Sequence[str], those: Sequence[str]) -> NDArray[np.float32]:
         rows, columns = self._rows_of(these), self._rows_of(those)
-        by_words: NDArray[np.float32] = (self._words[rows] @ self._words[columns].T).toarray()
-        return (self._meaning[rows] @ self._meaning[columns].T + by_words) / 2
+        by_words = (self._words[rows] @ self._words[columns].T).toarray()
+        return np.asarray((self._meaning[rows] @ self._meaning[columns].T + by_words) / 2, dtype=np.float32)
 
     def attach(self, new: Sequence[str], known: Sequence[str]) -> dict[str, str]:
         """Maps each new sentence that says the same as a known one to that one."""

@@ -41,7 +41,16 @@ def test_a_bad_answer_is_refused_with_its_cause(text, cause):
 
 
 @pytest.mark.parametrize(
-    "sentence", ["See https://example.com.", "Hide <!-- this.", "Use `x.", "Ring\a.", "Go on " * 50, f"Use {TOKEN}."]
+    "sentence",
+    [
+        "See https://example.com.",
+        "Hide <!-- this.",
+        "Use `x.",
+        "Ring it\a.",
+        "Sentence.",
+        "Go on " * 50,
+        f"Use {TOKEN}.",
+    ],
 )
 def test_a_comment_with_an_unusable_sentence_stays_unread(sentence):
     assert read_answer(json.dumps({"rules": {1: [sentence], 2: []}}), [1, 2]).rules == {2: []}

@@ -245,7 +245,7 @@ def test_many_groups_are_joined_in_neighbourhoods_and_then_compared(model, db):
     def reply(request):
         lines = lines_of(request.question)
         if "## Comments" in request.question:
-            return {"rules": {line["n"]: [line["comment"].split()[-1]] for line in lines}}
+            return {"rules": {line["n"]: [line["comment"].replace("Please remove the", "No")] for line in lines}}
         rule = f"Tidy up, part {len(model.requests)}."
         return {"rules": [{"groups": [line["n"] for line in lines], "rule": rule, "kind": "general"}]}
 
