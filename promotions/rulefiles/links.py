@@ -101,7 +101,7 @@ def _pointer(text: str) -> str:
     """Returns the name of the one file that a text sends its reader to, if it says nothing else."""
     document = Document(text) if len(text) <= MAX_POINTER_CHARACTERS else Document("")
     texts = [_LINK.sub(r"\1", passage.text) for passage in document.passages]
-    names = {posixpath.normpath(name) for each in texts for name in _NAME.findall(each)}
+    names: set[str] = {posixpath.normpath(name) for each in texts for name in _NAME.findall(each)}
     if len(names) > 1:
         names -= set(_READS_IMPORTS)  # It may name itself.
     if len(names) != 1 or document.code_lines or any(passage.rule_id for passage in document.passages):

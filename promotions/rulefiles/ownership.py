@@ -23,7 +23,10 @@ _FORBIDS_EDITS = re.compile(r"\b(?:do not|don.t|never) (?:\w+.)?(?:edit|modify)\
 _FORBIDS_EDITS_HERE = re.compile(r"\b(?:do not|don.t|never) (?:edit|modify)(?: this file| directly| by hand|\W*$)")
 _INVITES_EDITS = re.compile(r"\b(?:edit freely|feel free|safe to edit)\b")
 _RULER_SOURCE = re.compile(r"^(?:<!-- )?Source: (\S*\.ruler/\S+)", re.MULTILINE)
-_PATH = re.compile(r"(?<![\w:/.-])(?:[\w.-]+/)*+(?:[\w.-]+\.(?:mdc?|markdown|toml|ya?ml|jsonc?|j2|tmpl)\b|(?<=/))")
+_PATH = re.compile(
+    r"(?<![\w:/.-])(?:[\w.-]+/)*+(?:[\w.-]+\.(?:mdc?|markdown|toml|ya?ml|jsonc?|j2|tmpl)\b|(?<=/)(?!\w))"
+)
+_FURTHER_READING = re.compile(r"\bsee \S+", re.IGNORECASE)
 
 _COMMENT_LINE = re.compile(r"\s*<!--(.*?)-->\s*")
 # Other tags are how people structure a prompt.
@@ -69,7 +72,7 @@ def generated(file: RepoFile) -> Generated | None:
     if not (notices or from_ruler):
         return None
     told = [*notices, *(text for _, text in head if re.search(r"\bsources?:", text, re.IGNORECASE))]
-    names = dict.fromkeys([*from_ruler, *_PATH.findall("\n".join(told))])
+    names = dict.fromkeys([*from_ruler, *_PATH.findall(_FURTHER_READING.sub("", "\n".join(told)))])
     return Generated(tuple(name for name in names if name not in (file.path, posixpath.basename(file.path))))
 
 

@@ -147,6 +147,17 @@ def test_an_unsent_issue_follows_and_a_sent_one_fixes_its_rule(admin_client, rem
     assert outline(downloaded(admin_client)) == ["App", "Style", "Be brief.", "Name timeouts."]
 
 
+def test_a_change_reaches_the_rules_pull_request(admin_client, remote, connected):
+    first, _, third = approve(connected, via=Via.PULL_REQUEST)
+    send_now(connected)
+    submit(admin_client, {f"rule-{first}": "Name timeouts.", f"heading-{first}": "Code", "move": f"rule-{third}-up"})
+    send_now(connected)
+    [pull] = [each for each in remote.pulls if "Name timeouts." in each.body]
+    on_branch = remote.read_file("AGENTS.md", ref=pull.branch)
+    assert outline(on_branch)[-4:] == ["Code", "Name timeouts.", RULES[2], RULES[1]]
+    assert on_branch == downloaded(admin_client)
+
+
 def test_an_issue_whose_answer_was_lost_fixes_its_rule_too(admin_client, connected):
     [pk] = approve(connected, RULES[:1])
     connected.writes.update(may_exist=True)
