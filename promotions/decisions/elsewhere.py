@@ -47,7 +47,8 @@ def propose_twins(
         asked = requests[twin.pk]
         # A draft is made of reviewers' words, so a private repository's wording stays in that repository.
         rule, reason = (twin.rule, "") if source.is_private else (choice.rule, choice.reason)
-        own = Choice(asked.rule or rule, Proposer(twin).suggestion[0], reason=asked.reason or reason)
+        suggested = Proposer(twin).suggestion
+        own = Choice(asked.rule or rule, suggested.key, suggested.custom_path, reason=asked.reason or reason)
         if way == DISCUSS:
             return discuss(twin, own, actor, version=asked.version)
         return approve(twin, own, actor, way, version=asked.version)

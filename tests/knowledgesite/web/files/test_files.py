@@ -153,7 +153,7 @@ def test_a_change_reaches_the_rules_pull_request(admin_client, remote, connected
     submit(admin_client, {f"rule-{first}": "Name timeouts.", f"heading-{first}": "Code", "move": f"rule-{third}-up"})
     send_now(connected)
     [pull] = [each for each in remote.pulls if "Name timeouts." in each.body]
-    on_branch = remote.read_file("AGENTS.md", ref=pull.branch)
+    on_branch = remote.read_file("AGENTS.md", ref=pull.head_ref)
     assert outline(on_branch)[-4:] == ["Code", "Name timeouts.", RULES[2], RULES[1]]
     assert on_branch == downloaded(admin_client)
 
@@ -231,3 +231,14 @@ def test_the_source_of_a_generated_file_is_read_and_chosen(admin_client, remote,
     remote.commit_files({"loreli.yml": ""})
     advance(connected)
     assert 'class="folded"' not in admin_client.get(connected.patterns.get().get_absolute_url()).text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_offered"), [("- {}\n", True), ("<!-- a:start -->\n- {}\n<!-- a:end -->\n", False)]
+)
+def test_a_managed_line_is_not_offered_for_sharpening(admin_client, remote, connected, text, is_offered):
+    pattern = start_from_rule(connected, RULES[2], LEAD)
+    remote.commit_files({"AGENTS.md": text.format(RULES[2])})
+    advance(connected)
+    radio = re.search(r'<input[^>]*value="AGENTS.md:\d"[^>]*>', admin_client.get(pattern.get_absolute_url()).text)[0]
+    assert ("disabled" not in radio) == is_offered
