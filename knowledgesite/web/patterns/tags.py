@@ -34,6 +34,7 @@ TONES: dict[str, str] = {
     State.PULL_OPEN: "good",
     State.ISSUE_CLOSED: "warn",
     State.PULL_CLOSED: "warn",
+    State.DROPPED: "warn",
     State.LANDED: "done",
     State.EDITED: "done",
     State.REMOVED: "bad",
