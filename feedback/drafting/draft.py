@@ -14,6 +14,7 @@ from feedback.text.credentials import mask_credentials
 from feedback.text.requests import Request, requests_in
 from feedback.text.sentences import any_of, code_spans, names
 from feedback.text.stock import StockRequest
+from feedback.text.translation import is_english
 
 MAX_MARKERS = 30  # The most central ones say all that the rest do.
 MAX_LENGTH = 160
@@ -96,6 +97,7 @@ def _supported_requests(
     found = [
         replace(request, text=text)
         for marker in markers
+        if is_english(marker.text)
         for request in requests_in(marker.text)
         for text in _shortenings(request.text, support)
     ]

@@ -3,12 +3,13 @@
 Time and memory grow in step with the markers. Nothing here needs the fitted weights.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from feedback.detect.engine.arrays import Features, Floats, Rows, incidence, numbered, unit
+from feedback.detect.engine.arrays import Features, Floats, Rows, Sparse, averaging, incidence, numbered, unit
 from feedback.detect.engine.encoding import Encoding, encode
 from feedback.detect.engine.space import Background, Points, background_of, locate
 from feedback.markers import MarkerRecord
@@ -36,6 +37,7 @@ class Corpus:
     background: Background
     points: Points
     neighbours: Neighbours
+    siblings: Sparse  # Averages, for each marker, what else its reviewer said of the same line in the same PR.
 
 
 def build_corpus(markers: Sequence[MarkerRecord]) -> Corpus:
@@ -49,7 +51,17 @@ def build_corpus(markers: Sequence[MarkerRecord]) -> Corpus:
     encoding = encode(ordered)
     background = background_of(encoding)
     points = locate(encoding, background)
-    return Corpus(ordered, numbers, labels, encoding, background, points, find_neighbours(points, numbers))
+    neighbours = find_neighbours(points, numbers)
+    return Corpus(ordered, numbers, labels, encoding, background, points, neighbours, _siblings(ordered))
+
+
+def _siblings(markers: Sequence[MarkerRecord]) -> Sparse:
+    places: dict[tuple[object, ...], list[int]] = defaultdict(list)
+    for row, marker in enumerate(markers):
+        if marker.code:
+            places[marker.number, marker.author, marker.path, marker.code].append(row)
+    others = {row: [other for other in rows if other != row] for rows in places.values() for row in rows}
+    return averaging([others.get(row, []) for row in range(len(markers))], len(markers))
 
 
 def find_neighbours(points: Points, numbers: Rows) -> Neighbours:

@@ -13,11 +13,13 @@ from feedback.detect.engine.weights import lexicon
 from feedback.markers import MarkerRecord
 from feedback.records import CommentKind
 from feedback.text.changes import TokenChange, code_terms, token_change
+from feedback.text.chatter import asks_for_something
 from feedback.text.embedding import embed
 from feedback.text.english import stem
 from feedback.text.names import linked_documents, new_names
 from feedback.text.stance import demands
 from feedback.text.stock import stock_requests_in
+from feedback.text.translation import FOREIGN, in_english, is_english, loanwords
 
 BATCH = 2000
 FOCUS = 3  # How steeply a sentence gains weight as it comes closer to a common request.
@@ -57,15 +59,18 @@ def sentence_vectors(texts: Sequence[str], centre: Floats) -> Floats:
 
 def encode_sentences(markers: Sequence[MarkerRecord]) -> Sentences:
     known = lexicon()
-    split = [tokens.sentences(marker.text) for marker in markers]
+    split = [tokens.sentences(in_english(marker.text)) for marker in markers]
     flat = [sentence for sentences in split for sentence in sentences]
     vectors = sentence_vectors(flat, known.centre)
     nearest_wording = np.maximum.reduceat(vectors @ known.requests.T, known.prototype_starts, axis=1)
     prototypes = (nearest_wording + vectors @ known.prototypes.T) / 2
     chatter = (vectors @ known.chatter.T).max(axis=1)
     is_chatter = chatter > np.maximum(CHATTER_LIKENESS, nearest_wording.max(axis=1))
-    kept = np.flatnonzero(~is_chatter & vectors.any(axis=1))
     owner_of = np.repeat(np.arange(len(markers)), [len(sentences) for sentences in split])
+    for position in np.flatnonzero(is_chatter):
+        # A translation is too rough for its vector to overrule a "please".
+        is_chatter[position] = is_english(markers[owner_of[position]].text) or not asks_for_something(flat[position])
+    kept = np.flatnonzero(~is_chatter & (vectors.any(axis=1) | np.array([FOREIGN in each for each in flat], bool)))
     texts: list[list[str]] = [[] for _ in markers]
     for position in kept:
         texts[owner_of[position]].append(flat[position])
@@ -95,7 +100,7 @@ def _encode_batch(markers: Sequence[MarkerRecord]) -> Encoding:
         "words": count_terms((said + changed for said, changed in zip(terms, names, strict=True)), "words"),
         "phrases": count_terms(map(tokens.phrases, terms), "phrases"),
         "edit": count_terms((edit.terms for edit in edits), "edit"),
-        "names": count_terms((new_names(marker) | linked_documents(marker.text) for marker in markers), "names"),
+        "names": count_terms(map(_references, markers), "names"),
         "code": count_terms((code_terms(marker.code) for marker in markers), "code"),
     }
     vectors = _vectors(sentences, edits)
@@ -104,7 +109,13 @@ def _encode_batch(markers: Sequence[MarkerRecord]) -> Encoding:
     traits["known"] = prototypes.max(axis=1)
     traits["chatter"] = (vectors @ lexicon().chatter.T).max(axis=1)
     stock_requests = count_terms((map(str, stock_requests_in(marker.text)) for marker in markers), "stock_request")
-    return Encoding(vectors, prototypes, counts, _stances(texts), traits, stock_requests)
+    # A translation keeps its own order of words, so English grammar would misread which way it asks.
+    stances = _stances([text if is_english(marker.text) else "" for marker, text in zip(markers, texts, strict=True)])
+    return Encoding(vectors, prototypes, counts, stances, traits, stock_requests)
+
+
+def _references(marker: MarkerRecord) -> set[str]:
+    return new_names(marker) | linked_documents(marker.text) | loanwords(marker.text)
 
 
 def _vectors(sentences: Sentences, edits: list[TokenChange]) -> Floats:
@@ -136,6 +147,7 @@ def _traits(markers: Sequence[MarkerRecord], texts: list[str], edits: list[Token
         "length": [math.log1p(len(text.split())) for text in texts],
         "wordless": [not text for text in texts],
         "empty": [not text and not edit.terms for text, edit in zip(texts, edits, strict=True)],
+        "translated": [not is_english(marker.text) for marker in markers],
         "layout": [edit.is_layout for edit in edits],
         "prose_file": [marker.path.endswith(PROSE_FILES) for marker in markers],
         "inline": [marker.kind == CommentKind.INLINE for marker in markers],

@@ -33,6 +33,7 @@ def pack(index: Index) -> bytes:
         "meaning": centres.meaning.astype(np.float16),
         **_sparse_arrays("terms", centres.terms),
         **_sparse_arrays("stances", centres.stances),
+        **_sparse_arrays("code", centres.code),
     }
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
@@ -44,7 +45,8 @@ def unpack(packed: bytes) -> Index:
         with np.lib.npyio.NpzFile(io.BytesIO(packed), allow_pickle=False) as file:
             arrays = {name: file[name] for name in file.files}
         size, detected = arrays["header"].tolist()
-        centres = Points(arrays["meaning"].astype(np.float32), _sparse(arrays, "terms"), _sparse(arrays, "stances"))
+        matrices = (_sparse(arrays, name) for name in ("terms", "stances", "code"))
+        centres = Points(arrays["meaning"].astype(np.float32), *matrices)
         return Index(
             Background(size, arrays["centre"], arrays["frequencies"]), Profiles(centres, arrays["thresholds"]), detected
         )

@@ -15,6 +15,7 @@ from feedback.detect.engine.signs import exact_matches
 from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
 from feedback.markers import TYPED, MarkerRecord
+from feedback.text.translation import in_english
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
 THRESHOLD_SHARE = 0.85
@@ -39,7 +40,7 @@ class Profiles:
 
     def margins(self, points: Points) -> Floats:
         """Groups by markers: how far each marker clears the threshold. Negative where it does not match."""
-        margins: Floats = points.likeness(self.centres).T - self.thresholds[:, None]
+        margins: Floats = points.request_likeness(self.centres).T - self.thresholds[:, None]
         margins[points.agreement(self.centres).T < OPPOSED] = -1
         return margins
 
@@ -96,7 +97,7 @@ def members_of(markers: Sequence[MarkerRecord], points: Points, rows: Rows | lis
 def _requests(texts: list[str], meaning: Floats) -> list[str]:
     """The sentences of each text that make the group's request."""
     split = [tokens.sentences(text) for text in texts]
-    flat = [sentence for sentences in split if len(sentences) > 1 for sentence in sentences]
+    flat = [in_english(sentence) for sentences in split if len(sentences) > 1 for sentence in sentences]
     relevance = iter((sentence_vectors(flat, lexicon().centre) @ meaning).clip(min=0).tolist())
     requests = []
     for sentences in split:

@@ -12,9 +12,11 @@ from feedback.detect.engine.clusters import FULL_CORE, Cluster
 from feedback.detect.engine.corpus import Corpus
 from feedback.detect.engine.matching import OPPOSED
 from feedback.detect.engine.signs import shared_reference
+from feedback.detect.engine.space import are_unlike
 from feedback.detect.engine.weights import Logistic
 from feedback.text.requests import requests_in
 from feedback.text.sentences import terms
+from feedback.text.translation import in_english, is_english
 
 # The share of its chance that a group loses when all its markers are of this sort.
 OUTSIDE_DIFF_PENALTY = 0.4  # The weights are fitted on inline comments; what is said elsewhere is more often logistics.
@@ -29,6 +31,7 @@ MAX_CLUSTERS = 2500
 SAME_REQUEST, SIMILAR_REQUEST = 0.85, 0.75
 SIMILAR_CHANCE = 0.3
 STOCK_MAJORITY = 0.6
+SIBLING_SHARE = 0.3
 TIGHT = 0.55  # Cohesion above this comes from pasted wordings, and must not keep one wording from the next.
 
 STRONG_LINK, FAIR_LINK = 0.2, 0.08
@@ -115,10 +118,14 @@ def _compare(corpus: Corpus, cores: list[list[int]]) -> tuple[Floats, Floats]:
     mean = averaging(cores, len(corpus.markers))
     centres = corpus.points.means(mean)
     scale = np.sqrt(corpus.points.cohesion(cores).clip(max=TIGHT))
-    overlaps = centres.likeness(centres) / np.outer(scale, scale)
+    overlaps = centres.request_likeness(centres) / np.outer(scale, scale)
+    prototypes, lengths = mean @ corpus.encoding.prototypes, mean @ corpus.encoding.traits["length"]
+    overlaps[are_unlike(prototypes, lengths, *np.ogrid[: len(cores), : len(cores)])] = 0
     # "Unused?" and "is this used anywhere?" are far apart in words, but would be drafted as the same rule.
     stock = mean @ corpus.encoding.stock_requests >= STOCK_MAJORITY
     overlaps = np.maximum(overlaps, SAME_REQUEST * (stock @ stock.T).toarray())
+    # Groups that keep meeting on one line are two requests, however alike their words.
+    overlaps[(mean @ corpus.siblings @ (mean > 0).T).toarray() >= SIBLING_SHARE] = 0
     return overlaps, centres.agreement(centres) < OPPOSED
 
 
@@ -137,6 +144,8 @@ def request_agreement(corpus: Corpus, cluster: Cluster) -> float:
 
 
 def _request_in(text: str) -> str:
+    if not is_english(text):
+        return in_english(text)
     return next((request.text for request in requests_in(text)), "")
 
 

@@ -21,10 +21,13 @@ from feedback.detect.engine.weights import lexicon
 
 MEANING_SHARE = 0.5
 VIEW_SHARES = {"words": 0.5, "phrases": 0.15, "edit": 0.15, "names": 0.15, "code": 0.25}
+SIMILAR_CODE = 0.1  # The likeness that lines of one kind give, out of the code's share.
 PROTOTYPE_SHARE = 0.2
 STOCK_SHARE = 0.3
 PROTOTYPE_RAMP = (0.3, 0.6)  # Closeness to a prototype at which its term starts to count, and counts fully.
 PROTOTYPE_TIE = 0.08
+OTHER_PROTOTYPE = 0.5  # Below this closeness, a marker does not make that request.
+TERSE_LENGTH = np.log1p(12)  # Twelve words, as the `length` trait counts. A longer marker may make several requests.
 # Added to a squared length, so that two markers of one common word each are not a perfect match.
 PADDING = {"words": 0.6, "phrases": 0.6, "edit": 0.3, "names": 0.3, "code": 0.001}
 PRIOR_MARKERS = 300  # Ordinary review language counts as this many markers, which steadies a small repository.
@@ -59,27 +62,33 @@ class Points:
     meaning: Floats
     terms: Sparse
     stances: Sparse
+    code: Sparse  # The part of `terms` that comes from the lines commented on.
 
     def __len__(self) -> int:
         return len(self.meaning)
 
     def __getitem__(self, rows: Rows | slice) -> "Points":
-        return Points(self.meaning[rows], self.terms[rows], self.stances[rows])
+        return Points(self.meaning[rows], self.terms[rows], self.stances[rows], self.code[rows])
 
     def followed_by(self, other: "Points") -> "Points":
         return Points(
             np.concatenate([self.meaning, other.meaning]),
             sparse.vstack([self.terms, other.terms], "csr"),
             sparse.vstack([self.stances, other.stances], "csr"),
+            sparse.vstack([self.code, other.code], "csr"),
         )
 
     def means(self, mean: Sparse) -> "Points":
-        return Points(mean @ self.meaning, mean @ self.terms, mean @ self.stances)
+        return Points(mean @ self.meaning, mean @ self.terms, mean @ self.stances, mean @ self.code)
 
     def likeness(self, other: "Points") -> Floats:
         table: Floats = self.meaning @ other.meaning.T
         table += (self.terms @ other.terms.T).toarray()
         return table
+
+    def request_likeness(self, other: "Points") -> Floats:
+        """Likeness in which the same line counts no more than a similar one, since one line draws many requests."""
+        return np.asarray(self.likeness(other) - ((self.code @ other.code.T).toarray() - SIMILAR_CODE).clip(min=0))
 
     def likeness_by_row(self, other: "Points") -> Floats:
         return np.asarray(np.einsum("ij,ij->i", self.meaning, other.meaning) + (self.terms * other.terms).sum(axis=1))
@@ -124,9 +133,21 @@ def locate(encoding: Encoding, background: Background) -> Points:
     meaning = encoding.vectors - background.centre
     lengths = np.sqrt(np.einsum("ij,ij->i", meaning, meaning)).clip(min=1e-9)
     meaning *= (MEANING_SHARE**0.5 * encoding.vectors.any(axis=1) / lengths).astype(np.float32)[:, None]
-    views = [weigh(encoding, background, view) * share**0.5 for view, share in VIEW_SHARES.items()]
-    views.append(_capped(encoding.stock_requests) * STOCK_SHARE**0.5)
-    return Points(meaning, sum(views, _prototype_terms(encoding.prototypes) * PROTOTYPE_SHARE**0.5), encoding.stances)
+    views = {view: weigh(encoding, background, view) * share**0.5 for view, share in VIEW_SHARES.items()}
+    views["stock"] = _capped(encoding.stock_requests) * STOCK_SHARE**0.5
+    terms = sum(views.values(), _prototype_terms(encoding.prototypes) * PROTOTYPE_SHARE**0.5)
+    return Points(meaning, terms, encoding.stances, views["code"])
+
+
+def are_unlike(prototypes: Floats, lengths: Floats, left: Rows, right: Rows) -> Floats:
+    """Whether each of a pair is terse, plainly makes a common request, and does not make the other's.
+
+    "Add a test for this endpoint" and "add a permission check for this endpoint" share most of their words.
+    """
+    best = prototypes.argmax(axis=1)
+    is_plain = (prototypes.max(axis=1) >= PROTOTYPE_RAMP[1]) & (lengths <= TERSE_LENGTH)
+    crossed = np.maximum(prototypes[left, best[right]], prototypes[right, best[left]])
+    return np.asarray(is_plain[left] & is_plain[right] & (crossed < OTHER_PROTOTYPE))
 
 
 def _prototype_terms(prototypes: Floats) -> Sparse:

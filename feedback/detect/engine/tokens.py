@@ -4,11 +4,12 @@ import re
 from itertools import pairwise
 
 from feedback.text.english import stem
+from feedback.text.translation import FOREIGN
 
 MAX_CHARACTERS = 2000
 MAX_SENTENCES = 12
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。？！])|\n")
 # Links, commit ids, mentions and hedges.
 _NOISE = re.compile(
     r"(?<![\w`])(?:https?://\S++|@[\w-]++|(?:[0-9a-f]{7,40}"
@@ -16,7 +17,7 @@ _NOISE = re.compile(
 )
 _WORD = re.compile(r"[^\W\d]\w+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_NOT_A_WORD = re.compile(r"[\W_]+")
+_NOT_A_WORD = re.compile(rf"(?:[\W_]|\b\w+{FOREIGN}\b)+")
 _FUNCTION_WORDS = """
     a about after all also an and any are as at be because been before but by can could did do does don for from had has
     have here how if in into is isn it its just may me might more my no not now of on one only or our out should so some
