@@ -69,9 +69,10 @@ class _Update:
         paths = {*old_paths, *members.paths, *(entry.path for entry in listed)}
         # The edits are planned anew on the files as they are now, which may not be as they were in the preview.
         base = branch.snapshot(default.head_sha, paths)
+        unknown: list[Entry] = []
         if is_ours:
             members.reread()
-            changes, unknown = plan_changes(base, members.promotions), []
+            changes = plan_changes(base, members.promotions)
         else:
             changes, unknown = self._amend(base, branch.snapshot(branch.head or "", paths), members, listed)
         members.keep_written(changes)
@@ -218,8 +219,8 @@ class _Update:
         if pull is None:
             raise Unneeded("No rule is left to send.")
         self._still_open(pull)
-        note = {"parent_number": pull.number, "body": CLOSING}
-        queue.enqueue(self.row.repository, Write.Kind.CLOSING_NOTE, f"emptied-{pull.number}", **note)
+        key = f"emptied-{pull.number}"
+        queue.enqueue(self.row.repository, Write.Kind.CLOSING_NOTE, key, parent_number=pull.number, body=CLOSING)
         self.attempt.send(lambda: self.attempt.client.issues.close(pull))
         self._start_afresh()
         return Receipt(pull.url, pull.number)
