@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db import IntegrityError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -87,6 +88,14 @@ class Run:
             self._on_github(lambda repository, client: refresh_files(repository, client, connection.head_sha))
 
     def _derive(self, derived_revision: int) -> None:
+        try:
+            self._derive_once(derived_revision)
+        except IntegrityError:
+            # The outbox reads comments again without the lease, and can delete one that a stage has loaded.
+            logger.info("%s: deriving again, since the history may have changed meanwhile", self.repository)
+            self._derive_once(derived_revision)
+
+    def _derive_once(self, derived_revision: int) -> None:
         repository = self.repository
         is_enabled = repository.configuration.enabled
         if is_enabled:

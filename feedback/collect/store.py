@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 from django.utils import timezone
 
-from feedback.models import Comment, Commit, Discussion, Pin, PullRequest, Repository
+from feedback.models import Comment, Commit, Discussion, ListedItem, Pin, PullRequest, Repository
 from feedback.records import (
     DELETED_LOGIN,
     DISMISSED,
@@ -32,6 +32,7 @@ REDACTION_WORDS = frozenset({"redacted", "removed", "deleted"})
 
 T = TypeVar("T")
 Parent = PullRequest | Discussion
+Numbered = TypeVar("Numbered", bound=Parent | CommentRecord)
 OnConflict = Callable[[Comment], object]
 
 
@@ -45,8 +46,8 @@ def save(
     """Adds or updates records and returns how many changed.
 
     With `is_current` they were just read from GitHub and always win. Otherwise they come from a file of unknown
-    age, and never replace something newer or blank out what is known. `on_conflict` is called with each
-    comment that keeps its text because neither version can be shown to be the newer.
+    age, and never replace something newer, blank out what is known or bring back what GitHub has deleted.
+    `on_conflict` is called with each comment that keeps its text because neither version can be shown to be the newer.
     """
     changed = 0
     for batch in batched(records):
@@ -131,6 +132,7 @@ class _Writer:
                 values = {} if is_older else _known_values(values, getattr(row, "state", None))
             if self._update(row, values):
                 _mark_unclassified(self.repository, [number])
+        new = self._without_deleted(new)
         model.objects.bulk_create(new)
         self.changed += len(new)
 
@@ -144,7 +146,7 @@ class _Writer:
             kind__in={kind for kind, _ in by_id}, github_id__in=[github_id for _, github_id in by_id]
         )
         stored = {(comment.kind, comment.github_id): comment for comment in candidates}
-        new = [record for key, record in by_id.items() if key not in stored]
+        new = self._without_deleted([record for key, record in by_id.items() if key not in stored])
         touched = {record.number for record in new}
         for key in by_id.keys() & stored.keys():
             changes = self._update_comment(stored[key], by_id[key])
@@ -162,6 +164,20 @@ class _Writer:
         new = [Commit(repository=self.repository, **_columns(r)) for sha, r in by_sha.items() if sha not in known]
         Commit.objects.bulk_create(new)
         self.changed += len(new)
+
+    def _without_deleted(self, new: list[Numbered]) -> list[Numbered]:
+        """Leaves out what only a file has, although it is old enough to have been there when GitHub was last read."""
+        if self.is_current or not new:
+            return new
+        # Only a reading or a skip sets `due_at`. One failure is a reading without the diff, and more are a skip.
+        read = ListedItem.objects.filter(
+            listing__connection__repository=self.repository,
+            number__in={each.number for each in new},
+            due_at__isnull=False,
+            failures__lte=1,
+        )
+        read_up_to = dict(read.values_list("number", "updated_at"))
+        return [each for each in new if each.number not in read_up_to or each.created_at > read_up_to[each.number]]
 
     def _parents(self, model: type[Parent], numbers: Collection[int]) -> dict[int, Parent]:
         return {row.number: row for row in model.objects.filter(repository=self.repository, number__in=numbers)}

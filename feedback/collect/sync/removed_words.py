@@ -1,15 +1,17 @@
 """Takes words that were edited out or deleted on GitHub out of what outlives a comment.
 
 Markers, evidence and undecided entries are derived again from the comments. Pins, accepted entries and the draft of a
-pattern that someone acted on are not, so they are dealt with here, while the old words are still known.
+pattern that someone acted on are not, so they are dealt with here, while the old words are still known. So is all
+the rest while the repository is switched off, since nothing is derived then.
 """
 
 import re
 from collections.abc import Collection, Mapping
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from feedback.models import Evidence, Pattern, Pin, Repository
+from feedback.models.library import Library, Status
 from feedback.records import CommentRecord
 from feedback.storage import batched, storable
 
@@ -26,12 +28,13 @@ def forget_removed_words(repository: Repository, shown: Collection[CommentRecord
     bodies = {(comment.kind.value, comment.github_id): storable(comment.body) for comment in shown}
     stored = repository.comments.filter(number__in={*whole, *(comment.number for comment in shown)})
     removed: dict[str, set[str]] = {}
+    numbers: dict[str, int] = {}
     new_bodies: dict[int, str] = {}
     for pk, number, kind, github_id, old in stored.values_list("pk", "number", "kind", "github_id", "body"):
         new = bodies.get((kind, github_id), "" if number in whole else old)
         if new != old and (words := _words(old) - _words(new)):
-            removed[f"{kind}:{github_id}:"] = words
-            new_bodies[pk] = new
+            prefix = f"{kind}:{github_id}:"
+            removed[prefix], numbers[prefix], new_bodies[pk] = words, number, new
     all_removed = set().union(*removed.values())
     for prefixes in batched(removed, COMMENTS_PER_QUERY):
         evidence = Evidence.objects.filter(_starts_with("marker__key", prefixes), pattern__repository=repository)
@@ -44,6 +47,20 @@ def forget_removed_words(repository: Repository, shown: Collection[CommentRecord
             text="", reading=""
         )
         _release_entries(repository, {prefix: removed[prefix] for prefix in prefixes})
+        if not repository.configuration.enabled:
+            _drop_derived(repository, prefixes, {numbers[prefix] for prefix in prefixes})
+
+
+def _drop_derived(repository: Repository, prefixes: Collection[str], numbers: Collection[int]) -> None:
+    """Drops what was derived from these comments. It is derived again when the repository is switched on."""
+    theirs = _starts_with("key", prefixes)
+    repository.markers.filter(theirs).delete()
+    repository.markers.filter(number__in=numbers).update(response=None)  # It can quote one of them.
+    repository.appraisals.filter(theirs).delete()
+    entries = repository.entries.filter(theirs, is_kept=False)
+    entries.exclude(status=Status.DISMISSED).delete()
+    entries.update(title="", decision="", suggested_fix="")
+    Library.objects.filter(repository=repository).update(scored_with="")
 
 
 def _clear_draft(pattern: Pattern, removed: set[str], new_bodies: Mapping[int, str]) -> None:
@@ -54,7 +71,8 @@ def _clear_draft(pattern: Pattern, removed: set[str], new_bodies: Mapping[int, s
     cleared = {name: getattr(blank, name) for name in DRAFT_FIELDS if _words(getattr(pattern, name)) & unsupported}
     if "rule" in cleared:
         cleared["worded_by_model"] = ""
-    Pattern.objects.filter(pk=pattern.pk).update(**cleared)
+    # The new version keeps a detection that is under way from writing the old words back.
+    Pattern.objects.filter(pk=pattern.pk).update(**cleared, version=F("version") + 1)
 
 
 def _release_entries(repository: Repository, removed: Mapping[str, set[str]]) -> None:

@@ -3,13 +3,19 @@
 from dataclasses import replace
 
 import pytest
+from django.db import transaction
 
-from feedback.collect.connect import connect
-from feedback.models import Pattern
+from feedback.collect.connect import client_for, connect
+from feedback.collect.sync import reread
+from feedback.detect import engine
+from feedback.detect.corrections import keep
+from feedback.detect.service import request_detection
+from feedback.models import Pattern, Repository
 from promotions.decisions import service
 from promotions.models import Write
 from promotions.outbox.delivery import send_due
 from tests.builders import CHOICE, LEAD, TRANSLATE, advance, ask_on_github, promotion_of, send_now
+from tests.tables import every_row
 
 NAME = "Globex"
 REASON = f"Otherwise {NAME} sees English text."
@@ -127,3 +133,62 @@ def test_nothing_is_sent_until_its_quotes_could_be_read(github, remote, pattern)
     outage.release()
     send_now(pattern.repository)
     assert len(remote.issues) == 1
+
+
+def read_again(*comments):
+    repository = Repository.objects.get()
+    with client_for(repository) as client:
+        reread(repository, client, [comment.parent.number for comment in comments])
+
+
+def tables_with_the_name():
+    return [table for table, rows in every_row().items() if NAME in str(rows)]
+
+
+def test_removed_words_go_while_the_repository_is_switched_off(remote, pattern, comments):
+    pull = remote.add_pull("A change", files={f"src/{name}.py": "" for name in "abcd"})
+    review = remote.add_review(pull, "", state="CHANGES_REQUESTED")
+    finding = "For security, API handlers must never build SQL queries from strings, because that allows injection"
+    said = remote.add_inline_comment(pull, f"{finding} at {NAME}.", path="src/a.py", review=review)
+    repository = pattern.repository
+    advance(repository)
+    assert {"feedback.marker", "feedback.entry"} <= set(tables_with_the_name())
+
+    Repository.objects.update(enabled=False)
+    redact(remote, comments)
+    remote.edit_comment(said, f"{finding}.")
+    read_again(*comments, said)
+    advance(repository)
+    assert tables_with_the_name() == []
+
+    Repository.objects.update(enabled=True)
+    advance(repository)
+    assert (repository.patterns.get().pr_count, repository.entries.get(number=pull.number).decision) == (
+        6,
+        f"{finding}.",
+    )
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("evidence", ["new", "kept"])
+def test_a_comment_that_goes_during_detection_fails_nothing_and_leaves_no_word(
+    remote, pattern, comments, monkeypatch, evidence
+):
+    repository, detect = pattern.repository, engine.detect
+    if evidence == "new":
+        pattern.delete()
+    else:
+        with transaction.atomic():
+            keep(pattern)
+    request_detection(repository)
+
+    def detect_while_reading(*arguments, **options):
+        monkeypatch.setattr(engine, "detect", detect)
+        redact(remote, comments)
+        read_again(*comments)
+        return detect(*arguments, **options)
+
+    monkeypatch.setattr(engine, "detect", detect_while_reading)
+    advance(repository)
+    advance(repository, poll=False)
+    assert (repository.patterns.get().pr_count, tables_with_the_name()) == (6, [])

@@ -1,6 +1,10 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
 from feedback.classify import service as classification
+from feedback.collect import store
 from feedback.collect.connect import client_for
 from feedback.collect.sync import reread, sync
 from feedback.github import GitHubError
@@ -31,6 +35,21 @@ def test_edits_are_stored_and_what_is_deleted_is_removed(origin, synced):
     assert read_again(synced, 1, 2, 3, 4, 99) == set()
     assert bodies(synced) == {"Edited"}
     assert (synced.pulls.count(), synced.discussions.count()) == (2, 0)
+
+
+def test_an_older_export_brings_back_nothing_that_was_deleted(origin, synced):
+    comments = synced.comments.exclude(pull=None).order_by("number")
+    export = [each.to_record() for each in (*synced.pulls.all(), *comments)]
+    said = comments[0].to_record()
+    origin.delete_comment(origin.item(2).comments[0])
+    origin.delete(3)
+    read_again(synced, 2, 3)
+    assert store.save(synced, export) == 0
+    assert (bodies(synced), synced.pulls.count()) == ({"Remark 1", "Post"}, 2)
+
+    later = replace(said, github_id=9001, body="Later", created_at=said.created_at + timedelta(days=9))
+    store.save(synced, [later, replace(said, github_id=9002, number=77, body="Never read")])
+    assert bodies(synced) == {"Remark 1", "Post", "Later", "Never read"}
 
 
 def test_discussions_that_are_switched_off_stay_and_are_reported(origin, synced):
