@@ -5,12 +5,16 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from feedback.github import Item, ItemKind, Unavailable
+from feedback.github import Item, ItemKind, Refused, Unavailable
 from feedback.records import CommentRecord, DiscussionRecord
 from promotions.outbox.attempt import Attempt, Receipt, Unneeded
 from promotions.proposals.service import full_body
 
-LONGEST_LAG = timedelta(hours=1)
+LONGEST_WAIT = timedelta(hours=1)
+UNPROVEN = (
+    "GitHub has not shown whether this comment arrived, so it was not sent again. Look at #{number}, and retry: "
+    "it is then sent only if it is still not listed there."
+)
 
 
 def send_comment_by_number(attempt: Attempt) -> Receipt:
@@ -44,7 +48,8 @@ def existing_comment(
     """Finds the write among the comments. Raises `Unavailable` while it may be missing only because they lag.
 
     A comment moves its parent's update time. So the list has caught up if that time is as it was before the comment
-    was sent, or if a listed comment accounts for it. A label or an edit moves it too, so the wait has an end.
+    was sent, or if a listed comment accounts for it. A label or an edit moves it too, so proof may never come. A
+    person is then asked, and their retry stands in for it.
     """
     write = attempt.write
     for comment in comments:
@@ -52,7 +57,9 @@ def existing_comment(
             return Receipt(comment.url)
     explained = max([parent.created_at, *(each.created_at for each in comments if each.reply_to_id is None)])
     has_caught_up = parent.updated_at == write.parent_updated_at or parent.updated_at <= explained
-    may_lag = timezone.now() < (write.last_sent_at or write.created_at) + LONGEST_LAG
-    if write.may_exist and may_lag and not has_caught_up:
+    if has_caught_up or not write.may_exist:
+        return None
+    if timezone.now() < (write.last_sent_at or write.created_at) + LONGEST_WAIT:
         raise Unavailable("GitHub does not show yet whether this comment arrived.")
-    return None
+    attempt.update(parent_updated_at=parent.updated_at)
+    raise Refused(UNPROVEN.format(number=parent.number))

@@ -11,7 +11,7 @@ from feedback.actors import PRECEDENT
 from feedback.github import Client, Item, ItemKind, WholeDiscussion
 from feedback.models import Discussion, Repository
 from feedback.records import PullState
-from promotions.models import Promotion, Write
+from promotions.models import CHANGES, Promotion, RulesPull, Write
 from promotions.outbox import queue
 from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt
 from promotions.outbox.comments import parent_of
@@ -48,7 +48,10 @@ def _among_changes(repository: Repository, client: Client, promotions: dict[str,
     login = repository.connection.login
     pulls = repository.pulls.filter(state=PullState.OPEN, body__contains=bodies.WRITE_TAG_NAME)
     listed = [(pull.number, pull.author, pull.body) for pull in pulls]
-    lately = repository.writes.filter(kind=Write.Kind.ISSUE, finished_at__gt=timezone.now() - WATCH_ISSUES_FOR)
+    for number, author, body in listed:
+        if description.TAG in body and author.handle.lower() == login.lower():
+            _take_out_of_rules_pull(repository, promotions, number, body)
+    lately = repository.writes.filter(kind__in=CHANGES, finished_at__gt=timezone.now() - WATCH_ISSUES_FOR)
     if lately.filter(status=Write.Status.SENT, promotion__state__in=WITH_OPEN_ITEM).exists():
         listed += [(issue.number, issue.author, issue.body) for issue in client.issues.recent("open", creator=login)]
     pairs = [
@@ -64,6 +67,16 @@ def _among_changes(repository: Repository, client: Client, promotions: dict[str,
     for promotion, kept, other in pairs:
         if kept in items and other in items and _replaces(promotion, items[kept], items[other]):
             _queue_closing(promotion, other, kept)
+
+
+@transaction.atomic
+def _take_out_of_rules_pull(repository: Repository, promotions: dict[str, Promotion], number: int, body: str) -> None:
+    """Has a rules PR updated once for each of its rules that has been sent as an issue since."""
+    for entry in description.entries_in(body):
+        promotion = promotions.get(entry.key.partition("-")[0])
+        if promotion and promotion.state == State.ISSUE_OPEN:
+            RulesPull.objects.get_or_create(repository=repository)
+            queue.enqueue(repository, Write.Kind.PULL_UPDATE, f"pull-update-{number}-{promotion.item_number}")
 
 
 def _replaces(promotion: Promotion, kept: Item, other: Item) -> bool:

@@ -7,6 +7,7 @@ import pytest
 from django.utils import timezone
 
 from feedback.collect.connect import connect
+from feedback.detect.corrections import start_from_rule
 from feedback.models import Pattern
 from promotions.decisions import service
 from promotions.models import Promotion, RulesPull, Via, Write
@@ -125,6 +126,36 @@ def test_new_wording_after_reconnecting_replaces_the_open_issue(remote, reposito
     assert f"duplicate of #{new.number}" in old.comments[0].body
 
 
+def test_an_approval_by_pull_request_after_reconnecting_replaces_the_open_issue(remote, repository, pattern):
+    decide(pattern, Via.ISSUE)
+    repository, pattern = reconnect(repository)
+    decide(pattern, Via.PULL_REQUEST)
+    advance(repository)
+    issue, pull = ours(remote)
+    assert (issue.closed, pull.closed) == (True, False)
+    assert f"duplicate of #{pull.number}" in issue.comments[0].body
+
+
+@pytest.mark.parametrize("other", ["none", "earlier", "later"])
+def test_an_approval_by_issue_after_reconnecting_takes_only_its_rule_out_of_the_pull_request(
+    remote, repository, pattern, other
+):
+    rule = "Date each migration."
+    for turn in ("earlier", "own", "later"):
+        if turn == "own":
+            decide(pattern, Via.PULL_REQUEST)
+        elif turn == other:
+            decide(start_from_rule(repository, rule, LEAD), Via.PULL_REQUEST, replace(CHOICE, rule=rule))
+    repository, pattern = reconnect(repository)
+    decide(pattern, Via.ISSUE)
+    advance(repository)
+    pull, issue = ours(remote)
+    assert (pull.closed, issue.closed) == (other == "none", False)
+    if other != "none":
+        for text in (pull.body, remote.read_file("AGENTS.md", ref=pull.head_ref)):
+            assert (RULE in text, rule in text) == (False, True)
+
+
 @pytest.mark.parametrize("rule", [RULE, "Translate every string."])
 def test_a_rule_approved_again_after_reconnecting_takes_its_own_place(remote, repository, pattern, rule):
     decide(pattern, Via.PULL_REQUEST)
@@ -161,6 +192,26 @@ def test_a_tag_is_not_sent_again_while_the_comments_lag(github, remote, reposito
     send_due()
     send_now(repository)
     assert len(remote.item(1).comments) == 1
+
+
+@pytest.mark.parametrize("has_arrived", [False, True])
+def test_a_comment_without_proof_waits_for_a_person(github, remote, repository, has_arrived):
+    lag = github.faults.lag(times=None)
+    (github.faults.stored_then if has_arrived else github.faults.status)(502, method="POST", path="/comments", times=1)
+    outage = github.faults.status(502, method="GET", path="/comments", skip=1, times=None)
+    queue.enqueue(repository, Write.Kind.TAG, "tag-1", body="A tag.", parent_number=1)
+    send_due()
+    outage.release()
+    remote.edit(1, "Another description.")
+    Write.objects.update(last_sent_at=timezone.now() - timedelta(days=1))
+    send_now(repository)
+    write = Write.objects.get()
+    assert (write.status, "Look at #1" in write.error, len(remote.item(1).comments)) == ("failed", True, has_arrived)
+
+    lag.release()
+    queue.retry(repository.writes.all())
+    send_due()
+    assert (Write.objects.get().status, len(remote.item(1).comments)) == ("sent", 1)
 
 
 def test_a_comment_that_never_arrived_is_sent_again(github, repository, pattern, discussion):
