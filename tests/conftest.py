@@ -1,6 +1,8 @@
 import gc
 
 import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from feedback.models import Membership, Role
 from tests.browser import browser, new_page, page_as  # noqa: F401
@@ -23,6 +25,14 @@ def github(settings):
     with StandIn() as standin:
         settings.GITHUB_API_URL = standin.url
         yield standin
+
+
+@pytest.fixture(scope="session")
+def private_key():
+    """A GitHub App's."""
+    key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
+    pem = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
+    return key.private_bytes(*pem).decode()
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from feedback.collect.connect import client_for, connect
 from feedback.collect.sync import sync
 from feedback.github import Unavailable
 from feedback.records import Author
+from knowledgesite.accounts.tokens import service as tokens
 from tests.builders import TRANSLATE, advance, ask_on_github
 
 pytestmark = pytest.mark.django_db
@@ -130,7 +131,7 @@ def test_where_github_will_not_say_it_is_asked_once_and_patterns_go_by_associati
     assert (repository.patterns.get().strength, questions(github)) == ("open", ["one"])
 
 
-def test_a_library_entry_is_for_agents_while_its_author_may_write(github):
+def test_a_library_entry_is_for_agents_while_its_author_may_write(github, admin_user, client):
     origin = github.add_repository("acme/app")
     origin.grant("reviewer", "admin")
     pull = origin.add_pull("A change", files={f"src/{name}.py": "" for name in "abcd"})
@@ -139,12 +140,20 @@ def test_a_library_entry_is_for_agents_while_its_author_may_write(github):
     origin.add_inline_comment(pull, finding, path="src/a.py", author="reviewer", review=review, association="NONE")
     repository = connect("acme/app", "standin")
     advance(repository)
+    signed = {"Authorization": f"Bearer {tokens.issue(admin_user, 'Agent', can_write=False)}"}
+
+    def guidance():
+        repository.entries.update(status="captured")  # Whatever its score.
+        return client.get("/api/v1/guidance.md?repo=acme/app&path=src/a.py", headers=signed)
+
     assert repository.entries.get().is_trusted
+    assert "never build SQL" in guidance().text
 
     origin.grant("reviewer", "read")
     age_answers(repository)
     advance(repository)
     assert not repository.entries.get().is_trusted
+    assert (guidance().status_code, "SQL" in guidance().text) == (200, False)
 
 
 def test_a_tag_is_believed_while_its_author_may_write(origin):

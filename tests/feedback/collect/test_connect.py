@@ -1,8 +1,6 @@
 from datetime import UTC, datetime
 
 import pytest
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
 from django.core.exceptions import ValidationError
 
 from feedback.collect.connect import capabilities, client_for, connect, list_repositories
@@ -16,13 +14,6 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def origin(github):
     return github.add_repository("acme/app", categories=["General", "Loreli"])
-
-
-@pytest.fixture(scope="module")
-def private_key():
-    key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
-    pem = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
-    return key.private_bytes(*pem).decode()
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ class OAuthStandIn(ThreadingHTTPServer):
         self.memberships = {"acme": {"state": "active", "role": "member"}}  # Or a status, to fail with it.
         self.denies = False
         self.readers = {}  # Tokens of the installation, and whether each may see the members.
+        self.app_tokens = {}  # By the organisations that a GitHub App is installed on. Any JWT gets them.
         self.grants, self.tokens = {}, {}
 
     def __enter__(self):
@@ -37,6 +38,9 @@ class Handler(BaseHTTPRequestHandler):
         if address.path == "/login/oauth/authorize":
             return self.authorize(dict(parse_qsl(address.query)))
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if address.path.endswith("/installation") and token.count(".") == 2:
+            owner, installed = address.path.split("/")[-2], list(self.server.app_tokens)
+            return self.answer(200, {"id": installed.index(owner)}) if owner in installed else self.answer(404)
         if token in self.server.readers:
             return self.answer_reader(address.path.removeprefix("/api/v3/").split("/"), self.server.readers[token])
         grant = self.server.tokens.get(token)
@@ -67,6 +71,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        if self.path.endswith("/access_tokens"):
+            token = list(self.server.app_tokens.values())[int(self.path.split("/")[-2])]
+            return self.answer(201, {"token": token, "expires_at": "2000-01-01T00:00:00Z"})  # So that none is cached.
         grant = self.server.grants.pop(form["code"], {})
         digest = hashlib.sha256(form.get("code_verifier", "").encode()).digest()
         given = (form["client_id"], form["client_secret"], base64.urlsafe_b64encode(digest).decode().rstrip("="))

@@ -79,6 +79,20 @@ def test_a_connected_repositorys_token_can_ask(oauth, person, app):
     assert token_works(person)
 
 
+def test_a_github_app_can_ask(oauth, person, settings, private_key):
+    settings.GITHUB_TOKEN, settings.GITHUB_APP_ID, settings.GITHUB_APP_PRIVATE_KEY = "", "7", private_key
+    oauth.readers, oauth.app_tokens = {"of-acme": True, "of-labs": True}, {"acme": "of-acme"}
+    wait(days=20)
+    assert token_works(person)
+
+    oauth.memberships = {}
+    wait(hours=6)
+    assert token_works(person)  # They may be in the organisation that the App is not installed on.
+    oauth.app_tokens["acme-labs"] = "of-labs"
+    wait(hours=6)
+    assert not token_works(person)
+
+
 @pytest.mark.parametrize("obstacle", ["no token", "not allowed", "an outage"])
 def test_where_github_cannot_be_asked_access_lapses_until_the_next_sign_in(client, oauth, person, settings, obstacle):
     settings.GITHUB_TOKEN = "" if obstacle == "no token" else "installation"

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from feedback.models import AuditEvent, Membership, Role
 from promotions.models import Promotion, Write
+from promotions.outbox.delivery import send_due
 from tests.builders import advance
 
 RULE = "Wrap user-visible strings in `tr()`."
@@ -23,6 +24,12 @@ def test_an_approval_becomes_one_issue(api, pattern, repository, remote):
     assert (now["status"], now["promotion"]["decided_by"]) == ("issue_open", "maintainer")
     assert now["promotion"]["item_url"].endswith(f"/issues/{issue.number}")
     assert AuditEvent.objects.get(action="approved it").user == api.user
+
+
+def test_a_write_does_not_wait_for_an_undo_that_nobody_is_offered(api, pattern, remote):
+    api.decide(pattern, "approve", rule=RULE)
+    send_due()
+    assert (Write.objects.get().held_until, len(remote.issues)) == (None, 1)
 
 
 def test_a_write_that_github_would_refuse_is_refused_with_its_cause(api, pattern, repository, remote):

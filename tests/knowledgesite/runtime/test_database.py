@@ -1,10 +1,14 @@
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from cryptography.fernet import Fernet
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.urls import reverse
@@ -12,9 +16,21 @@ from django.urls import reverse
 from feedback.models import AuditEvent, Repository
 from knowledgesite.accounts.models import User
 from knowledgesite.removal import delete_removed_rows
+from knowledgesite.runtime.backup import archive
+from knowledgesite.runtime.backup.tables import replace_tables
 from knowledgesite.runtime.database import prepare_database
 from tests.fixtures.contents import fill_installation
 from tests.tables import every_row
+
+FIRST_RELEASE = Path(__file__).parents[2] / "fixtures" / "0.1.0.backup.gz"
+GROWN_BY_DJANGO = ("auth.permission", "contenttypes.contenttype")
+# The only columns that an upgrade drops or changes. None holds anything that a person entered.
+DERIVED_AGAIN = {
+    *("feedback.schedule.due_at", "feedback.schedule.derived_revision", "feedback.library.fingerprints"),
+    *("feedback.outcome.stamp", "feedback.outcome.day", "feedback.outcomestate.checksums"),
+    *("feedback.outcomestate.last_comment_id", "feedback.outcomestate.last_marker_id"),
+    *("feedback.detectionstate.model_problems", "feedback.pattern.model_note"),
+}
 
 
 @pytest.mark.django_db(transaction=True)
@@ -39,22 +55,30 @@ def test_the_embedded_database_is_copied_before_a_migration_and_only_then(settin
 
 @pytest.mark.django_db(transaction=True)
 def test_a_database_of_the_first_release_is_upgraded_whole(settings, tmp_path):
+    """The rows are that release's own, in its own tables, and are migrated in place."""
     settings.PRECEDENT_HOME = tmp_path
-    fill_installation()
-    before = every_row()
-    call_command("migrate", "feedback", "0001", verbosity=0)
-    loader = MigrationLoader(connection)
-    first_release = loader.project_state(list(loader.applied_migrations)).apps.get_models(include_auto_created=True)
-    columns = {model._meta.label_lower: [field.attname for field in model._meta.fields] for model in first_release}
-    del columns["feedback.schedule"]  # The upgrade asks for a run.
-
-    def of_the_first_release(tables):
-        """Going back dropped the later columns, so only the others can come through."""
-        return {name: [[row.get(column) for column in columns[name]] for row in tables[name]] for name in columns}
+    with archive.read(FIRST_RELEASE) as (header, tables):
+        MigrationExecutor(connection).migrate(header.migrations)
+        old = MigrationLoader(connection).project_state(header.migrations).apps
+        with transaction.atomic():
+            replace_tables(old, tables, Fernet(header.key))
+    # These make sure that the data migrations have rows to change, one of them twice.
+    patterns, user = old.get_model("feedback.Pattern").objects, old.get_model("accounts.User").objects.first()
+    patterns.filter(pk=patterns.first().pk).update(is_broad=True, typed_rule="Name every timeout.")
+    old.get_model("socialaccount.SocialAccount").objects.create(user=user, provider="github.com", uid="7")
+    assert old.get_model("feedback.Comment").objects.filter(kind="review").exists()
+    before = every_row(old)
 
     prepare_database()
+    ContentType.objects.clear_cache()
 
-    assert of_the_first_release(every_row()) == of_the_first_release(before)
+    after, changed = every_row(), set()
+    for table in before.keys() & after.keys():
+        rows = after[table][: len(before[table])] if table in GROWN_BY_DJANGO else after[table]
+        for was, now in zip(before[table], rows, strict=True):
+            changed |= {f"{table}.{name}" for name in was if name not in now or now[name] != was[name]}
+    assert before.keys() - after.keys() == {"feedback.modelreply"}
+    assert changed == DERIVED_AGAIN
     with connection.cursor() as cursor:
         assert "outcomes_by_area" in connection.introspection.get_constraints(cursor, "feedback_outcome")
 
