@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from feedback.models import Pin, Repository
+from feedback.models import DetectionState, Pin, Repository
 from feedback.reading.markers import is_read_by_model, pulls_not_read
 from feedback.wording import count
 from promotions.impact.statistics import Comparison, Impact, PooledImpact, Rate, ReviewedPull, Verdict, measure, pool
@@ -14,6 +14,8 @@ from promotions.models import Promotion
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
+
+READING_IS_OFF = "Reading with a model is off, so this stands as it was last measured."
 
 
 @cache
@@ -32,7 +34,17 @@ def measure_rules(repository: Repository) -> None:
     holding_readings = set(held.values_list("pattern", flat=True))
     is_read = is_read_by_model(repository)
     not_read = pulls_not_read(repository) if is_read or holding_readings else set()
+    awaits_grouping = is_read and DetectionState.objects.filter(repository=repository, changes_since__gt=0).exists()
     for rule in rules:
+        landing = (rule.landed_at or rule.created_at).timestamp()
+        # In both cases the evidence lacks requests that a model found, and their PRs would count as quiet.
+        lost_readings = not is_read and rule.pattern_id in holding_readings
+        if (awaits_grouping or lost_readings) and rule.impact and rule.impact.get("landing") == landing:
+            explanation = rule.impact["explanation"]
+            if lost_readings and READING_IS_OFF not in explanation:
+                noted = rule.impact | {"explanation": f"{explanation} {READING_IS_OFF}"}
+                Promotion.objects.filter(pk=rule.pk).update(impact=noted)
+            continue
         # A model finds requests that local detection misses, so a PR that it has not read is not known to be quiet.
         left_out = not_read if is_read or rule.pattern_id in holding_readings else set()
         asked = set(rule.pattern.requests.values_list("marker__number", flat=True))
@@ -45,7 +57,7 @@ def measure_rules(repository: Repository) -> None:
         if left_out:
             note = f"This leaves out {count(len(left_out), 'PR')} whose comments a model has not read."
             impact = replace(impact, explanation=f"{impact.explanation} {note}")
-        stored = _adapter().dump_python(impact, mode="json")
+        stored = _adapter().dump_python(impact, mode="json") | {"landing": landing}
         Promotion.objects.filter(pk=rule.pk).update(impact=stored, verdict=impact.verdict)
 
 
