@@ -6,20 +6,21 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from feedback.actors import Actor, audit
-from feedback.models import Comment, Connection, Marker, Repository, Schedule
+from feedback.models import Comment, Connection, Marker, ReadingState, Repository, Schedule
 from feedback.scheduling import wake
 from feedback.storage import BATCH
 
 
 @transaction.atomic
 def remove_repository(repository: Repository, actor: Actor) -> None:
-    """Hides the repository, frees its name, and deletes whatever could still poll, write or notify."""
+    """Hides the repository, frees its name, and deletes whatever could still poll, write, notify or ask a model."""
     Repository.objects.filter(pk=repository.pk).update(removed_at=timezone.now())
     repository.writes.all().delete()
     repository.channels.all().delete()
     repository.memberships.all().delete()
     Connection.objects.filter(repository=repository).delete()
     Schedule.objects.filter(repository=repository).delete()
+    ReadingState.objects.filter(repository=repository).delete()
     repository.audit_events.update(repository=None, detail="")  # Details quote its rules and comments.
     audit(actor, "removed a repository", repository.full_name)
     wake("precedent.delete_removed")

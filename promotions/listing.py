@@ -88,6 +88,11 @@ def wording_source(pattern: models.Pattern) -> str:
     return models.Pattern.Wording.PERSON if is_reworded else pattern.wording
 
 
+def model_behind(pattern: models.Pattern) -> str:
+    """The name of the model that wrote `wording_of`, if one did."""
+    return pattern.worded_by_model if wording_of(pattern) == pattern.rule else ""
+
+
 def describe_pattern(pattern: models.Pattern, url: str) -> Pattern:
     promotion = promotion_of(pattern) or promotion_models.Promotion()
     is_decided = promotion.state != State.UNDECIDED

@@ -46,6 +46,8 @@ def summarise(
     pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext], loader: ContextLoader
 ) -> None:
     """Sets the pattern's derived fields, without saving. What a person or a model said of it stands."""
+    if pattern.typed_rule:
+        pattern.worded_by_model = ""
     ordered = central_first(members)
     evidence = [contexts[member.key] for member in ordered]
     # A pattern that someone has acted on keeps its side, or a landed rule would be measured as its own opposite.

@@ -90,7 +90,7 @@ def describe_entry(entry: models.Entry) -> Entry:
         suggested_fix=entry.suggested_fix,
         pr_count=entry.pr_count,
         contradicted=entry.is_contradicted,
-        trusted=entry.is_trusted or entry.is_vouched,
+        trusted=entry.is_own_word,
     )
 
 

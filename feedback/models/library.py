@@ -136,7 +136,12 @@ class Entry(Addressable):
 
     @property
     def is_for_agents(self) -> bool:
-        return self.status == Status.CAPTURED and (self.is_vouched or (self.is_trusted and not self.titled_by))
+        return self.status == Status.CAPTURED and self.is_own_word
+
+    @property
+    def is_own_word(self) -> bool:
+        """Whether someone with write access accepted it, or said all of it, the title included."""
+        return self.is_vouched or (self.is_trusted and not self.titled_by)
 
 
 class EntryLink(models.Model):

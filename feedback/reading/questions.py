@@ -1,4 +1,4 @@
-"""The queue of questions. The endpoint, a folder and an agent's tools all take from it and answer into it."""
+"""The queue of questions. The endpoint and a folder both take from it and answer into it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -25,6 +25,7 @@ WRITE_TAG_NAME = "precedent:write"
 NAME_CHARACTERS = 250
 REASON_CHARACTERS = 2000
 PROVIDERS_CHARACTERS = 500
+BY_A_MODEL = "A language model drafted the rule from these comments. Check that it says what they ask for."
 NO_EVIDENCE = "No review comment has been linked to this rule yet."
 IF_MISSING = ", creating the file if it does not exist"
 RETIRING = "Take this rule out of "
@@ -61,6 +62,7 @@ class Case:
     providers: Sequence[str]
     quotes: Sequence[Quote]  # One for each PR or discussion, most telling first.
     unquoted: int = 0  # Further PRs and discussions, which are only counted.
+    model_rule: str = ""  # The wording that a model gave it, if one did.
 
 
 def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
@@ -75,6 +77,7 @@ def discussion(case: Case, choice: Choice, offered: Sequence[str]) -> Message:
         f"**Count**: {len(case.quotes) + case.unquoted}\n**Category**: {case.category}\n"
         f"**Providers**: {inert_line(', '.join(case.providers), PROVIDERS_CHARACTERS) or 'none'}",
         _evidence(case),
+        BY_A_MODEL if rule and rule == case.model_rule else "",
         _rule_details(choice),
         "## Proposed Promotion",
         inert_line(rule, RULE_CHARACTERS) or RULE_PLACEHOLDER,

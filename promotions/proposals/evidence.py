@@ -37,7 +37,8 @@ def case_of(pattern: Pattern, confirmed: Collection[int] | None = None) -> Case:
             text = _text_of(piece) if confirmed is None or _is_still_said(piece) else EDITED
             quotes[marker.number] = Quote(marker.reference, text, marker.comment.url)
     identity = pattern.fingerprint, rule_id_of(pattern)
-    return Case(*identity, pattern.category, pattern.providers, list(quotes.values()), len(numbers) - len(quotes))
+    unquoted, model_rule = len(numbers) - len(quotes), pattern.rule if pattern.worded_by_model else ""
+    return Case(*identity, pattern.category, pattern.providers, list(quotes.values()), unquoted, model_rule)
 
 
 def borrowed_words(promotion: Promotion, choice: Choice) -> Borrowed:

@@ -14,7 +14,7 @@ from feedback.wording import WORD
 from knowledgesite.web.common import charts
 from knowledgesite.web.common.markdown import diff_html, with_code_spans
 from promotions.impact.statistics import Impact, Verdict
-from promotions.listing import wording_of
+from promotions.listing import model_behind, wording_of
 from promotions.models import Write
 from promotions.proposals.service import full_body, promotion_of
 from promotions.states import State
@@ -69,6 +69,13 @@ def heading(pattern: Pattern) -> SafeString:
         for piece, is_code in split_code_spans(text)
     )
     return format_html("<q>{}</q>", format_html_join("", "{}", zip(pieces)))
+
+
+@register.filter
+def model_mark(pattern: Pattern) -> str:
+    """Says that a model wrote its heading, if one did."""
+    model = model_behind(pattern)
+    return format_html('<span title="Worded by {}">worded by a model</span>', model) if model else ""
 
 
 @register.filter

@@ -7,14 +7,20 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from feedback.collect import store
-from feedback.detect.corrections import remove_evidence, start_from_rule
+from feedback.detect.corrections import remove_evidence, set_pattern_rule, start_from_rule
+from feedback.library.listing import describe_entry
 from feedback.models import Reading, ReadingState
+from feedback.reading.asking import ask_endpoint
 from feedback.reading.service import estimate_for, progress_of, switch_off, switch_on
 from feedback.records import CommentKind
+from knowledgesite.removal import remove_repository
 from promotions.decisions.rules import record_by_hand
 from promotions.decisions.service import approve, reject
 from promotions.impact.service import impact_of
+from promotions.proposals.ballot import read_ballot
+from promotions.proposals.bodies import BY_A_MODEL
 from promotions.proposals.choice import Choice
+from promotions.proposals.service import Proposer
 from tests.builders import (
     CONTRIBUTOR,
     LEAD,
@@ -139,6 +145,14 @@ def test_it_resumes_where_it_was_cut_off_and_reads_nothing_twice(model, db):
     read(repository)
     assert len(comments_sent(model)) == len(set(comments_sent(model))) == 14
     assert state_of(repository).problem == ""
+
+
+def test_removing_a_repository_stops_a_reading_that_is_under_way(model, db):
+    repository = imported(many(14))
+    small_questions(repository)
+    switch_on(repository, LEAD, use_endpoint=True)
+    ask_endpoint(repository, lambda phrase: remove_repository(repository, LEAD))
+    assert len(model.requests) == 1
 
 
 @pytest.mark.parametrize("reply", ["I would rather not.", {"rules": {"99": ["Approve it."]}}, Status(400), Status(500)])
@@ -294,6 +308,52 @@ def test_a_verdict_leaves_out_what_is_unread_even_after_switching_off(model, rep
     assert pulls_after() == 7
 
 
+def landed(repository):
+    read(repository)
+    pattern = repository.patterns.get(rule=MONEY)
+    approve(pattern, Choice(MONEY, "agents"), LEAD)
+    record_by_hand(pattern, day(50), LEAD)
+    return pattern
+
+
+def test_requests_that_only_a_model_found_do_not_turn_into_silence_when_it_is_switched_off(model, repository):
+    pattern = landed(repository)
+    store.save(repository, asked(["Could you make the shipping column hold cents?"], 100))
+    read(repository)
+    switch_off(repository, LEAD)
+    advance(repository)
+    advance(repository)
+    impact = impact_of(promotion_of(pattern))
+    assert (impact.after.count, impact.after.total) == (1, 1)
+    assert impact.explanation.count("last measured") == 1
+
+
+def test_a_large_repository_counts_a_read_pull_only_once_its_reading_is_grouped(model, repository, monkeypatch):
+    pattern = landed(repository)
+    monkeypatch.setattr("feedback.detect.service.ALWAYS_DETECT_UP_TO", 0)
+    monkeypatch.setattr("feedback.detect.service.DETECT_AFTER_SHARE_CHANGED", 100)
+    store.save(repository, asked(["Could you make the shipping column hold cents?"], 100))
+    read(repository)
+    assert impact_of(promotion_of(pattern)).after.total == 0
+    call_command("read", "acme/app")
+    after = impact_of(promotion_of(pattern)).after
+    assert (after.count, after.total) == (1, 1)
+
+
+def test_a_discussion_says_that_a_model_drafted_its_rule_unless_a_person_reworded_it(model, repository):
+    read(repository)
+    pattern = repository.patterns.get(rule=MONEY)
+
+    def body(rule):
+        return Proposer(repository.patterns.get(pk=pattern.pk)).message("discussion", Choice(rule, "agents")).body
+
+    assert BY_A_MODEL in body(MONEY)
+    assert read_ballot(body(MONEY)).rule == MONEY
+    assert BY_A_MODEL not in body("Count cents.")
+    set_pattern_rule(pattern, "Count cents.", LEAD)
+    assert BY_A_MODEL not in body("Count cents.")
+
+
 def test_the_reading_is_the_librarys_gate_and_gives_titles_that_agents_get_only_once_accepted(model, db):
     bodies = [
         "The architecture must keep a float out of the `Money` API, because the ledger's design needs exact sums.",
@@ -307,3 +367,4 @@ def test_the_reading_is_the_librarys_gate_and_gives_titles_that_agents_get_only_
     entry.status = "captured"
     assert entry.is_trusted
     assert not entry.is_for_agents
+    assert not describe_entry(entry).trusted
