@@ -151,7 +151,7 @@ class Repository(Addressable):
 
         This instance counts only its own raises, so that whoever holds it can tell that someone else has written.
         """
-        stored = Repository.objects.filter(pk=self.pk)
+        stored = Repository.including_removed.filter(pk=self.pk)  # It may have been removed during a run.
         stored.update(revision=models.F("revision") + 1)
         self.pulls.filter(number__in=set(numbers)).update(revision=models.Subquery(stored.values("revision")))
         self.revision += 1
