@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests start many processes, and each would compile the code anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test setup lint benchmark
+.PHONY: run test setup lint format benchmark
 
 run: .venv/runtime-installed
 	@$(BIN)/python manage.py serve $(ARGS)
@@ -20,6 +20,10 @@ lint: setup
 	$(BIN)/lint-imports
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export PRECEDENT_HOME="$$home" && \
 		$(BIN)/mypy && $(BIN)/python manage.py makemigrations --check --dry-run
+
+format: setup
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
 
 benchmark: setup
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -47,7 +47,7 @@ def run_soon(repository: Repository) -> None:
 
 
 def poll_soon(repository: Repository) -> None:
-    """As `run_soon`, and that run asks GitHub for news."""
+    """Schedules a run that also asks GitHub for news."""
     Schedule.objects.filter(repository=repository).update(poll_at=timezone.now())
     run_soon(repository)
 

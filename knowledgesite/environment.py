@@ -17,6 +17,8 @@ from platformdirs import user_data_path
 
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 SHORTEST_SECRET_KEY = 32
+FEWEST_DIFFERENT_CHARACTERS = 5
+MOST_DIGITS = 9
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -26,7 +28,7 @@ def text(name: str, default: str = "") -> str:
 
 def whole_number(name: str, default: int) -> int:
     value = text(name, str(default))
-    if not (value.isdecimal() and len(value) < 10):
+    if not (value.isdecimal() and len(value) <= MOST_DIGITS):
         raise ImproperlyConfigured(f"{name} must be a whole number, such as {default}, not {value!r}.")
     return int(value)
 
@@ -136,7 +138,7 @@ def home_folder() -> Path:
 
 def secret_key(home: Path) -> str:
     if given := text("SECRET_KEY"):
-        if len(given) < SHORTEST_SECRET_KEY or len(set(given)) < 5:
+        if len(given) < SHORTEST_SECRET_KEY or len(set(given)) < FEWEST_DIFFERENT_CHARACTERS:
             raise ImproperlyConfigured(
                 f"SECRET_KEY must be at least {SHORTEST_SECRET_KEY} random characters. `openssl rand -hex 32` makes "
                 "one. If tokens were stored under the old key, put that in SECRET_KEY_FALLBACKS."

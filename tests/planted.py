@@ -10,7 +10,7 @@ from feedback.actors import Actor
 from feedback.detect import corrections
 from feedback.detect.twins import link_twins
 from feedback.library import decisions
-from feedback.library.capture import Source, capture
+from feedback.library.capture import CaptureAddress, capture
 from feedback.models import Membership, Role
 from feedback.records import Author
 from knowledgesite.accounts.invitations import invite
@@ -38,7 +38,7 @@ def plant(word, owner):
     invite(owner, word, Role.VIEWER, [repository])
     tokens.issue(user, word, can_write=False)
     finding = repository.comments.get(number=1)
-    (captured,) = capture(repository, Source(1, finding.github_id), actor, force=True)
+    (captured,) = capture(repository, CaptureAddress(1, finding.github_id), actor, force=True)
     entry, title = captured.entry, f"Translate each string of {word}"
     decisions.edit(
         entry, decisions.EntryChanges(title, title, "", "standards", (word,)), actor, decisions.version_of(entry)

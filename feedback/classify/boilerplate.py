@@ -36,7 +36,7 @@ _ABOUT_ITSELF = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class PostedComment:
     number: int
     author: str
     body: str
@@ -48,10 +48,10 @@ class _Line:
     text: str
     is_set_apart: bool = True
     is_first: bool = False
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[PostedComment] = field(default_factory=list)
 
 
-def learn_boilerplate(samples: Iterable[Sample]) -> set[str]:
+def learn_boilerplate(samples: Iterable[PostedComment]) -> set[str]:
     """Returns the boilerplate in these comments, as the keys that `without_boilerplate` takes."""
     lines: dict[str, _Line] = {}
     bodies: dict[str, int] = defaultdict(int)
@@ -101,7 +101,7 @@ def _is_boilerplate(line: _Line, bodies: dict[str, int]) -> bool:
 
 
 def _may_be_request(text: str) -> bool:
-    """Only English can be judged by its words, so a plain line in another alphabet is kept."""
+    """Whether a line may ask for something. Only English can be judged, so a line in another alphabet may."""
     if asks_for_something(text) or not _gist(text).isascii():
         return True
     classification = classify(text)

@@ -19,6 +19,7 @@ from feedback.text.suggestions import read_patch, read_suggestion
 from feedback.text.summaries import read_summary
 
 _SHARED_WORDS_OF_A_REPEAT = 0.7
+_FEWEST_WORDS_OF_A_REPEAT = 3
 _LONGEST_VERDICT = 160
 _CONVERSATIONAL = re.compile(r"\b(?:I|my|me|yes)\b|https?:|[?@]", re.IGNORECASE)
 _WORD = re.compile(r"\w{3,}")
@@ -94,7 +95,8 @@ def _with_shown_code(finding: Finding, body: str) -> Finding:
 
 def _repeats(words: frozenset[str], other: frozenset[str]) -> bool:
     fewest = min(len(words), len(other))
-    return words == other or (fewest >= 3 and len(words & other) >= _SHARED_WORDS_OF_A_REPEAT * fewest)
+    is_alike = fewest >= _FEWEST_WORDS_OF_A_REPEAT and len(words & other) >= _SHARED_WORDS_OF_A_REPEAT * fewest
+    return words == other or is_alike
 
 
 def _bot_findings(comment: CommentRecord) -> list[Finding]:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from feedback.classify.trust import HUMAN, Policy, is_same_account
 from feedback.records import Author, CommentRecord
 from feedback.text.cleaning import clean
-from feedback.text.replies import Answer, gives_way, insists, read_answer, withdraws
+from feedback.text.replies import ReplyStance, gives_way, insists, read_answer, withdraws
 
 
 class Sign(StrEnum):
@@ -64,16 +64,16 @@ class _Thread:
         is_from_bot = _is_bot(self.request.author, self.policy)
         answer = read_answer(text, "" if is_from_bot else clean(self.request.body))
         self.is_argued |= answer is not None
-        if answer is Answer.ACCEPTS:
+        if answer is ReplyStance.ACCEPTS:
             self.response, self.objection = Response(False, Sign.REPLY, reply), None
-        elif answer is Answer.REFUSES:
+        elif answer is ReplyStance.REFUSES:
             # An author who pushes back on a maintainer speaks for the PR, and not for the team.
             is_author = not self.pull_author.login or is_same_account(reply.author, self.pull_author)
             if self._is_team(reply) and not (is_author and self._is_team(self.request)):
                 self.response = Response(True, Sign.REPLY, reply)
             self.objection, self.is_explicit = reply, True
         elif self.objection is None:
-            self.objection, self.is_explicit = (None if answer is Answer.DEFERS else reply), False
+            self.objection, self.is_explicit = (None if answer is ReplyStance.DEFERS else reply), False
         elif self._is_team(reply) and reply.author != self.objection.author and insists(text):
             self._dispute()
 

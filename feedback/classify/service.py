@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, F, Q
 
-from feedback.classify.boilerplate import Sample, learn_boilerplate
+from feedback.classify.boilerplate import PostedComment, learn_boilerplate
 from feedback.classify.markers import Conversation, FoundMarker, Policy, find_markers_in
 from feedback.classify.responses import Response
 from feedback.classify.trust import HUMAN, is_same_account
@@ -77,7 +77,7 @@ def _learn_boilerplate(repository: Repository, policy: Policy) -> frozenset[str]
     rows = wanted.filter(reply_to_id=None).exclude(body="").order_by("-created_at", "github_id")
     columns = rows.values_list("number", "author_login", "author_is_bot", "body")
     samples = (
-        Sample(number, login, body, provider != HUMAN)
+        PostedComment(number, login, body, provider != HUMAN)
         for number, login, is_bot, body in columns.iterator()
         if (provider := policy.provider_of(Author(login, is_bot)))
     )

@@ -36,7 +36,7 @@ class Policy:
         return self.writers is None and author.association in WRITER_ASSOCIATIONS
 
     def counts_as_writer(self, author: Author) -> bool:
-        """For weighing a request. Unlike `trusts`, it goes by the association until GitHub has answered."""
+        """Whether their request weighs as a writer's. Unlike `trusts`, it uses the association until GitHub answers."""
         looks_like_one = author.association in WRITER_ASSOCIATIONS and author.handle.lower() not in self.non_writers
         return looks_like_one or self.trusts(author)
 
@@ -48,7 +48,7 @@ class Policy:
         return self.trusts(comment.author) and self.trusts(editor)
 
     def provider_of(self, author: Author) -> str | None:
-        """None for a bot that does not review, such as one that reports coverage."""
+        """The author's provider, or None for a bot that does not review, such as one that reports coverage."""
         login = author.login.lower()
         # Copilot's inline comments carry no "[bot]", so an export without user types shows it as a person.
         if login in REVIEW_BOTS and (author.is_bot or login == "copilot"):

@@ -18,7 +18,7 @@ PERMISSION_NAMES = {
 }
 
 
-class State(StrEnum):
+class Allowed(StrEnum):
     YES = "yes"
     NO = "no"
     UNKNOWN = "unknown"
@@ -27,7 +27,7 @@ class State(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Capability:
     name: str
-    state: State
+    state: Allowed
     advice: str = ""
 
 
@@ -79,28 +79,28 @@ def _lacks_push(connection: Connection, consequence: str) -> str:
 
 
 def _reading(name: str, obstacle: str) -> Capability:
-    return Capability(name, State.NO if obstacle else State.YES, obstacle)
+    return Capability(name, Allowed.NO if obstacle else Allowed.YES, obstacle)
 
 
 def _writing(name: str, connection: Connection, obstacle: str, *permissions: str) -> Capability:
     needed = " and ".join(PERMISSION_NAMES[permission] for permission in permissions)
     if connection.is_archived:
-        return Capability(name, State.NO, "The repository is archived. Unarchive it in its settings on GitHub.")
+        return Capability(name, Allowed.NO, "The repository is archived. Unarchive it in its settings on GitHub.")
     if obstacle:
-        return Capability(name, State.NO, obstacle)
+        return Capability(name, Allowed.NO, obstacle)
     if connection.app_permissions is not None:
         if all(connection.app_permissions.get(permission) == "write" for permission in permissions):
-            return Capability(name, State.YES)
+            return Capability(name, Allowed.YES)
         return Capability(
-            name, State.NO, f"Give the App write access to {needed}, and accept that in its installation."
+            name, Allowed.NO, f"Give the App write access to {needed}, and accept that in its installation."
         )
     if connection.scopes is not None:
         scope = "repo" if connection.repository.is_private else "public_repo"
         if {"repo", scope} & set(connection.scopes):
-            return Capability(name, State.YES)
-        return Capability(name, State.NO, f"Give the token the {scope} scope.")
+            return Capability(name, Allowed.YES)
+        return Capability(name, Allowed.NO, f"Give the token the {scope} scope.")
     return Capability(
         name,
-        State.UNKNOWN,
+        Allowed.UNKNOWN,
         f"What a fine-grained token may write is known only once it is tried. It needs write access to {needed}.",
     )

@@ -45,12 +45,12 @@ class NothingToImport(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ExportFile:
     name: str
     open: Callable[[], BinaryIO]
 
 
-class History:
+class StagedRecords:
     """The records of some exports. They wait in a temporary database, so that memory does not grow with them."""
 
     def __init__(self) -> None:
@@ -103,15 +103,17 @@ class History:
         return self._spool.execute("DELETE FROM records WHERE is_unsure AND number NOT IN pulls").rowcount
 
 
-def sources_in(paths: Iterable[Path]) -> Iterator[Source]:
+def sources_in(paths: Iterable[Path]) -> Iterator[ExportFile]:
     for path in paths:
         files = _files_in(path) if path.is_dir() else [path]
-        yield from (Source(str(file), partial(_open, file)) for file in files)
+        yield from (ExportFile(str(file), partial(_open, file)) for file in files)
 
 
-def read_for(repository: Repository, sources: Iterable[Source], on_progress: OnProgress | None = None) -> History:
+def read_for(
+    repository: Repository, sources: Iterable[ExportFile], on_progress: OnProgress | None = None
+) -> StagedRecords:
     """Reads the files. It stores nothing, so the repository need not be saved yet."""
-    history, reader = History(), _Reader(repository.names)
+    history, reader = StagedRecords(), _Reader(repository.names)
     found = ((file, parsed) for file, source in enumerate(sources) for parsed in reader.read(source))
     for file, parsed in _reporting(found, on_progress):
         history.add(file, parsed)
@@ -124,7 +126,7 @@ def read_for(repository: Repository, sources: Iterable[Source], on_progress: OnP
     return history
 
 
-def store_history(repository: Repository, history: History, on_progress: OnProgress | None = None) -> str:
+def store_history(repository: Repository, history: StagedRecords, on_progress: OnProgress | None = None) -> str:
     """Stores the records, and returns a sentence on what that did. It may add to the history's warnings."""
     conflicts: Counter[int] = Counter()
     records = _reporting(history.records, on_progress)
@@ -168,7 +170,7 @@ class _Reader:
             warnings.append(f"{self._first_places[cause]}: skipped a record because {cause}{others}")
         return [storable(f"{warning}.") for warning in warnings]
 
-    def read(self, source: Source) -> Iterator[Parsed]:
+    def read(self, source: ExportFile) -> Iterator[Parsed]:
         def warn(warning: str) -> None:
             self._file_warnings.append(f"{source.name}: {warning}")
 

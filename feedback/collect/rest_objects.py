@@ -227,7 +227,7 @@ class _Commit(_Object):
 
 
 def parse_object(value: dict[str, Any]) -> Parsed:
-    """Raises `SkippedRecord` for an object of another kind, or one with a bad field."""
+    """Turns a REST object into a record. Raises `SkippedRecord` for one of another kind, or with a bad field."""
     try:
         return _parse(value)
     except ValidationError as error:

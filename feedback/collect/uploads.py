@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from feedback.collect.importing import NothingToImport, Source, read_for, store_history
+from feedback.collect.importing import ExportFile, NothingToImport, read_for, store_history
 from feedback.models import Repository, Upload, UploadChunk
 from feedback.storage import storable
 
@@ -64,7 +64,7 @@ def _import(upload: Upload) -> None:
         if not _unfinished(upload).exists():
             raise _Cancelled
 
-    sources = [Source(name, partial(_reassemble, upload, index)) for index, name in enumerate(upload.file_names)]
+    sources = [ExportFile(name, partial(_reassemble, upload, index)) for index, name in enumerate(upload.file_names)]
     history = read_for(upload.repository, sources, stop_if_cancelled)
     summary = store_history(upload.repository, history, stop_if_cancelled)
     _finish(upload, summary, history.warnings)

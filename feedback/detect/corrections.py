@@ -127,10 +127,6 @@ def start_from_markers(repository: Repository, markers: Collection[Marker], acto
     return pattern
 
 
-def start_from_rule(repository: Repository, rule: str, actor: Actor) -> Pattern:
-    return start_from_markers(repository, (), actor, rule)
-
-
 @transaction.atomic
 def set_pattern_rule(pattern: Pattern, rule: str, actor: Actor) -> None:
     _choose(_specific(keep(pattern)), actor, "reworded it", "reworded a pattern", typed_rule=rule)

@@ -15,7 +15,7 @@ from feedback.detect.read_groups import members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
 from feedback.detect.successors import delete_patterns
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
-from feedback.detect.supersession import Request, find_superseded
+from feedback.detect.supersession import RequestTimeline, find_superseded
 from feedback.markers import TYPED, MarkerContext, MarkerRecord, marker_key
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
 from feedback.reading.groups import Grouping
@@ -167,7 +167,7 @@ def _mark_superseded(
         last_on_each = {record.number: record.created_at for record in records}
         # A stock wording says more than the reviewers did, and so may not read as the opposite of theirs.
         own_words = [member.text for member in central_first(assignment.members.values())[:OWN_WORDINGS]]
-        requests.append(Request([str(pattern), *pattern.alternatives, *own_words], list(last_on_each.values())))
+        requests.append(RequestTimeline([str(pattern), *pattern.alternatives, *own_words], list(last_on_each.values())))
     for earlier, later in find_superseded(requests).items():
         if not asked[later][0].only_outsiders:
             repository.patterns.filter(pk=asked[earlier][0].pk).update(superseded_by=asked[later][0])

@@ -10,7 +10,10 @@ MOST_KEYS = 20
 
 
 def delete_patterns(patterns: Iterable[Pattern]) -> None:
-    """Call it in a transaction, with the rows locked: `delete` would not notice an approval between its queries."""
+    """Deletes patterns, and remembers their evidence so that their addresses can be redirected.
+
+    Call it in a transaction, with the rows locked: `delete` would not notice an approval between its queries.
+    """
     for pattern in patterns:
         keys = pattern.evidence.order_by("-closeness").values_list("marker__key", flat=True)[:MOST_KEYS]
         FormerPattern(id=pattern.pk, repository_id=pattern.repository_id, marker_keys=list(keys)).save()

@@ -12,16 +12,17 @@ from feedback.text.stance import opposes
 NEIGHBOURS = 8
 LEAST_SIMILARITY = 0.4
 LEAST_LATER_OCCURRENCES = 2  # One dissenting comment is no change of convention.
+LEAST_OPPOSED_PAIRS = 3
 ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class RequestTimeline:
     wordings: Sequence[str]  # The rule first.
     asked_at: Sequence[datetime]  # Once for each PR or discussion.
 
 
-def find_superseded(requests: Sequence[Request]) -> dict[int, int]:
+def find_superseded(requests: Sequence[RequestTimeline]) -> dict[int, int]:
     """Maps the position of each superseded request to that of its successor."""
     vectors = embed([request.wordings[0] for request in requests])
     successors = {}
@@ -34,11 +35,11 @@ def find_superseded(requests: Sequence[Request]) -> dict[int, int]:
     return successors
 
 
-def _supersedes(later: Request, earlier: Request) -> bool:
+def _supersedes(later: RequestTimeline, earlier: RequestTimeline) -> bool:
     last_asked = max(earlier.asked_at)
     if sum(moment > last_asked for moment in later.asked_at) < LEAST_LATER_OCCURRENCES:
         return False
     if opposes(earlier.wordings[0], later.wordings[0]):
         return True
     # A draft can be worded badly, but several opposed pairs among the alternatives are no accident.
-    return sum(opposes(old, new) for old in earlier.wordings for new in later.wordings) >= 3
+    return sum(opposes(old, new) for old in earlier.wordings for new in later.wordings) >= LEAST_OPPOSED_PAIRS

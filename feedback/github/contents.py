@@ -50,7 +50,7 @@ class Contents:
 
     @well_formed()
     def default_branch(self) -> Branch | None:
-        """None when the repository is empty."""
+        """The default branch, or None when the repository is empty."""
         return default_branch_of(self._transport.graphql(READ, DEFAULT_BRANCH, **self._transport.names)["repository"])
 
     @well_formed()

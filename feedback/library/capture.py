@@ -30,7 +30,7 @@ _KINDS = {"issuecomment-": CommentKind.CONVERSATION, "pullrequestreview-": Comme
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class CaptureAddress:
     number: int
     comment_id: int | None = None
     kind: str = ""
@@ -51,20 +51,20 @@ class Line:
     source: str  # As `parse_source` reads it.
 
 
-def parse_source(typed: str, repository: Repository) -> Source:
+def parse_source(typed: str, repository: Repository) -> CaptureAddress:
     match = _SOURCE.fullmatch(typed.strip())
     if not match:
         raise LibraryError(f"{typed.strip()[:100]!r} is not a PR's number, nor the address of a PR or of a comment.")
     if match["repository"] and match["repository"].lower() not in repository.names:
         raise LibraryError(f"That address is in {match['repository']}, not in {repository}.")
     if not match["comment"]:
-        return Source(int(match["number"]))
-    return Source(int(match["number"]), int(match["comment"]), _KINDS.get(match["anchor"], CommentKind.INLINE))
+        return CaptureAddress(int(match["number"]))
+    return CaptureAddress(int(match["number"]), int(match["comment"]), _KINDS.get(match["anchor"], CommentKind.INLINE))
 
 
 def capture(
     repository: Repository,
-    source: Source,
+    source: CaptureAddress,
     actor: Actor,
     *,
     room: str = "",
@@ -99,7 +99,7 @@ def require_enabled(repository: Repository) -> None:
         raise LibraryError(f"Capture is turned off in the settings of {repository}.")
 
 
-def appraisals_of(repository: Repository, source: Source) -> QuerySet[Appraisal]:
+def appraisals_of(repository: Repository, source: CaptureAddress) -> QuerySet[Appraisal]:
     appraisals = repository.appraisals.filter(number=source.number)
     if source.comment_id is None:
         return appraisals
@@ -155,7 +155,7 @@ def _shown(text: str) -> str:
     return excerpt(mask_credentials(text[: 5 * EXCERPT_CHARACTERS]), EXCERPT_CHARACTERS)
 
 
-def _comment_in(repository: Repository, source: Source) -> Comment | None:
+def _comment_in(repository: Repository, source: CaptureAddress) -> Comment | None:
     pull = repository.pulls.filter(number=source.number).first()
     if pull is None:
         raise LibraryError(f"PR #{source.number} of {repository} is not stored here. Sync or import it first.")
@@ -168,7 +168,7 @@ def _comment_in(repository: Repository, source: Source) -> Comment | None:
     return comment
 
 
-def _choose(repository: Repository, source: Source, comment: Comment | None) -> None:
+def _choose(repository: Repository, source: CaptureAddress, comment: Comment | None) -> None:
     keys = list(appraisals_of(repository, source).values_list("key", flat=True))
     if comment and not keys:
         if not clean(comment.body):

@@ -22,7 +22,7 @@ BLOCK = 128
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ComparedEntry:
     key: str
     title: str
     text: str
@@ -30,27 +30,27 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class SimilarEntry:
     key: str
     similarity: float
     contradicts: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Overlap:
     best_similarity: float = 0.0
-    links: tuple[Link, ...] = ()
+    links: tuple[SimilarEntry, ...] = ()
     duplicate_of: str = ""
 
 
-def contradict(one: Item, other: Item) -> bool:
+def contradict(one: ComparedEntry, other: ComparedEntry) -> bool:
     return opposes(one.title, other.title) or opposes(one.text, other.text)
 
 
 class SimilarityIndex:
     """Holds every item from the start, oldest first, but compares only with those that have been `add`ed."""
 
-    def __init__(self, items: Iterable[Item], vectors: Vectors) -> None:
+    def __init__(self, items: Iterable[ComparedEntry], vectors: Vectors) -> None:
         self.items = list(items)
         self._vectors = vectors
         self._is_added = np.zeros(len(self.items), dtype=np.float32)
@@ -63,13 +63,15 @@ class SimilarityIndex:
         for pattern_id in self.items[row].pattern_ids:
             self._by_pattern[pattern_id].append(row)
 
-    def compare(self, row: int) -> Comparison:
+    def compare(self, row: int) -> Overlap:
         """Compares a row with the added items before it."""
         item, similarities = self.items[row], self._similarities(row)
         near = np.flatnonzero(similarities >= OPPOSED_FROM)
         near = near[np.argsort(-similarities[near], kind="stable")[:MOST_LINKS]]
         links = [
-            Link(self.items[other].key, round(float(similarities[other]), 3), contradict(item, self.items[other]))
+            SimilarEntry(
+                self.items[other].key, round(float(similarities[other]), 3), contradict(item, self.items[other])
+            )
             for other in near
         ]
         copies = [link.key for link in links if link.similarity >= DUPLICATE_FROM and not link.contradicts]
@@ -79,7 +81,7 @@ class SimilarityIndex:
             for other in self._by_pattern[pattern_id]
             if other < row and similarities[other] >= SAME_PATTERN_FROM and not contradict(item, self.items[other])
         ]
-        return Comparison(
+        return Overlap(
             best_similarity=round(float(similarities.max(initial=0)), 3),
             links=tuple(link for link in links if link.contradicts or link.similarity >= RELATED_FROM),
             duplicate_of=copies[0] if copies else "",
@@ -107,7 +109,7 @@ class Placement:
     finding: Finding
     score: Score
     entry_key: str  # Its own, that of the entry it duplicates, or none.
-    links: tuple[Link, ...] = ()
+    links: tuple[SimilarEntry, ...] = ()
 
     @property
     def has_entry(self) -> bool:

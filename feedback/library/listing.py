@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q
 from pydantic import BaseModel, Field
 
-from feedback.library.rubric import Part
+from feedback.library.rubric import ScorePart
 from feedback.library.threads import discussions_of
 from feedback.models import library as models
 from feedback.models.library import Appraisal, EntryLink, Room, Status
@@ -62,7 +62,7 @@ class Comment(BaseModel):
 
 
 class FullEntry(Entry):
-    score_parts: list[Part]
+    score_parts: list[ScorePart]
     evidence: list[Mention]
     related: list[Link]
     discussion: list[Comment]

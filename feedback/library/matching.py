@@ -12,6 +12,8 @@ from feedback.text.english import stem
 
 MOST_TERMS = 12
 CLOSE_IN_MEANING = 0.3
+SHORTEST_STEM = 4
+SHORTEST_INSIDE_WORD = 5  # A shorter term has to start a word, or "log" would find "catalogue".
 _MARKS = re.compile(r"[\u0300-\u036f]")
 _TERM = re.compile(r"\w++(?:[.:/-]{1,2}\w++)*+")
 _IDENTIFIER = re.compile(r"\w[.:/-]{1,2}[^\W\d]\w*[.:/]|\w[.:/]{1,2}\w|_|[a-z][A-Z]")
@@ -21,7 +23,7 @@ _COMMON = frozenset(
 
 
 def fold(text: str) -> str:
-    """Without case or accents, however they are encoded."""
+    """The text without case or accents, however they are encoded."""
     if text.isascii():
         return text.lower()
     return _MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -33,7 +35,7 @@ def is_identifier(query: str) -> bool:
 
 
 def relevance(query: str, texts: Sequence[str], closeness: Vectors) -> Vectors:
-    """For folded texts; 0 for one that does not match. One with every word always ranks above one without."""
+    """Scores folded texts, with 0 for no match. One with every word always ranks above one without."""
     words = list(dict.fromkeys(_TERM.findall(fold(query)))) or fold(query).split()
     terms = ([word for word in words if word not in _COMMON] or words)[:MOST_TERMS]
     if not terms:
@@ -50,9 +52,9 @@ def relevance(query: str, texts: Sequence[str], closeness: Vectors) -> Vectors:
 def _occurrences(term: str, texts: Sequence[str]) -> list[float]:
     """1 for the whole word; less for its start, which may be all that has been typed, or another form of it."""
     start = stem(term).removesuffix("i")  # The stem of "query" and "queries" is "queri".
-    root = start if term.isalpha() and len(start) > 3 and term.startswith(start) else term
+    root = start if term.isalpha() and len(start) >= SHORTEST_STEM and term.startswith(start) else term
     # The look-behind follows the literal, which lets the engine skip ahead to it.
     whole = re.compile(rf"{re.escape(term)}(?<!\w.{{{len(term)}}})(?!\w)")
-    edge = rf"(?<![a-z0-9].{{{len(root)}}})" if root[0].isascii() and len(root) < 5 else ""
+    edge = rf"(?<![a-z0-9].{{{len(root)}}})" if root[0].isascii() and len(root) < SHORTEST_INSIDE_WORD else ""
     partial = re.compile(re.escape(root) + edge)
     return [0 if root not in text else 1 if whole.search(text) else 0.5 * bool(partial.search(text)) for text in texts]

@@ -24,7 +24,7 @@ _PATTERN = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class ScorePart:
     name: str
     points: int
     most: int
@@ -33,7 +33,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    parts: tuple[Part, ...]
+    parts: tuple[ScorePart, ...]
 
     @property
     def total(self) -> int:
@@ -58,14 +58,14 @@ def score(finding: Finding, profile: Profile, best_similarity: float, link_count
     )
 
 
-def novelty(best_similarity: float) -> Part:
+def novelty(best_similarity: float) -> ScorePart:
     if best_similarity < SIMILAR_FROM:
-        return Part("Novelty", 25, 25, "No earlier entry is similar.")
+        return ScorePart("Novelty", 25, 25, "No earlier entry is similar.")
     points = 20 if best_similarity < 0.5 else 10 if best_similarity < 0.8 else 0
-    return Part("Novelty", points, 25, f"The closest earlier entry is {int(best_similarity * 100)}% similar.")
+    return ScorePart("Novelty", points, 25, f"The closest earlier entry is {int(best_similarity * 100)}% similar.")
 
 
-def applicability(places: set[str], files_affected: int, profile: Profile) -> Part:
+def applicability(places: set[str], files_affected: int, profile: Profile) -> ScorePart:
     return _sum_of(
         "Applicability",
         "Not on a hot path or in a core domain.",
@@ -75,13 +75,13 @@ def applicability(places: set[str], files_affected: int, profile: Profile) -> Pa
     )
 
 
-def durability(text: str) -> Part:
+def durability(text: str) -> ScorePart:
     lasting, passing = (len(set(words.findall(text.lower()))) for words in (_LASTING, _PASSING))
     points = 20 if lasting > passing else 10 if lasting == passing else 0
-    return Part("Durability", points, 20, f"{count(lasting, 'lasting word')} against {passing} passing.")
+    return ScorePart("Durability", points, 20, f"{count(lasting, 'lasting word')} against {passing} passing.")
 
 
-def connectivity(text: str, link_count: int) -> Part:
+def connectivity(text: str, link_count: int) -> ScorePart:
     return _sum_of(
         "Connectivity",
         "Cites no ADR or pattern, and links to at most two earlier entries.",
@@ -91,7 +91,7 @@ def connectivity(text: str, link_count: int) -> Part:
     )
 
 
-def authority(places: set[str], reviewers: Sequence[str], profile: Profile) -> Part:
+def authority(places: set[str], reviewers: Sequence[str], profile: Profile) -> ScorePart:
     took_part = {login.lower() for login in reviewers}
     experts = [login for place in places for login in profile.experts.get(place, ())]
     return _sum_of(
@@ -102,8 +102,8 @@ def authority(places: set[str], reviewers: Sequence[str], profile: Profile) -> P
     )
 
 
-def _sum_of(name: str, otherwise: str, *items: tuple[bool, int, str]) -> Part:
+def _sum_of(name: str, otherwise: str, *items: tuple[bool, int, str]) -> ScorePart:
     earned = [(points, phrase) for holds, points, phrase in items if holds]
     why = listing([f"{phrase} ({points})" for points, phrase in earned])
     why = f"{why[:1].upper()}{why[1:]}." if earned else otherwise
-    return Part(name, sum(points for points, _ in earned), sum(points for _, points, _ in items), why)
+    return ScorePart(name, sum(points for points, _ in earned), sum(points for _, points, _ in items), why)

@@ -10,7 +10,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Count, F, Q
 
-from feedback.library.duplicates import Item, Placement, SimilarityIndex, place
+from feedback.library.duplicates import ComparedEntry, Placement, SimilarityIndex, place
 from feedback.library.findings import Finding
 from feedback.library.profile import Profile
 from feedback.library.rooms import room_for, tags_for
@@ -65,7 +65,7 @@ def _similarity_index(
     repository: Repository, since: datetime, findings: dict[str, Finding], vectors: dict[str, Vectors]
 ) -> SimilarityIndex:
     """Indexes the findings together with the entries that are older or that people hold."""
-    rows = [(each.order, Item(key, each.title, each.text, each.pattern_ids)) for key, each in findings.items()]
+    rows = [(each.order, ComparedEntry(key, each.title, each.text, each.pattern_ids)) for key, each in findings.items()]
     if not findings:
         return SimilarityIndex([], unpack([]))
     patterns = _patterns_of_entries(repository, {pk for each in findings.values() for pk in each.pattern_ids})
@@ -73,7 +73,7 @@ def _similarity_index(
     stored = [
         row for row in settled.values_list("key", "said_at", "title", "decision", "vector") if row[0] not in findings
     ]
-    rows += [((at, key), Item(key, title, text, tuple(patterns[key]))) for key, at, title, text, _ in stored]
+    rows += [((at, key), ComparedEntry(key, title, text, tuple(patterns[key]))) for key, at, title, text, _ in stored]
     matrix = np.concatenate([np.array(list(vectors.values())), unpack(row[-1] for row in stored)])
     order = sorted(range(len(rows)), key=lambda row: rows[row][0])
     return SimilarityIndex((rows[row][1] for row in order), matrix[order])

@@ -99,7 +99,7 @@ def _heights(by_sha: Mapping[str, CommitRecord]) -> dict[str, int]:
 
 
 def _merged_by(merge: CommitRecord, by_sha: Mapping[str, CommitRecord], heights: Mapping[str, int]) -> Iterator[str]:
-    """`git rev-list FIRST..SECOND`, newest first."""
+    """The commits that a merge brought in, newest first, like `git rev-list FIRST..SECOND`."""
     base, head = merge.parents[:2]
     if base not in by_sha:  # The history is cut off here, so nothing tells where the branch began.
         yield head

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from feedback.outcomes.changes import Change, subject_of
 from feedback.outcomes.messages import ParsedMessage
-from feedback.outcomes.titles import Quote, last_number, title_key, without_tags
+from feedback.outcomes.titles import QuotedTitle, last_number, title_key, without_tags
 from feedback.outcomes.trailers import SHORTEST_SHA, is_same_commit
 
 SHORTEST_CUT_TITLE = 20
@@ -15,7 +15,7 @@ RECENT = timedelta(days=30)
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class RevertedChange:
     change: Change
     sha: str = ""  # Set where one of its commits was named.
     is_whole: bool = True
@@ -25,19 +25,19 @@ class Lookup:
     def __init__(self, changes: Sequence[Change]) -> None:
         self._position = {change: position for position, change in enumerate(changes)}
         self._by_number = {change.pull.number: change for change in changes if change.pull}
-        self._by_sha: dict[str, list[Target]] = defaultdict(list)
-        self._by_title: dict[str, list[Target]] = defaultdict(list)
-        self._by_bare_title: dict[str, list[Target]] = defaultdict(list)
+        self._by_sha: dict[str, list[RevertedChange]] = defaultdict(list)
+        self._by_title: dict[str, list[RevertedChange]] = defaultdict(list)
+        self._by_bare_title: dict[str, list[RevertedChange]] = defaultdict(list)
         for change in changes:
             self._add(change)
 
-    def by_number(self, number: int | None, source: Change) -> Target | None:
+    def by_number(self, number: int | None, source: Change) -> RevertedChange | None:
         change = self._by_number.get(number or 0)
         if change is None or change is source or change.landed_at > source.landed_at:
             return None
-        return Target(change)
+        return RevertedChange(change)
 
-    def by_sha(self, sha: str) -> Target | None:
+    def by_sha(self, sha: str) -> RevertedChange | None:
         found = [target for target in self._by_sha.get(sha[:SHORTEST_SHA], ()) if is_same_commit(target.sha, sha)]
         if not found or not all(is_same_commit(found[0].sha, target.sha) for target in found):
             return None
@@ -45,9 +45,9 @@ class Lookup:
         # A copy stands for its PR only if it is the one way in which the PR reached the default branch.
         # Otherwise it is a backport, and undoing that leaves the PR in place.
         original = self._original_of(target.change)
-        return Target(original) if original and not original.commits else target
+        return RevertedChange(original) if original and not original.commits else target
 
-    def by_quote(self, quote: Quote, source: Change, source_sha: str) -> Target | None:
+    def by_quote(self, quote: QuotedTitle, source: Change, source_sha: str) -> RevertedChange | None:
         titled = [
             target
             for target in self._titled(quote)
@@ -69,7 +69,7 @@ class Lookup:
         is_backport_of_it = title_key(numbered.change.titles[0]) in map(title_key, source.titles)
         return None if is_backport_of_it else numbered
 
-    def by_branch(self, parsed: ParsedMessage, source: Change) -> Target | None:
+    def by_branch(self, parsed: ParsedMessage, source: Change) -> RevertedChange | None:
         branch = parsed.branch
         target = self.by_number(branch.number, source) if branch else None
         if branch is None or target is None or target.change.pull is None:
@@ -83,7 +83,7 @@ class Lookup:
         changes = dict.fromkeys(target.change for target in self._by_title.get(title_key(title), ()) if target.is_whole)
         return [change for change in changes if change.pull and self._position[change] < self._position[source]]
 
-    def _titled(self, quote: Quote) -> list[Target]:
+    def _titled(self, quote: QuotedTitle) -> list[RevertedChange]:
         if quote.is_cut_short and len(quote.key) >= SHORTEST_CUT_TITLE:
             return [target for key, found in self._by_title.items() if key.startswith(quote.key) for target in found]
         return self._by_title.get(quote.key) or self._by_bare_title.get(quote.key, [])
@@ -96,15 +96,15 @@ class Lookup:
         whole = {commit.sha for commit in change.commits[-1:]}
         if change.pull:
             whole |= {change.pull.merge_commit_sha, change.pull.head_sha} - {""}
-            self._add_title(change.pull.title, Target(change))
+            self._add_title(change.pull.title, RevertedChange(change))
         for commit in change.commits:
-            target = Target(change, commit.sha, commit.sha in whole)
+            target = RevertedChange(change, commit.sha, commit.sha in whole)
             self._by_sha[commit.sha[:SHORTEST_SHA].lower()].append(target)
             self._add_title(subject_of(commit), target)
         for sha in whole.difference(commit.sha for commit in change.commits):
-            self._by_sha[sha[:SHORTEST_SHA].lower()].append(Target(change, sha))
+            self._by_sha[sha[:SHORTEST_SHA].lower()].append(RevertedChange(change, sha))
 
-    def _add_title(self, title: str, target: Target) -> None:
+    def _add_title(self, title: str, target: RevertedChange) -> None:
         if key := title_key(title):
             self._by_title[key].append(target)
         if (bare := without_tags(title)) != title:

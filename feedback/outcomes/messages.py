@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from feedback.outcomes.titles import OTHER_VERBS, TAGS, Quote, quotes_in, without_last_number
+from feedback.outcomes.titles import OTHER_VERBS, TAGS, QuotedTitle, quotes_in, without_last_number
 from feedback.outcomes.trailers import parse_revert_trailer
 from feedback.text.markdown import BlockKind, normalise, split_blocks
 
@@ -92,9 +92,9 @@ class ParsedMessage:
 
     title: str = ""
     claims: tuple[Claim, ...] = ()
-    quotes: tuple[Quote, ...] = ()
+    quotes: tuple[QuotedTitle, ...] = ()
     branch: RevertBranch | None = None
-    reapplied: tuple[tuple[str, Quote], ...] = ()  # Lines of the body such as `Reapply "…"`, each with its title.
+    reapplied: tuple[tuple[str, QuotedTitle], ...] = ()  # Lines of the body such as `Reapply "…"`, each with its title.
     partial_note: str = ""  # Words that make all of it a partial revert.
 
 

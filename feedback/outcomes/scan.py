@@ -8,9 +8,9 @@ from enum import Enum, auto
 
 from feedback.models.outcomes import RevertStatus
 from feedback.outcomes.changes import Change, MergedPull, changes_in_order
-from feedback.outcomes.lookup import Lookup, Target
+from feedback.outcomes.lookup import Lookup, RevertedChange
 from feedback.outcomes.messages import ParsedMessage, mentions_revert, parse_commit, parse_pull
-from feedback.outcomes.titles import Quote, last_number
+from feedback.outcomes.titles import QuotedTitle, last_number
 from feedback.records import CommitRecord
 
 LONGEST_PROOF = 300
@@ -141,13 +141,15 @@ class _Replay:
         elif quoted and not parsed.partial_note:
             yield from self._by_parity(quoted[1], quoted[0].depth, change, parsed.title)
 
-    def _first_found(self, quotes: Sequence[Quote], change: Change, sha: str) -> tuple[Quote, Target] | None:
+    def _first_found(
+        self, quotes: Sequence[QuotedTitle], change: Change, sha: str
+    ) -> tuple[QuotedTitle, RevertedChange] | None:
         for quote in quotes:
             if target := self._lookup.by_quote(quote, change, sha):
                 return quote, target
         return None
 
-    def _undo(self, target: Target, change: Change, words: str, partial_note: str = "") -> Iterator[_Step]:
+    def _undo(self, target: RevertedChange, change: Change, words: str, partial_note: str = "") -> Iterator[_Step]:
         """Undoes a change together with what it did to others, which is how a revert of a revert restores."""
         record, undone = self._records[change], self._records.get(target.change, _Record())
         record.targets.add(target.change)
@@ -164,7 +166,7 @@ class _Replay:
         elif target.sha:
             yield from ((other, _OPPOSITE[effect], words) for other, effect, _ in undone.by_commit.get(target.sha, ()))
 
-    def _by_parity(self, target: Target, depth: int, change: Change, words: str) -> Iterator[_Step]:
+    def _by_parity(self, target: RevertedChange, depth: int, change: Change, words: str) -> Iterator[_Step]:
         """Follows a nested title that names only the original change, and undoes the last revert in that chain too."""
         wanted = _Effect.UNDO if depth % 2 else _Effect.REDO
         if target.change is change:
@@ -177,7 +179,7 @@ class _Replay:
                 and record.is_titled_revert
                 and len(record.targets) == 1
             ):
-                yield from self._undo(Target(last), change, words)
+                yield from self._undo(RevertedChange(last), change, words)
                 return
         if last is None or last not in self._records[change].targets:
             yield target.change, wanted, words

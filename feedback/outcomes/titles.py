@@ -31,7 +31,7 @@ _CLOSING_QUOTES = {'"': '"', "“": "”", "'": "'"}
 
 
 @dataclass(frozen=True, slots=True)
-class Quote:
+class QuotedTitle:
     """A title inside another. `depth` counts the reverts around it, of which a reapply is two."""
 
     key: str
@@ -41,9 +41,9 @@ class Quote:
     is_cut_short: bool = False
 
 
-def quotes_in(title: str) -> list[Quote]:
+def quotes_in(title: str) -> list[QuotedTitle]:
     """The titles nested in this one, outermost first. Pass a commit's subject without the number of its own PR."""
-    quotes: list[Quote] = []
+    quotes: list[QuotedTitle] = []
     depth = 0
     text = _one_line(title)
     while len(quotes) < DEEPEST and (opening := _OPENING.match(text)):
@@ -53,7 +53,7 @@ def quotes_in(title: str) -> list[Quote]:
             break
         is_sure = (is_quoted or bool(opening["colon"])) and text.endswith(")")
         is_cut_short = without_last_number(text).rstrip('"').endswith(("…", "..."))
-        quotes.append(Quote(key, depth, last_number(text), is_sure, is_cut_short))
+        quotes.append(QuotedTitle(key, depth, last_number(text), is_sure, is_cut_short))
     return quotes
 
 

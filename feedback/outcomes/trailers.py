@@ -19,6 +19,6 @@ def is_revert_of(message: str | None, sha: str | None) -> bool:
 
 
 def is_same_commit(one: str, other: str) -> bool:
-    """Either SHA may be abbreviated."""
+    """Whether two SHAs name one commit. Either may be abbreviated."""
     shorter, longer = sorted((one.lower(), other.lower()), key=len)
     return longer.startswith(shorter) and all(_SHA.fullmatch(sha) for sha in (shorter, longer))

@@ -78,7 +78,7 @@ def ask_endpoint(
 
 
 def _state_of(repository: Repository) -> QuerySet[ReadingState]:
-    """Empty unless the endpoint may be asked about this repository."""
+    """The repository's reading state, as a query that is empty unless the endpoint may be asked about it."""
     rows = ReadingState.objects.filter(repository=repository, uses_endpoint=True)
     return rows if settings.MODEL_URL else rows.none()
 

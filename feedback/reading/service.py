@@ -24,7 +24,7 @@ JOINS_PER_READ = 0.15
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class ReadingProgress:
     read: int
     total: int
     open_questions: int
@@ -43,7 +43,7 @@ class Estimate:
 
 @transaction.atomic
 def switch_on(repository: Repository, actor: Actor, *, use_endpoint: bool) -> None:
-    """Also gives the endpoint another try at whatever was set aside."""
+    """Switches reading on, and gives the endpoint another try at whatever was set aside."""
     state, _ = ReadingState.objects.select_for_update().get_or_create(repository=repository)
     if not state.is_on or (use_endpoint and not state.uses_endpoint):
         through = f"Through {settings.MODEL_NAME}." if use_endpoint else "Through a coding agent."
@@ -66,10 +66,12 @@ def switch_off(repository: Repository, actor: Actor) -> None:
         repository.mark_changed()
 
 
-def progress_of(repository: Repository) -> Progress:
+def progress_of(repository: Repository) -> ReadingProgress:
     counts = readable(repository).aggregate(read=Count("reading"), total=Count("pk"))
     questions = open_questions(repository).defer("subjects")
-    return Progress(**counts, open_questions=questions.count(), set_aside=[*questions.filter(failures=MOST_FAILURES)])
+    return ReadingProgress(
+        **counts, open_questions=questions.count(), set_aside=[*questions.filter(failures=MOST_FAILURES)]
+    )
 
 
 def estimate_for(repository: Repository) -> Estimate:

@@ -95,12 +95,12 @@ def asks_for_something(text: str) -> bool:
 
 
 def drop_courtesies(text: str) -> str:
-    """Without approvals, thanks and praise. For inline comments, where even talk of CI is about the code."""
+    """Drops approvals, thanks and praise. It suits inline comments, where even talk of CI is about the code."""
     return _rewrite_sentences(text, _after_courtesies)
 
 
 def drop_chatter(text: str) -> str:
-    """Without courtesies and the logistics of getting a PR reviewed and merged."""
+    """Drops courtesies and the logistics of getting a PR reviewed and merged."""
     return _rewrite_sentences(text, _after_chatter)
 
 

@@ -3,6 +3,9 @@
 import re
 
 MASK = "[masked]"
+SHORTEST_PASSWORD = 6
+SHORTEST_TOKEN = 12
+LONGEST_WORD = 19
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)", re.DOTALL
@@ -46,7 +49,7 @@ def mask_credentials(text: str) -> str:
 def _mask_authorization(header: re.Match[str]) -> str:
     prefix, value = header.groups()
     is_header = prefix.lower().startswith("authorization")
-    is_word = value.rstrip(".").replace("-", "").isalpha() and value[1:].islower() and len(value) < 20
+    is_word = value.rstrip(".").replace("-", "").isalpha() and value[1:].islower() and len(value) <= LONGEST_WORD
     if _VARIABLE.fullmatch(value) or (is_word and not is_header):
         return header[0]
     return prefix + MASK
@@ -61,12 +64,13 @@ def _mask_assignment(assignment: re.Match[str]) -> str:
 
 
 def _is_secret(value: str, name: str, sign: str, *, is_quoted: bool) -> bool:
-    """A password can be any word. A token has to look random, since lexers and parsers have tokens too."""
+    """Whether an assigned value is a secret. A password can be any word, but a token has to look random."""
     if _PLACEHOLDER.match(value) or (not is_quoted and _EXPRESSION.match(value)):
         return False
     is_mixed = any(character.isdigit() for character in value) and any(character.isalpha() for character in value)
+    is_long_enough = len(value) >= SHORTEST_PASSWORD
     if name.startswith("pass"):
-        return is_quoted or (is_mixed and len(value) >= 6) or (sign == "=" and not _VARIABLE.fullmatch(value))
+        return is_quoted or (is_mixed and is_long_enough) or (sign == "=" and not _VARIABLE.fullmatch(value))
     if " " in value:
         return False
-    return (is_mixed and len(value) >= 12) or (name != "token" and is_quoted and len(value) >= 6)
+    return (is_mixed and len(value) >= SHORTEST_TOKEN) or (name != "token" and is_quoted and is_long_enough)

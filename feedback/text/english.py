@@ -89,7 +89,7 @@ def _without_suffix(word: str, suffix: str) -> str:
 
 
 def could_be_verb(word: str) -> bool:
-    """For the word after "should" or "let's", where grammar alone says that it is a verb."""
+    """Whether a word can be the verb that grammar expects after "should" or "let's"."""
     if word in VERBS:
         return True
     is_inflected = word.endswith(("ly", "ed", "ing", "s"))

@@ -63,28 +63,28 @@ _INSISTS = re.compile(
 )
 
 
-class Answer(Enum):
+class ReplyStance(Enum):
     ACCEPTS = auto()
     REFUSES = auto()
     DEFERS = auto()  # "Not in this PR" leaves the request itself standing.
 
 
-def read_answer(reply: str, request: str = "") -> Answer | None:
+def read_answer(reply: str, request: str = "") -> ReplyStance | None:
     """The side that a cleaned reply takes. Give a person's `request`, which may turn a "no" into a plain answer."""
     text = _opening(reply)
     done, refusal = _DONE.search(text), _REFUSES.search(text)
     if refusal and re.match(r"[^.!\n]*\?", text[refusal.end() :]):
         refusal = None
     if done and not (refusal and refusal.start() < done.start()):
-        return Answer.ACCEPTS
+        return ReplyStance.ACCEPTS
     if _DEFERS.search(text):
-        return Answer.DEFERS
+        return ReplyStance.DEFERS
     if refusal:
-        return Answer.REFUSES
+        return ReplyStance.REFUSES
     if _AGREES.search(text):
-        return None if _HOLDS_ON.search(text) else Answer.ACCEPTS
+        return None if _HOLDS_ON.search(text) else ReplyStance.ACCEPTS
     is_no = _BARE_NO.match(text) and not _INVITES_A_NO.search(request.lower().replace("’", "'"))
-    return Answer.REFUSES if is_no else None
+    return ReplyStance.REFUSES if is_no else None
 
 
 def withdraws(reply: str) -> bool:

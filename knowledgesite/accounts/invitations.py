@@ -71,7 +71,7 @@ def accept(invitation: Invitation, user: User) -> None:
 
 @transaction.atomic
 def revoke(invitation: Invitation, user: User) -> None:
-    """Only for the repositories that the user administers: the rest is not theirs to take away, or to know of."""
+    """Revokes an invitation for the repositories that the user administers. The rest are not theirs to know of."""
     for repository in administered_by(user).filter(invitations=invitation):
         invitation.repositories.remove(repository)
         audit(Actor.of(user), "revoked an invitation", str(invitation), repository)

@@ -75,7 +75,7 @@ def _record(checked: QuerySet[User], is_member: bool | None) -> None:
 
 
 def _is_member(github_id: str) -> bool | None:
-    """None if they are in no organisation that answered, and some organisation could not be asked."""
+    """Whether they are in an allowed organisation, or None if that depends on one that could not be asked."""
     has_all_answers = True
     for organisation in settings.GITHUB_OAUTH_ORGANISATIONS:
         is_answered = False

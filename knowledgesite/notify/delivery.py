@@ -20,7 +20,7 @@ from knowledgesite.notify.models import Channel, KnownPattern, Notice
 from promotions.inbox import INBOX_VIEWS
 
 if TYPE_CHECKING:
-    from knowledgesite.notify.wording import Message
+    from knowledgesite.notify.wording import NoticeText
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ def _deliver(notice: Notice) -> None:
             Channel.objects.filter(pk=channel.pk).update(last_sent_at=timezone.now(), error="", failed_at=None)
 
 
-def _compose(notice: Notice, news: Sequence[Pattern], service: sending.Service) -> "Message | None":
+def _compose(notice: Notice, news: Sequence[Pattern], service: sending.Service) -> "NoticeText | None":
     from knowledgesite.notify.wording import Writer  # Imported here, since the tick needs only `due_notices`.
 
     writer = Writer(notice.channel.repository, service.renders_text_as_markdown)

@@ -29,7 +29,7 @@ _ACTS_IN_CHAT = re.compile(r"[@<](?!\u200b)|\](?=\()|:(?=//)|\bwww(?=\.)")
 
 
 @dataclass(frozen=True)
-class Message:
+class NoticeText:
     title: str
     body: str
 
@@ -39,19 +39,19 @@ class Writer:
     repository: Repository
     escapes_markdown: bool
 
-    def test(self) -> Message:
+    def test(self) -> NoticeText:
         address = _address(self.repository.get_absolute_url())
-        return Message(f"{self.repository}: a test from Precedent", f"This channel works.\n{address}")
+        return NoticeText(f"{self.repository}: a test from Precedent", f"This channel works.\n{address}")
 
-    def new_patterns(self, patterns: Sequence[Pattern]) -> Message:
+    def new_patterns(self, patterns: Sequence[Pattern]) -> NoticeText:
         lines = []
         for pattern in patterns[:MOST_NEW_PATTERNS]:
             lines += [self._pattern(pattern), _address(pattern.get_absolute_url()), ""]
         if len(patterns) > MOST_NEW_PATTERNS:
             lines.append(f"And {len(patterns) - MOST_NEW_PATTERNS:,} more: {self._page('inbox')}")
-        return Message(f"{self.repository}: {count(len(patterns), 'new pattern')}", "\n".join(lines).strip())
+        return NoticeText(f"{self.repository}: {count(len(patterns), 'new pattern')}", "\n".join(lines).strip())
 
-    def digest(self, now: datetime) -> Message | None:
+    def digest(self, now: datetime) -> NoticeText | None:
         """The weekly digest, or None when nothing happened and nothing needs anyone."""
         since = now - WEEK
         sections = [self._sync_warning(), self._feedback(since), self._decisions(since), self._waiting()]
@@ -60,7 +60,7 @@ class Writer:
             return None
         paragraphs = ["\n".join(lines) for lines in (*sections, self._rules(), ignored) if lines]
         paragraphs.append(f"Overview: {self._page('home')}")
-        return Message(f"{self.repository}: the week in review", "\n\n".join(paragraphs))
+        return NoticeText(f"{self.repository}: the week in review", "\n\n".join(paragraphs))
 
     def _sync_warning(self) -> list[str]:
         if self.repository.is_connected and self.repository.connection.is_incomplete:

@@ -8,7 +8,7 @@ from feedback.records import CommitRecord, DiscussionRecord, PullRecord, Record
 from knowledgesite.sample import team
 from knowledgesite.sample.pulls import as_revert, make_change
 from knowledgesite.sample.reviews import CommentWriter
-from knowledgesite.sample.schedule import Draft, plan_year
+from knowledgesite.sample.schedule import PlannedChange, plan_year
 from knowledgesite.sample.script import FULL_NAME, Script, Story, read_script
 
 __all__ = ["FULL_NAME", "Sample", "Story", "build_history"]
@@ -32,7 +32,7 @@ def build_history(now: datetime) -> Sample:
     writer = CommentWriter(script.phrases, random)
     threads: list[Record] = []
     commits = []
-    pulls: dict[Draft, PullRecord] = {}
+    pulls: dict[PlannedChange, PullRecord] = {}
     for draft in plan_year(script, random):
         number = len(threads) + 1
         if draft.area is None:
@@ -59,7 +59,7 @@ def build_history(now: datetime) -> Sample:
     )
 
 
-def _discussion(draft: Draft, number: int, now: datetime, script: Script, random: Random) -> DiscussionRecord:
+def _discussion(draft: PlannedChange, number: int, now: datetime, script: Script, random: Random) -> DiscussionRecord:
     opened_at = now - timedelta(days=draft.days_ago)
     return DiscussionRecord(
         number=number,

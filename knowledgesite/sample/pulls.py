@@ -8,7 +8,7 @@ from random import Random
 from feedback.records import CommitRecord, PullRecord, PullState
 from feedback.wording import paragraphs
 from knowledgesite.sample import team
-from knowledgesite.sample.schedule import Draft
+from knowledgesite.sample.schedule import PlannedChange
 from knowledgesite.sample.script import FULL_NAME, Script
 
 AGENT_SHARE = 1 / 3
@@ -17,12 +17,12 @@ STILL_OPEN_DAYS = 9
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class PullWithCommit:
     pull: PullRecord
     commit: CommitRecord | None
 
 
-def make_change(draft: Draft, number: int, now: datetime, script: Script, random: Random) -> Change:
+def make_change(draft: PlannedChange, number: int, now: datetime, script: Script, random: Random) -> PullWithCommit:
     assert draft.area is not None
     opened_at = now - timedelta(days=draft.days_ago)
     ended_at = opened_at + timedelta(hours=random.uniform(2, 30))
@@ -50,7 +50,7 @@ def make_change(draft: Draft, number: int, now: datetime, script: Script, random
         paths=paths,
     )
     if draft.undoes or random.random() >= AGENT_SHARE:
-        return Change(pull, _squash(pull))
+        return PullWithCommit(pull, _squash(pull))
     agent = random.choice(team.CODING_AGENTS)
     pull = replace(
         pull,
@@ -59,10 +59,10 @@ def make_change(draft: Draft, number: int, now: datetime, script: Script, random
         labels=pull.labels + agent.labels,
         body=paragraphs(pull.body, agent.signature),
     )
-    return Change(pull, _squash(pull, agent.trailer))
+    return PullWithCommit(pull, _squash(pull, agent.trailer))
 
 
-def as_revert(change: Change, draft: Draft, undone: PullRecord) -> Change:
+def as_revert(change: PullWithCommit, draft: PlannedChange, undone: PullRecord) -> PullWithCommit:
     facts = {
         "repository": FULL_NAME,
         "title": undone.title,
@@ -80,11 +80,13 @@ def as_revert(change: Change, draft: Draft, undone: PullRecord) -> Change:
         commit_count=1,
     )
     if draft.is_pushed:
-        return Change(pull, CommitRecord(pull.merge_commit_sha, paragraphs(pull.title, pull.body), pull.updated_at))
-    return Change(pull, _squash(pull, pull.body))
+        return PullWithCommit(
+            pull, CommitRecord(pull.merge_commit_sha, paragraphs(pull.title, pull.body), pull.updated_at)
+        )
+    return PullWithCommit(pull, _squash(pull, pull.body))
 
 
-def _state(draft: Draft, random: Random) -> PullState:
+def _state(draft: PlannedChange, random: Random) -> PullState:
     if draft.must_merge:
         return PullState.MERGED
     if draft.days_ago < STILL_OPEN_DAYS and random.random() < 0.5:

@@ -11,7 +11,7 @@ ORDINARY_PULLS = 635
 
 
 @dataclass(eq=False, slots=True)
-class Draft:
+class PlannedChange:
     """A PR, a discussion or a directly pushed commit that is still being put together."""
 
     days_ago: float
@@ -21,20 +21,20 @@ class Draft:
     must_merge: bool = False
     is_pushed: bool = False
     # On a revert: what it undoes. Its title, body and branch are then templates over that PR.
-    undoes: "Draft | None" = None
+    undoes: "PlannedChange | None" = None
     body: str = ""
     branch: str = ""
 
 
-def plan_year(script: Script, random: Random) -> list[Draft]:
+def plan_year(script: Script, random: Random) -> list[PlannedChange]:
     """Oldest first."""
     gap = (DAYS - 0.5) / ORDINARY_PULLS
-    pulls = [Draft(0.25 + gap * (position + random.random())) for position in range(ORDINARY_PULLS)]
+    pulls = [PlannedChange(0.25 + gap * (position + random.random())) for position in range(ORDINARY_PULLS)]
     discussions = []
     undated = [(random.uniform(1, DAYS), note) for note in script.one_offs]
     for days_ago, note in [*script.dated_notes, *undated]:
         if note.kind is CommentKind.DISCUSSION:
-            discussions.append(Draft(days_ago, title=note.title, notes=[note]))
+            discussions.append(PlannedChange(days_ago, title=note.title, notes=[note]))
         else:
             _place(note, _area_of(note.path, script), days_ago + random.uniform(-1, 1), pulls)
     _give_titles(pulls, script, random)
@@ -45,8 +45,8 @@ def _area_of(path: str, script: Script) -> Area:
     return next(area for area in script.areas if path.startswith(area.folder))
 
 
-def _place(note: Note, area: Area, days_ago: float, pulls: list[Draft]) -> None:
-    def has_room(pull: Draft) -> bool:
+def _place(note: Note, area: Area, days_ago: float, pulls: list[PlannedChange]) -> None:
+    def has_room(pull: PlannedChange) -> bool:
         if not pull.notes:
             return True
         is_repeat = any(other.request == note.request for other in pull.notes)
@@ -58,7 +58,7 @@ def _place(note: Note, area: Area, days_ago: float, pulls: list[Draft]) -> None:
     nearest.notes.append(note)
 
 
-def _give_titles(pulls: list[Draft], script: Script, random: Random) -> None:
+def _give_titles(pulls: list[PlannedChange], script: Script, random: Random) -> None:
     unused = {}
     for area in script.areas:
         titles = [form.format(subject) for form in area.title_forms for subject in area.subjects]
@@ -70,12 +70,12 @@ def _give_titles(pulls: list[Draft], script: Script, random: Random) -> None:
         pull.title = pull.title or unused[pull.area.label].pop()
 
 
-def _reverts(script: Script) -> list[Draft]:
+def _reverts(script: Script) -> list[PlannedChange]:
     drafts = []
     for revert in script.reverts:
         warning = read_note(revert["warning"])
         area = _area_of(warning.path, script)
-        drafts.append(Draft(revert["days_ago"], area, revert["title"], [warning], must_merge=True))
+        drafts.append(PlannedChange(revert["days_ago"], area, revert["title"], [warning], must_merge=True))
         for step in revert["then"]:
-            drafts.append(Draft(area=area, must_merge=True, undoes=drafts[-1], **step))
+            drafts.append(PlannedChange(area=area, must_merge=True, undoes=drafts[-1], **step))
     return drafts

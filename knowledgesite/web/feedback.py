@@ -29,7 +29,7 @@ def _choices(anything: str, *values: tuple[str, str]) -> list[tuple[str, str]]:
     return [("", anything), *values]
 
 
-class FilterForm(forms.Form):
+class FeedbackFilters(forms.Form):
     q = forms.CharField(label="Search", required=False, max_length=300)
     category = forms.ChoiceField(
         required=False, choices=_choices("Any category", *((name, name.capitalize()) for name in (*CATEGORIES, NONE)))
@@ -52,7 +52,7 @@ class FilterForm(forms.Form):
 
 @require_GET
 def feedback(request: HttpRequest) -> HttpResponse:
-    scope, form = scope_of(request), FilterForm(request.GET)
+    scope, form = scope_of(request), FeedbackFilters(request.GET)
     form.is_valid()  # A field that is not valid shows its error and filters nothing.
     passed_over = request.GET.get("view") == "passed-over"
     context: dict[str, Any] = {

@@ -43,7 +43,7 @@ class ChannelForm(forms.Form):
 
 
 @dataclass(frozen=True)
-class Row:
+class ChannelRow:
     channel: Channel
     notices: dict[str, Notice]
 
@@ -108,8 +108,8 @@ def _managed(request: HttpRequest, pk: int) -> tuple[Channel, Actor]:
     return channel, require_role(request, channel.repository, Role.ADMINISTRATOR)
 
 
-def _row(channel: Channel) -> Row:
-    return Row(channel, {notice.kind: notice for notice in channel.notices.all()})
+def _row(channel: Channel) -> ChannelRow:
+    return ChannelRow(channel, {notice.kind: notice for notice in channel.notices.all()})
 
 
 def _done(request: HttpRequest, repository: Repository, message: str) -> HttpResponse:

@@ -25,7 +25,7 @@ CHANGED_MEANWHILE = "Nothing was changed, because the rules for this file have c
 
 
 @dataclass(frozen=True)
-class Draft:
+class ArrangedRule:
     promotion_id: int
     rule: str
     heading: str
@@ -41,7 +41,7 @@ def why_fixed(promotion: Promotion) -> str:
 
 
 @transaction.atomic
-def arrange(repository: Repository, path: str, drafts: Sequence[Draft], actor: Actor, *, version: str) -> Plan:
+def arrange(repository: Repository, path: str, drafts: Sequence[ArrangedRule], actor: Actor, *, version: str) -> Plan:
     """Saves all of the drafts, in their order, or none. Returns the files as they will then be."""
     plan, file = _locked(repository, path, version)
     earlier = {result.promotion.pk: result for result in file.results}
@@ -52,7 +52,7 @@ def arrange(repository: Repository, path: str, drafts: Sequence[Draft], actor: A
         if (draft.rule, draft.heading) != (promotion.rule, promotion.heading):
             if cause := why_fixed(promotion):
                 raise Conflict(f"Nothing was changed. “{promotion}” cannot be edited. {cause}")
-            changed[promotion.pk] = Draft(promotion.pk, promotion.rule, promotion.heading)
+            changed[promotion.pk] = ArrangedRule(promotion.pk, promotion.rule, promotion.heading)
             promotion.rule, promotion.heading = draft.rule, draft.heading
     changes = plan_changes(plan.before, [result.promotion for result in plan.changes.results])
     for result in changes.results:
@@ -83,7 +83,7 @@ def _locked(repository: Repository, path: str, version: str) -> tuple[Plan, Plan
     return plan, plan.files[path]
 
 
-def _save(result: Result, old: Draft, actor: Actor) -> None:
+def _save(result: Result, old: ArrangedRule, actor: Actor) -> None:
     promotion, edit = result.promotion, result.edit
     if edit is None or edit.changes_nothing:
         cause = " ".join(edit.notes) if edit else result.problem

@@ -21,7 +21,7 @@ Results = dict[Repository, Promotion | str]  # What was decided in each reposito
 
 
 @dataclass(frozen=True)
-class Request:
+class TwinWording:
     version: int
     rule: str  # As the person typed it for this repository; empty for the default.
     reason: str = ""
@@ -35,7 +35,7 @@ def undecided_twins(pattern: Pattern, repositories: RepositoryQuerySet) -> list[
 
 def propose_twins(
     twins: Sequence[Pattern],
-    requests: Mapping[int, Request],
+    requests: Mapping[int, TwinWording],
     source: Repository,
     choice: Choice,
     actor: Actor,
@@ -57,7 +57,7 @@ def propose_twins(
 
 
 def reject_twins(twins: Sequence[Pattern], source: Repository, reason: str, actor: Actor) -> Results:
-    """A reason that was given in a private repository stays there."""
+    """Rejects each twin. A reason that was given in a private repository stays there."""
     shared = PRIVATE_REASON if source.is_private else reason
     return _for_each(twins, lambda twin: reject(twin, shared, actor, version=_version_as_read(twin)))
 

@@ -1,6 +1,6 @@
 """Finds out, from what the last sync saw, whether GitHub is sure to refuse a write."""
 
-from feedback.collect.capabilities import CREATE_DISCUSSIONS, CREATE_ISSUES, OPEN_PULL_REQUESTS, State, capabilities
+from feedback.collect.capabilities import CREATE_DISCUSSIONS, CREATE_ISSUES, OPEN_PULL_REQUESTS, Allowed, capabilities
 from feedback.models import Repository
 from promotions.models import Write
 from promotions.transitions import DecisionError
@@ -17,7 +17,7 @@ def obstacle(repository: Repository, kind: str, category: str = "") -> str:
     if not repository.is_connected:
         return ""
     needed = next(each for each in capabilities(repository.connection, category) if each.name == NEEDED[kind])
-    return needed.advice if needed.state is State.NO else ""
+    return needed.advice if needed.state is Allowed.NO else ""
 
 
 def categories_to_offer(repository: Repository) -> list[str]:

@@ -125,7 +125,7 @@ def _is_in_scope(scope: Sequence[str], paths: Sequence[str], files: Sequence[str
 
 
 def _text_of(promotion: Promotion) -> str:
-    """As the file has it, where someone has reworded it there."""
+    """The rule's text, as the file has it if someone has reworded it there."""
     if promotion.state != State.LANDED and promotion.landed_text:
         return promotion.landed_text
     return f"{promotion.rule} {promotion.reason}".strip()

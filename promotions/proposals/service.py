@@ -15,7 +15,7 @@ from promotions.proposals.evidence import case_of
 from promotions.rulefiles.editing import plan_addition, plan_rewording
 from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.rulefiles.service import Snapshot, stored_snapshot
-from promotions.rulefiles.targets import LORELI_TARGETS, TARGETS, Suggestion, suggest_target, targets_in_use
+from promotions.rulefiles.targets import LORELI_TARGETS, TARGETS, SuggestedTarget, suggest_target, targets_in_use
 
 
 def promotion_of(pattern: Pattern) -> Promotion | None:
@@ -55,13 +55,15 @@ class Proposer:
         )
 
     @cached_property
-    def suggestion(self) -> Suggestion:
+    def suggestion(self) -> SuggestedTarget:
         if self.pattern.is_refused:
             read_by_bots = (bot.target for bot in REVIEW_BOTS.values() if bot.provider in self.pattern.providers)
             key = "reviewer" if self.uses_loreli else next(read_by_bots, "review")
-            return Suggestion(key, "The rule is for the reviewer, which takes its instructions from this file.")
+            return SuggestedTarget(key, "The rule is for the reviewer, which takes its instructions from this file.")
         if not (self.snapshot.is_read or self.uses_loreli):
-            return Suggestion("agents", "Most coding agents read it. This repository's own files have not been read.")
+            return SuggestedTarget(
+                "agents", "Most coding agents read it. This repository's own files have not been read."
+            )
         from_discussions = self.pattern.discussion_count
         from_pulls = self.pattern.pr_count - from_discussions
         return suggest_target(self.snapshot.files, self.uses_loreli, from_pulls, from_discussions)

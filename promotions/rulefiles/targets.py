@@ -35,7 +35,7 @@ class Target:
         return bool(re.fullmatch(self.path_pattern or re.escape(self.path), path))
 
 
-class Suggestion(NamedTuple):
+class SuggestedTarget(NamedTuple):
     key: str
     why: str
     custom_path: str = ""
@@ -125,12 +125,12 @@ def targets_in_use(files: Files) -> list[str]:
     return [target.key for target in _ALL if target in used]
 
 
-def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discussions: int) -> Suggestion:
+def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discussions: int) -> SuggestedTarget:
     """Suggests a file that can take a rule. For one that is generated, that is its source."""
     if uses_loreli or any(path == "loreli.yml" or path.startswith(".loreli/") for path in files):
         key, why = _suggest_for_loreli(from_pulls, from_discussions)
         if can_be_edited(files, TARGETS[key].path):
-            return Suggestion(key, why)
+            return SuggestedTarget(key, why)
     existing = [
         (target, path)
         for target in map(TARGETS.__getitem__, _SUGGESTION_ORDER)
@@ -140,18 +140,18 @@ def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discus
     inputs = [path for path in sorted(files) if GENERATOR_INPUT.fullmatch(path) and can_be_edited(files, path)]
     for target, path in existing:
         if (file := _destination(files, path)) and (sources := source_paths(files, file.path)):
-            return Suggestion("custom", f"{path} is generated from it.", sources[0])
+            return SuggestedTarget("custom", f"{path} is generated from it.", sources[0])
         if can_be_edited(files, path) and not inputs:
             shown = posixpath.dirname(target.path) + "/" if target.takes_scope else path
-            return Suggestion(target.key, f"This repository already has {shown}.")
+            return SuggestedTarget(target.key, f"This repository already has {shown}.")
     if inputs:
         main = min(inputs, key=lambda path: posixpath.basename(path) not in ("AGENTS.md", "overview.md"))
-        return Suggestion("custom", "This repository generates its agents' files from that folder.", main)
+        return SuggestedTarget("custom", "This repository generates its agents' files from that folder.", main)
     if can_be_edited(files, "AGENTS.md"):
-        return Suggestion(
+        return SuggestedTarget(
             "agents", "Most coding agents read AGENTS.md, and this repository has no instruction file to add to."
         )
-    return Suggestion("review", "AGENTS.md is generated or cannot be edited, and no source of it can take a rule.")
+    return SuggestedTarget("review", "AGENTS.md is generated or cannot be edited, and no source of it can take a rule.")
 
 
 def _suggest_for_loreli(from_pulls: int, from_discussions: int) -> tuple[str, str]:

@@ -14,7 +14,7 @@ _OWN_FILES = {"Claude Code": ("CLAUDE.md", ".claude/CLAUDE.md"), "Gemini CLI": (
 
 
 def visibility_warnings(files: Files, chosen: str, path: str, known: Collection[str]) -> Iterator[str]:
-    """`chosen` is the target's file, and `path` the one that it leads to."""
+    """Warns of agents that would miss the rule. `chosen` is the target's file, and `path` the one it leads to."""
     folder, name = posixpath.split(chosen if posixpath.basename(chosen) == "AGENTS.md" else path)
     override = files.get(posixpath.join(folder, "AGENTS.override.md"))
     if name == "AGENTS.md" and override and override.text.strip():

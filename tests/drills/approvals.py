@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from feedback.actors import COMMAND_LINE
-from feedback.detect.corrections import start_from_rule
+from feedback.detect.corrections import start_from_markers
 from feedback.models import Repository
 from promotions.decisions import service
 from promotions.models import UNSENT, Promotion, Via, Write
@@ -34,7 +34,7 @@ class Approval:
 
     def begin(self):
         self.choice = Choice(f"Run `{self.mark}` before each release.", "agents")
-        self.pattern = start_from_rule(self.repository, self.choice.rule, COMMAND_LINE)
+        self.pattern = start_from_markers(self.repository, (), COMMAND_LINE, self.choice.rule)
         if self.route in (DISCUSSION, VOTE):
             service.discuss(self.pattern, self.choice, COMMAND_LINE)
         else:

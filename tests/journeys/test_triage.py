@@ -203,7 +203,7 @@ def test_a_key_means_the_row_under_the_cursor_even_while_it_loads(page_as, membe
 
 def test_evidence_arrives_while_the_rule_is_being_typed(page_as, member):
     repository = imported(asked(LOGGER[:2]) + asked(TRANSLATE, first_number=11))
-    pattern = corrections.start_from_rule(repository, "Use `logger` instead of `print()`.", LEAD)
+    pattern = corrections.start_from_markers(repository, (), LEAD, "Use `logger` instead of `print()`.")
     page = page_as(member(repository))
     page.goto(pattern.get_absolute_url())
     rule = page.get_by_label("Rule", exact=True)

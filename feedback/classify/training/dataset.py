@@ -21,7 +21,7 @@ SHARE_WITH_PATH = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class LabelledComment:
     text: str
     path: str
     label: str
@@ -34,12 +34,12 @@ class Example:
         return SOURCE_WEIGHTS[self.source] * self.share
 
 
-def load_examples(labelled: Path) -> list[Example]:
+def load_examples(labelled: Path) -> list[LabelledComment]:
     reviews = _json_lines(labelled / "awesome-reviewers.jsonl")
     defects = _json_lines(labelled / "aacr-bench.jsonl")
     return [
         *_review_examples(reviews),
-        *(Example(row["body"], row["path"] or "", row["category"], "aacr-bench", "") for row in defects),
+        *(LabelledComment(row["body"], row["path"] or "", row["category"], "aacr-bench", "") for row in defects),
         *_written_examples([row["path"] or "" for row in reviews]),
     ]
 
@@ -49,7 +49,7 @@ def _json_lines(file: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
-def _review_examples(rows: Sequence[dict[str, Any]]) -> Iterator[Example]:
+def _review_examples(rows: Sequence[dict[str, Any]]) -> Iterator[LabelledComment]:
     """A comment with both a published label and ours counts half for each."""
     hashes_by_label = json.loads((FOLDER / "relabelled.json").read_text(encoding="utf-8"))
     our_labels = {digest: label for label, digests in hashes_by_label.items() for digest in digests}
@@ -58,13 +58,13 @@ def _review_examples(rows: Sequence[dict[str, Any]]) -> Iterator[Example]:
         candidates = {"awesome-reviewers": row["category"], "relabelled": our_labels.get(digest)}
         labels = {source: label for source, label in candidates.items() if label}
         for source, label in labels.items():
-            yield Example(row["body"], row["path"] or "", label, source, row["repository"], 1 / len(labels))
+            yield LabelledComment(row["body"], row["path"] or "", label, source, row["repository"], 1 / len(labels))
 
 
-def _written_examples(real_paths: Sequence[str]) -> Iterator[Example]:
-    """They borrow paths at random. Otherwise having no path would point to the labels that only they teach."""
+def _written_examples(real_paths: Sequence[str]) -> Iterator[LabelledComment]:
+    """The made-up examples. They borrow paths at random, or having none would point to the labels that they teach."""
     for label in (*CATEGORIES, NONE):
         for line in (FOLDER / "examples" / f"{label}.txt").read_text(encoding="utf-8").splitlines():
             chance = random.Random(line)
             path = chance.choice(real_paths) if chance.random() < SHARE_WITH_PATH else ""
-            yield Example(line.replace("\\n", "\n"), path, label, "written", line)
+            yield LabelledComment(line.replace("\\n", "\n"), path, label, "written", line)

@@ -19,7 +19,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from feedback.classify.features import CODE, PAIR, PATH, SHAPE, TOPIC, WORD, features, tokenise
-from feedback.classify.training.dataset import Example
+from feedback.classify.training.dataset import LabelledComment
 from feedback.classify.weights import STEP, Weights
 from feedback.text.embedding import embed
 
@@ -36,7 +36,7 @@ MIN_COMMENTS = 2
 FULL_RARITY = 5  # The inverse document frequency at which a term has its kind's full scale.
 
 
-def fit(examples: Sequence[Example]) -> Weights:
+def fit(examples: Sequence[LabelledComment]) -> Weights:
     rows = [features(tokenise(example.text), example.path) for example in examples]
     counts = Counter(name for row in rows for name in row)
     names = {name for name, count in counts.items() if count >= MIN_COMMENTS or name.startswith(WORD)}
@@ -84,8 +84,8 @@ def _expansion(names: Sequence[str], counts: NDArray[np.int64], comment_count: i
     return sparse.hstack(parts, format="csr")
 
 
-def _sample_weights(examples: Sequence[Example]) -> NDArray[np.float64]:
-    """A reply that a reviewer pastes again and again counts once, and rare labels count for more."""
+def _sample_weights(examples: Sequence[LabelledComment]) -> NDArray[np.float64]:
+    """Weighs the examples, so that a reply pasted again and again counts once and rare labels count for more."""
     wordings = [(example.source, " ".join(tokenise(example.text).words) or example.text) for example in examples]
     repeats = Counter(wordings)
     weights = np.array([example.weight for example in examples]) / [repeats[wording] for wording in wordings]

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 
 from feedback.categories import CATEGORIES
 from feedback.classify.model import Classification, classify_with
-from feedback.classify.training.dataset import Example
+from feedback.classify.training.dataset import LabelledComment
 from feedback.classify.training.fit import fit
 
 FOLDS = 4
@@ -16,8 +16,8 @@ JUDGED_SOURCES = ("awesome-reviewers", "relabelled", "written")
 CONFIDENCE_BANDS = ((0.0, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1.01))
 
 
-def cross_validate(examples: Sequence[Example]) -> Iterator[str]:
-    results: list[tuple[Example, Classification]] = []
+def cross_validate(examples: Sequence[LabelledComment]) -> Iterator[str]:
+    results: list[tuple[LabelledComment, Classification]] = []
     for fold in range(FOLDS):
         weights = fit([example for example in examples if _fold(example) != fold])
         held_out = [example for example in examples if _fold(example) == fold]
@@ -36,5 +36,5 @@ def cross_validate(examples: Sequence[Example]) -> Iterator[str]:
         yield f"confidence {confidence:.2f}: {right:.0%} of {len(band)} answers are right"
 
 
-def _fold(example: Example) -> int | None:
+def _fold(example: LabelledComment) -> int | None:
     return zlib.crc32(example.group.encode()) % FOLDS if example.source in JUDGED_SOURCES else None

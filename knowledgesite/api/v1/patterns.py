@@ -35,7 +35,7 @@ class PatternFilters(Scoped):
 
 @router.get("/patterns", response=Page[Pattern])
 def list_patterns(request: HttpRequest, filters: Query[PatternFilters]) -> Page[Pattern]:
-    """In rank order, with emerging patterns last."""
+    """Lists patterns in rank order, with emerging ones last."""
     patterns = models.Pattern.objects.current().filter(repository__in=repositories_for(request, filters.repo))
     if filters.status in models.Pattern.Strength.values:
         patterns = patterns.filter(UNDECIDED, strength=filters.status)

@@ -68,7 +68,7 @@ class Command(base.Command):
         return ""
 
 
-def _next_step(progress: service.Progress, folder: Path | None) -> str:
+def _next_step(progress: service.ReadingProgress, folder: Path | None) -> str:
     if not progress.open_questions:
         return "No question is left."
     if folder is None:

@@ -115,7 +115,7 @@ def _snapshot() -> Iterator[None]:
 
 @contextmanager
 def _scratch_database(file: Path) -> Iterator[None]:
-    """It stands in as the default, since that is the database which a data migration's queries go to."""
+    """Makes a SQLite file the default database for a while, since a data migration's queries go to that one."""
     options = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(file)}
     real, scratch = connections["default"], SQLite(ConnectionHandler({"default": options}).settings["default"])
     connections["default"] = scratch

@@ -23,7 +23,7 @@ def read_tables(apps: Apps, cipher: Fernet) -> Iterator[Table]:
 
 
 def replace_tables(apps: Apps, tables: Iterable[Table], cipher: Fernet) -> None:
-    """Call it in a transaction, where foreign keys are checked last and so the order of rows does not matter."""
+    """Replaces every table's rows. Call it in a transaction, where foreign keys are checked last."""
     connection, models = connections["default"], _models(apps)
     table_names = [model._meta.db_table for model in models.values()]
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), table_names, reset_sequences=True))
@@ -59,7 +59,7 @@ def _rows(model: type[Model], cipher: Fernet) -> Iterator[list[object]]:
 
 
 def _insert(model: type[Model], table: Table, cipher: Fernet) -> None:
-    """In plain SQL, since `bulk_create` would stamp every `auto_now` column with the time of the restore."""
+    """Inserts rows in plain SQL, since `bulk_create` would stamp `auto_now` columns with the time of the restore."""
     connection, by_name = connections["default"], _columns(model)
     columns = [by_name[name] for name in table.columns]
     quote = connection.ops.quote_name

@@ -32,7 +32,7 @@ NOT_CARRIED_OVER = ("repo", "page", "selected")  # These mean nothing in another
 
 
 @dataclass(frozen=True)
-class Link:
+class SidebarLink:
     name: str
     label: str
     icon: str
@@ -63,7 +63,7 @@ def _frame(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def _switch_addresses(request: HttpRequest, scope: Scope, links: list[Link]) -> list[tuple[str, str]]:
+def _switch_addresses(request: HttpRequest, scope: Scope, links: list[SidebarLink]) -> list[tuple[str, str]]:
     """The switcher's labels and addresses. A list keeps its filters, and a page about one thing leads to its list."""
     section = next((link.name for link in links if link.is_current and link.name != "repositories"), None)
     is_list = section and request.method == "GET" and request.resolver_match and not request.resolver_match.kwargs
@@ -79,9 +79,11 @@ def _failed_writes(repositories: list[Repository]) -> dict[str, int]:
     return failed.aggregate(promotions=Count("promotion"), repositories=Count("pk", filter=Q(promotion=None)))
 
 
-def _link(request: HttpRequest, failed: dict[str, int], name: str, label: str, icon: str, other_path: str) -> Link:
+def _link(
+    request: HttpRequest, failed: dict[str, int], name: str, label: str, icon: str, other_path: str
+) -> SidebarLink:
     sections = tuple(path for path in (reverse(name), other_path) if len(path) > 1)
-    return Link(
+    return SidebarLink(
         name, label, icon, request.path == reverse(name) or request.path.startswith(sections), failed.get(name, 0)
     )
 

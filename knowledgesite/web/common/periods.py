@@ -27,7 +27,7 @@ class Days:
 
 
 @dataclass(frozen=True)
-class History:
+class FeedbackSpan:
     """When feedback was given."""
 
     first: date
@@ -36,7 +36,7 @@ class History:
 
 
 @dataclass(frozen=True)
-class Step:
+class ChartStep:
     days: Days
     label: str
 
@@ -45,7 +45,7 @@ class Step:
 class Period:
     key: str
     days: Days | None  # None for all time.
-    steps: tuple[Step, ...]
+    steps: tuple[ChartStep, ...]
     unit: str
 
     @property
@@ -53,7 +53,7 @@ class Period:
         return PERIODS[self.key]
 
 
-def period_for(key: str, history: History | None, today: date) -> Period:
+def period_for(key: str, history: FeedbackSpan | None, today: date) -> Period:
     """The period that a key of PERIODS names. An unknown key means the default."""
     if key not in PERIODS:
         key = _default_key(history, today)
@@ -83,7 +83,7 @@ def step_index(column: str, period: Period) -> Case:
     return Case(*cases, default=Value(len(ends)))
 
 
-def _default_key(history: History | None, today: date) -> str:
+def _default_key(history: FeedbackSpan | None, today: date) -> str:
     """The shortest period that holds enough feedback and is not mostly silence."""
     if history is None:
         return "90"
@@ -105,23 +105,23 @@ def period_over(days: Days) -> Period:
     return Period(ALL, None, _by_months(days, 12 * years), f"{years} years")
 
 
-def _by_days(days: Days, length: int) -> tuple[Step, ...]:
+def _by_days(days: Days, length: int) -> tuple[ChartStep, ...]:
     """Cuts the days into steps, counting back from the last so that the latest step is whole."""
     steps = []
     for back in range(0, (days.last - days.first).days + 1, length):
         last = days.last - back * DAY
         first = max(last - (length - 1) * DAY, days.first)
-        steps.append(Step(Days(first, last), f"{first.day} {first:%b}"))
+        steps.append(ChartStep(Days(first, last), f"{first.day} {first:%b}"))
     return tuple(reversed(steps))
 
 
-def _by_months(days: Days, length: int) -> tuple[Step, ...]:
+def _by_months(days: Days, length: int) -> tuple[ChartStep, ...]:
     steps = []
     first = days.first
     while first <= days.last:
         year, month = divmod(((first.year * 12 + first.month - 1) // length + 1) * length, 12)
         following = date(year, month + 1, 1)
         label = {1: f"{first:%b %Y}", 3: f"Q{(first.month + 2) // 3} {first.year}"}.get(length, str(first.year))
-        steps.append(Step(Days(first, min(following - DAY, days.last)), label))
+        steps.append(ChartStep(Days(first, min(following - DAY, days.last)), label))
         first = following
     return tuple(steps)

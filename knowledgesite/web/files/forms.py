@@ -9,7 +9,7 @@ from typing import Any
 from django import forms
 
 from knowledgesite.web.patterns.forms import OneLineField
-from promotions.decisions.arranging import Draft, why_fixed
+from promotions.decisions.arranging import ArrangedRule, why_fixed
 from promotions.proposals.changes import Result
 from promotions.proposals.choice import MAX_RULE_CHARACTERS
 from promotions.proposals.files import PlannedFile, Section
@@ -19,7 +19,7 @@ STEPS = {"up": -1, "down": 1}
 
 
 @dataclass
-class Row:
+class RuleRow:
     result: Result
     why_fixed: str
     rule: forms.BoundField | None
@@ -29,11 +29,11 @@ class Row:
 
 
 @dataclass
-class Group:
+class HeadingGroup:
     section: Section
     key: int  # Its first promotion's id.
     heading: forms.BoundField | None
-    rows: list[Row]
+    rows: list[RuleRow]
     can_rise: bool = False
     can_sink: bool = False
 
@@ -64,7 +64,7 @@ class FileForm(forms.Form):
         """What was typed for rules that have left the file or can no longer change."""
         return [text for name, text in self.typed.items() if name not in self.fields and text.strip()]
 
-    def drafts(self, move: str) -> list[Draft]:
+    def drafts(self, move: str) -> list[ArrangedRule]:
         """Lists the rules in their new order. `move` is a button's value, such as "rule-12-up"."""
         kind, _, rest = move.partition("-")
         key, _, direction = rest.partition("-")
@@ -78,7 +78,7 @@ class FileForm(forms.Form):
         drafts.sort(key=lambda draft: f"under-{draft.promotion_id}" in self.typed)
         return [*drafts, *(self._draft(row, None) for row in self.others)]
 
-    def _move_rule(self, groups: list[list[Draft]], key: str, step: int) -> None:
+    def _move_rule(self, groups: list[list[ArrangedRule]], key: str, step: int) -> None:
         """Moves a rule by one place, which at either end of its list takes it under the next heading."""
         for number, group in enumerate(groups):
             index = next((index for index, draft in enumerate(group) if str(draft.promotion_id) == key), None)
@@ -92,34 +92,34 @@ class FileForm(forms.Form):
                 drafts.insert(0 if step > 0 else len(drafts), replace(group.pop(index), heading=heading))
             return
 
-    def _move_group(self, groups: list[list[Draft]], key: str, step: int) -> None:
+    def _move_group(self, groups: list[list[ArrangedRule]], key: str, step: int) -> None:
         for index, group in enumerate(self.groups):
             if str(group.key) == key and 0 <= index + step < len(groups):
                 groups.insert(index + step, groups.pop(index))
 
-    def _draft(self, row: Row, group: Group | None) -> Draft:
+    def _draft(self, row: RuleRow, group: HeadingGroup | None) -> ArrangedRule:
         promotion = row.result.promotion
         renamed = self._value(group.heading, promotion.heading) if group and not row.why_fixed else promotion.heading
-        return Draft(promotion.pk, self._value(row.rule, promotion.rule), self._value(row.heading, renamed))
+        return ArrangedRule(promotion.pk, self._value(row.rule, promotion.rule), self._value(row.heading, renamed))
 
     def _value(self, field: forms.BoundField | None, otherwise: str) -> str:
         return str(self.cleaned_data[field.name]) if field is not None and field.name in self.typed else otherwise
 
-    def _group(self, section: Section) -> Group:
+    def _group(self, section: Section) -> HeadingGroup:
         rows, key = [self._row(result, has_heading=True) for result in section.results], section.results[0].promotion.pk
         if all(row.why_fixed for row in rows):
-            return Group(section, key, None, rows)
-        return Group(section, key, self._add(f"heading-{key}", section.heading, HeadingField()), rows)
+            return HeadingGroup(section, key, None, rows)
+        return HeadingGroup(section, key, self._add(f"heading-{key}", section.heading, HeadingField()), rows)
 
-    def _row(self, result: Result, has_heading: bool) -> Row:
+    def _row(self, result: Result, has_heading: bool) -> RuleRow:
         promotion = result.promotion
         if cause := why_fixed(promotion):
-            return Row(result, cause, None, None)
+            return RuleRow(result, cause, None, None)
         rule = self._add(
             f"rule-{promotion.pk}", promotion.rule, OneLineField(required=False, max_length=MAX_RULE_CHARACTERS)
         )
         heading = self._add(f"under-{promotion.pk}", "", HeadingField()) if has_heading else None
-        return Row(result, "", rule, heading)
+        return RuleRow(result, "", rule, heading)
 
     def _add(self, name: str, value: str, field: forms.Field) -> forms.BoundField:
         self.fields[name], self.initial[name] = field, value

@@ -6,7 +6,7 @@ from knowledgesite.web.common.access import scope_of
 
 
 def one_repository(request: HttpRequest) -> Repository | None:
-    """For a page that is about a single repository: the selected one, or the only one."""
+    """The selected repository, or the only one, for a page that is about a single repository."""
     repositories = scope_of(request).repositories
     return repositories[0] if len(repositories) == 1 else None
 

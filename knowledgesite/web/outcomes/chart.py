@@ -13,7 +13,7 @@ LEAST_BLOCK_HEIGHT = 2  # A single revert has to show.
 
 
 @dataclass(frozen=True)
-class Block:
+class BarSegment:
     share: Share
     y: float
     height: float
@@ -23,7 +23,7 @@ class Block:
 class Chart:
     points: list[tuple[charts.Column, float | None]]  # Each with the place of its mean reward, if any PR ended.
     runs: list[list[tuple[float, float]]]
-    stacks: list[list[Block]]
+    stacks: list[list[BarSegment]]
     gridlines: list[tuple[int, str]]
 
 
@@ -42,11 +42,11 @@ def chart_of(mixes: Sequence[Mix]) -> Chart | None:
     return Chart(points, charts.runs(points), [_stack(mix, most) for mix in mixes], gridlines)
 
 
-def _stack(mix: Mix, most: int) -> list[Block]:
+def _stack(mix: Mix, most: int) -> list[BarSegment]:
     blocks, top = [], float(BARS_BOTTOM)
     for share in mix.shares:
         if share.count:
             height = max(LEAST_BLOCK_HEIGHT, BARS_HEIGHT * share.count / most)
             top -= height
-            blocks.append(Block(share, round(top, 1), round(height, 1)))
+            blocks.append(BarSegment(share, round(top, 1), round(height, 1)))
     return blocks

@@ -45,7 +45,7 @@ class Links:
 
 
 @dataclass(frozen=True)
-class Row:
+class BreakdownRow:
     label: str
     mix: Mix
     link: str
@@ -128,10 +128,13 @@ def _totals(outcomes: QuerySet[Outcome]) -> Totals:
     return totals
 
 
-def _rows(mixes: dict[str, Mix], parameter: str, unknown: str, links: Links) -> list[Row]:
+def _rows(mixes: dict[str, Mix], parameter: str, unknown: str, links: Links) -> list[BreakdownRow]:
     """A table's rows, largest first. They are never ranked by reward."""
     names = sorted(mixes, key=lambda name: (not name, -mixes[name].total, name))
-    return [Row(name or "Unknown", mixes[name], links.to(**{parameter: name or unknown}), not name) for name in names]
+    return [
+        BreakdownRow(name or "Unknown", mixes[name], links.to(**{parameter: name or unknown}), not name)
+        for name in names
+    ]
 
 
 def _by_area(mixes: dict[str, Mix], links: Links, most: int) -> dict[str, Any]:
@@ -144,7 +147,7 @@ def _by_area(mixes: dict[str, Mix], links: Links, most: int) -> dict[str, Any]:
     }
 
 
-def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[Row]:
+def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[BreakdownRow]:
     mixes: dict[str, Mix] = defaultdict(Mix)
     for bits, outcome, count in _counted(outcomes, "category_bits", "outcome"):
         for category in categories_in(bits) or [NONE]:
@@ -153,7 +156,7 @@ def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[Row]:
     shown = [links.filters["category"]] if links.filters.get("category") else [*CATEGORIES, NONE]
     names = sorted(mixes.keys() & shown, key=lambda name: (name == NONE, -mixes[name].total, name))
     return [
-        Row("No feedback" if name == NONE else name, mixes[name], links.to(category=name), name == NONE)
+        BreakdownRow("No feedback" if name == NONE else name, mixes[name], links.to(category=name), name == NONE)
         for name in names
     ]
 
@@ -164,7 +167,7 @@ def _over_time(outcomes: QuerySet[Outcome], links: Links) -> dict[str, Any]:
     rows = []
     for step in period.steps:
         label = f"{step.label} {step.days.first.year}" if period.unit == "week" else step.label
-        rows.append(Row(label, Mix(), links.to(since=step.days.first, until=step.days.last)))
+        rows.append(BreakdownRow(label, Mix(), links.to(since=step.days.first, until=step.days.last)))
     for index, outcome, count in _counted(outcomes.annotate(step=step_index("dated_at", period)), "step", "outcome"):
         rows[index].mix.counts[outcome] += count
     chart = chart_of([row.mix for row in rows])

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from feedback.models import Marker
 from knowledgesite.web.common.access import Scope, scope_of
-from knowledgesite.web.common.periods import ALL, ENOUGH_MARKERS, PERIODS, Days, History, Period, period_for
+from knowledgesite.web.common.periods import ALL, ENOUGH_MARKERS, PERIODS, Days, FeedbackSpan, Period, period_for
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ def selection_of(request: HttpRequest) -> Selection:
     return Selection(scope, period_for(key, history, timezone.localdate()))
 
 
-def _history(scope: Scope) -> History | None:
+def _history(scope: Scope) -> FeedbackSpan | None:
     markers = Marker.objects.filter(repository__in=scope.repositories).values_list("created_at", flat=True)
     newest_first = markers.order_by("-created_at")
     first, last = markers.order_by("created_at").first(), newest_first.first()
     if not (first and last):
         return None
     enough_since = next(iter(newest_first[ENOUGH_MARKERS - 1 : ENOUGH_MARKERS]), first)
-    return History(timezone.localdate(first), timezone.localdate(last), timezone.localdate(enough_since))
+    return FeedbackSpan(timezone.localdate(first), timezone.localdate(last), timezone.localdate(enough_since))

@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, OuterRef
 from feedback.days import start_of
 from feedback.digests import digest_of
 from feedback.models import Evidence, Marker, Repository
-from knowledgesite.web.common.periods import Days, Period, Step, step_index, within
+from knowledgesite.web.common.periods import ChartStep, Days, Period, step_index, within
 from knowledgesite.web.overview.selection import Figure, Selection
 
 KEPT_SECONDS = 3600
@@ -69,7 +69,7 @@ class Repeats:
 
 @dataclass(frozen=True)
 class Point:
-    step: Step
+    step: ChartStep
     repeats: Repeats
 
 

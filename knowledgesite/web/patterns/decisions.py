@@ -50,7 +50,7 @@ F = TypeVar("F", bound=forms.Form)
 
 
 @dataclass
-class Decision:
+class PanelActions:
     request: HttpRequest
     pattern: Pattern
     actor: Actor
@@ -159,21 +159,21 @@ class Decision:
         return self.stay("Added a note to")
 
 
-ACTIONS: dict[str, Callable[[Decision], HttpResponse]] = {
-    "approve": Decision.approve,
-    "pull-request": Decision.open_pull_request,
-    "discuss": Decision.discuss,
-    "reject": Decision.reject,
-    "snooze": Decision.snooze,
-    "undo": Decision.undo,
-    "patch": Decision.patch,
-    "override": Decision.override,
-    "retire": Decision.retire,
-    "keep": Decision.keep,
-    "record": Decision.record,
-    "point": Decision.point,
-    "assign": Decision.assign,
-    "note": Decision.note,
+ACTIONS: dict[str, Callable[[PanelActions], HttpResponse]] = {
+    "approve": PanelActions.approve,
+    "pull-request": PanelActions.open_pull_request,
+    "discuss": PanelActions.discuss,
+    "reject": PanelActions.reject,
+    "snooze": PanelActions.snooze,
+    "undo": PanelActions.undo,
+    "patch": PanelActions.patch,
+    "override": PanelActions.override,
+    "retire": PanelActions.retire,
+    "keep": PanelActions.keep,
+    "record": PanelActions.record,
+    "point": PanelActions.point,
+    "assign": PanelActions.assign,
+    "note": PanelActions.note,
 }
 
 
@@ -184,7 +184,7 @@ def choice_form(request: HttpRequest, pattern: Pattern) -> ChoiceForm:
 @require_POST
 @pattern_view
 def decide(request: HttpRequest, pattern: Pattern, action: str) -> HttpResponse:
-    decision = Decision(request, pattern, require_role(request, pattern.repository))
+    decision = PanelActions(request, pattern, require_role(request, pattern.repository))
     try:
         return ACTIONS[action](decision)
     except DecisionError as error:

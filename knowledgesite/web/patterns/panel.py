@@ -78,7 +78,7 @@ def preview_context(request: HttpRequest, proposer: Proposer, form: ChoiceForm) 
 
 
 def _twin_row(request: HttpRequest, pattern: Pattern, twin: Pattern) -> dict[str, Any]:
-    """As it was posted, if the form has come back. A private repository's wording is not offered to others."""
+    """A twin's row in the panel, as it was last posted. A private repository's wording is not offered to others."""
     row = {"twin": twin, "version": (promotion_of(twin) or Promotion()).version}
     if f"twin-rule-{twin.pk}" in request.POST:
         return row | {"wording": posted_wording(request, twin.pk), "is_ticked": twin.pk in posted_ids(request, "twin")}

@@ -21,13 +21,13 @@ def decidable_twins(request: HttpRequest, pattern: Pattern) -> list[Pattern]:
     return elsewhere.undecided_twins(pattern, Repository.objects.visible_to(request.user, Role.MAINTAINER))
 
 
-def posted_wording(request: HttpRequest, twin_id: int) -> elsewhere.Request:
+def posted_wording(request: HttpRequest, twin_id: int) -> elsewhere.TwinWording:
     rule, reason = (" ".join(request.POST.get(f"twin-{name}-{twin_id}", "").split()) for name in ("rule", "reason"))
-    return elsewhere.Request(posted_version(request, f"twin-version-{twin_id}"), rule, reason)
+    return elsewhere.TwinWording(posted_version(request, f"twin-version-{twin_id}"), rule, reason)
 
 
 def propose_elsewhere(request: HttpRequest, pattern: Pattern, choice: Choice, way: str) -> Results:
-    """In the repositories that the form ticked."""
+    """Proposes the pattern's twins in the repositories that the form ticked."""
     requests = {pk: posted_wording(request, pk) for pk in posted_ids(request, "twin")}
     twins, actor = decidable_twins(request, pattern), Actor.of(request.user)
     results = elsewhere.propose_twins(twins, requests, pattern.repository, choice, actor, way)
@@ -37,13 +37,13 @@ def propose_elsewhere(request: HttpRequest, pattern: Pattern, choice: Choice, wa
 
 
 def reject_elsewhere(request: HttpRequest, pattern: Pattern, reason: str) -> Results:
-    """Only if the form asked for that."""
+    """Rejects the pattern's twins, if the form asked for that."""
     twins = decidable_twins(request, pattern) if "reject" in request.POST.getlist("elsewhere") else []
     return elsewhere.reject_twins(twins, pattern.repository, reason, Actor.of(request.user))
 
 
 def snooze_elsewhere(request: HttpRequest, pattern: Pattern, until: datetime) -> Results:
-    """Only if the form asked for that."""
+    """Snoozes the pattern's twins, if the form asked for that."""
     twins = decidable_twins(request, pattern) if "snooze" in request.POST.getlist("elsewhere") else []
     return elsewhere.snooze_twins(twins, until, Actor.of(request.user))
 

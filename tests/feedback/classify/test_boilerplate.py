@@ -1,6 +1,6 @@
 import pytest
 
-from feedback.classify.boilerplate import Sample, learn_boilerplate, without_boilerplate
+from feedback.classify.boilerplate import PostedComment, learn_boilerplate, without_boilerplate
 from feedback.records import Author
 from feedback.text.cleaning import clean
 from tests.builders import asked, imported
@@ -16,7 +16,9 @@ REQUESTS = [
 
 
 def after_learning(bodies):
-    learned = frozenset(learn_boilerplate(Sample(number, "reviewer", body) for number, body in enumerate(bodies)))
+    learned = frozenset(
+        learn_boilerplate(PostedComment(number, "reviewer", body) for number, body in enumerate(bodies))
+    )
     return [without_boilerplate(clean(body), learned) for body in bodies]
 
 

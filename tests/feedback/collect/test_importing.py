@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback.collect import exports, store
-from feedback.collect.importing import NothingToImport, Source, read_for, store_history
+from feedback.collect.importing import ExportFile, NothingToImport, read_for, store_history
 from feedback.models import Repository
 from feedback.records import CommentKind, PullState
 
@@ -57,7 +57,7 @@ def history_of(*contents, repository=None):
         each if isinstance(each, bytes) else (each if isinstance(each, str) else json.dumps(each)).encode()
         for each in contents
     ]
-    sources = [Source(f"file{index}", lambda each=each: io.BytesIO(each)) for index, each in enumerate(encoded)]
+    sources = [ExportFile(f"file{index}", lambda each=each: io.BytesIO(each)) for index, each in enumerate(encoded)]
     return read_for(repository or Repository(full_name="Acme/App"), sources)
 
 

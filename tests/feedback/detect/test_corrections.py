@@ -121,7 +121,7 @@ def test_a_pattern_can_start_from_a_comment_that_was_passed_over(repository):
 def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words():
     repository = imported(asked(TRANSLATE[:6]) + asked(LOGGER[:3], first_number=11))
     emerging, rule = holding(repository, 11), "Log with `logger` instead of `print()`."
-    pattern = corrections.start_from_rule(repository, rule, LEAD)
+    pattern = corrections.start_from_markers(repository, (), LEAD, rule)
     advance(repository)
     pattern.refresh_from_db()
     assert (pattern.rule, pattern.is_gathering, groups(repository)[pattern.pk]) == (rule, False, [11, 12, 13])
@@ -132,12 +132,12 @@ def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words():
 def test_starting_a_pattern_never_deletes_an_open_one_or_makes_two(repository):
     logger, before = holding(repository, 11), groups(repository)
     assert corrections.start_from_markers(repository, on(repository, 12), LEAD) == logger
-    assert corrections.start_from_rule(repository, logger.rule.upper(), LEAD) == logger
+    assert corrections.start_from_markers(repository, (), LEAD, logger.rule.upper()) == logger
     assert len({corrections.start_from_markers(repository, on(repository, 21), LEAD) for _ in range(2)}) == 1
     rule = "Log with `logger` instead of `print()`."
     assert similar.patterns_like(repository, rule) == [logger]
     assert similar.patterns_like(repository, "Squash the commits before merging.") == []
-    corrections.start_from_rule(repository, rule, LEAD)
+    corrections.start_from_markers(repository, (), LEAD, rule)
     advance(repository)
     assert before.items() <= groups(repository).items()
 
@@ -175,7 +175,7 @@ CORRECTIONS = {
     "merge": lambda r: merge_patterns(holding(r, 11), holding(r, 1), LEAD),
     "split": lambda r: corrections.split(holding(r, 1), on(r, 4, 5, 6), LEAD),
     "start": lambda r: corrections.start_from_markers(r, on(r, 21), LEAD),
-    "type": lambda r: corrections.start_from_rule(r, "Squash the commits.", LEAD),
+    "type": lambda r: corrections.start_from_markers(r, (), LEAD, "Squash the commits."),
     "reword": lambda r: corrections.set_pattern_rule(holding(r, 1), "Translate it.", LEAD),
     "category": lambda r: corrections.set_pattern_category(holding(r, 1), "security", LEAD),
     "kind": lambda r: corrections.set_pattern_kind(holding(r, 1), "tool", LEAD),

@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from feedback.collect import store
-from feedback.detect.corrections import remove_evidence, set_pattern_rule, start_from_rule
+from feedback.detect.corrections import remove_evidence, set_pattern_rule, start_from_markers
 from feedback.library.listing import describe_entry
 from feedback.models import Reading, ReadingState
 from feedback.reading.asking import ask_endpoint
@@ -283,7 +283,7 @@ def test_the_estimate_covers_what_is_unread(model, db):
 def test_a_typed_rule_gathers_what_the_model_read_as_that_rule(model, repository):
     read(repository)
     repository.patterns.all().delete()
-    pattern = start_from_rule(repository, "Keep amounts in `Money`, not in floats.", LEAD)
+    pattern = start_from_markers(repository, (), LEAD, "Keep amounts in `Money`, not in floats.")
     advance(repository)
     assert numbers(pattern) == [1, 2, 3, 4, 5]
 

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from feedback.collect.connect import connect
-from feedback.detect.corrections import start_from_rule
+from feedback.detect.corrections import start_from_markers
 from feedback.models import Pattern
 from promotions.decisions import service
 from promotions.models import Promotion, RulesPull, Via, Write
@@ -145,7 +145,7 @@ def test_an_approval_by_issue_after_reconnecting_takes_only_its_rule_out_of_the_
         if turn == "own":
             decide(pattern, Via.PULL_REQUEST)
         elif turn == other:
-            decide(start_from_rule(repository, rule, LEAD), Via.PULL_REQUEST, replace(CHOICE, rule=rule))
+            decide(start_from_markers(repository, (), LEAD, rule), Via.PULL_REQUEST, replace(CHOICE, rule=rule))
     repository, pattern = reconnect(repository)
     decide(pattern, Via.ISSUE)
     advance(repository)

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from feedback.actors import Actor
 from feedback.collect.connect import connect
-from feedback.detect.corrections import start_from_rule
+from feedback.detect.corrections import start_from_markers
 from feedback.models import Pattern
 from promotions.decisions import rules, service
-from promotions.decisions.arranging import Draft, arrange
+from promotions.decisions.arranging import ArrangedRule, arrange
 from promotions.models import UNSENT, Promotion, RulesPull, Via, Write
 from promotions.outbox.delivery import send_due
 from promotions.proposals import bodies
@@ -35,7 +35,7 @@ def remote(remote):
 
 
 def approve(repository, rule, target="agents", actor=LEAD, via=Via.PULL_REQUEST, sharpens=""):
-    pattern, choice = start_from_rule(repository, rule, LEAD), Choice(rule, target)
+    pattern, choice = start_from_markers(repository, (), LEAD, rule), Choice(rule, target)
     service.approve(pattern, choice.sharpening("AGENTS.md", sharpens) if sharpens else choice, actor, via)
     return pattern
 
@@ -309,7 +309,7 @@ def test_a_retired_line_that_reviewers_put_back_stays(remote, repository, two):
 def test_rewording_in_the_dashboard_reaches_the_pull_request(remote, repository, two, is_pushed_to):
     if is_pushed_to:
         push(remote)
-    drafts = [Draft(promotion_of(two[0]).pk, THIRD, "Safety"), Draft(promotion_of(two[1]).pk, SECOND, "")]
+    drafts = [ArrangedRule(promotion_of(two[0]).pk, THIRD, "Safety"), ArrangedRule(promotion_of(two[1]).pk, SECOND, "")]
     arrange(repository, "AGENTS.md", drafts, LEAD, version=plan_files(repository).files["AGENTS.md"].version)
     send_due()
     assert_holds(remote, SECOND, THIRD)

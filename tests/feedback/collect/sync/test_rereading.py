@@ -6,7 +6,7 @@ from feedback.collect import store
 from feedback.collect.connect import connect
 from feedback.collect.sync import rereading, sync
 from feedback.detect import corrections
-from feedback.library.capture import Source, capture
+from feedback.library.capture import CaptureAddress, capture
 from feedback.models import Repository
 from feedback.models.library import Entry
 from feedback.records import CommentKind
@@ -109,7 +109,7 @@ def test_nothing_derived_keeps_removed_words(origin, repository, let_pass, how):
     advance(repository)
     pattern = repository.patterns.get()
     corrections.keep(pattern)
-    (captured,) = capture(repository, Source(1, comments[0].id), Actor("lead"), force=True)
+    (captured,) = capture(repository, CaptureAddress(1, comments[0].id), Actor("lead"), force=True)
     assert places_that_hold(NAME) >= {"Comment", "Marker", "Entry", "Pattern"}
 
     for index, each in enumerate(comments):
@@ -133,7 +133,7 @@ def test_nothing_derived_keeps_removed_words(origin, repository, let_pass, how):
 def test_an_entry_that_a_person_reworded_outlives_its_comment(origin, repository, let_pass):
     (said,) = ask_on_github(origin, TRANSLATE[:1])
     advance(repository)
-    (captured,) = capture(repository, Source(1, said.id), Actor("lead"), force=True)
+    (captured,) = capture(repository, CaptureAddress(1, said.id), Actor("lead"), force=True)
     Entry.objects.update(decision="Wrap each string.", edited_at=captured.entry.said_at)
     origin.delete_comment(said)
     let_pass(hours=1)

@@ -12,7 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from feedback.actors import COMMAND_LINE
 from feedback.collect.connect import connect
 from feedback.collect.credentials import decrypt, encrypt
-from feedback.detect.corrections import start_from_rule
+from feedback.detect.corrections import start_from_markers
 from feedback.models import Connection, Repository, Schedule, UploadChunk
 from feedback.scheduling import lease
 from knowledgesite.accounts.models import User
@@ -208,7 +208,7 @@ def test_what_was_sent_after_the_backup_is_not_sent_again(file, github):
     queue.enqueue(repository, Write.Kind.TAG, "tag", body="A tag.", parent_number=pull.number)
     for number, decide in enumerate((approve, discuss, partial(approve, via=Via.PULL_REQUEST))):
         rule = f"Name timeout number {number}."
-        decide(start_from_rule(repository, rule, COMMAND_LINE), Choice(rule, "agents"), COMMAND_LINE)
+        decide(start_from_markers(repository, (), COMMAND_LINE, rule), Choice(rule, "agents"), COMMAND_LINE)
     with lease(repository):
         call_command("backup", file)
     send_due()

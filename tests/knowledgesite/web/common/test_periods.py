@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowledgesite.web.common.charts import line_chart
-from knowledgesite.web.common.periods import MOST_STEPS, PERIODS, Days, History, period_for, period_over
+from knowledgesite.web.common.periods import MOST_STEPS, PERIODS, Days, FeedbackSpan, period_for, period_over
 
 TODAY = date(2026, 6, 15)
 
 
 def history(last, enough_since):
-    return History(*(TODAY - timedelta(days=days) for days in (2000, last, enough_since)))
+    return FeedbackSpan(*(TODAY - timedelta(days=days) for days in (2000, last, enough_since)))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_the_default_is_the_shortest_period_that_shows_something(asked, found, k
 @given(st.sampled_from(list(PERIODS)), st.dates(date(1970, 1, 1), date(2100, 1, 1)), st.integers(0, 25_000))
 def test_steps_cover_every_day_once(key, today, length):
     first = today - timedelta(days=length)
-    period = period_for(key, History(first, today, first), today)
+    period = period_for(key, FeedbackSpan(first, today, first), today)
     days = [step.days for step in period.steps]
     assert (days[-1].last, (today - days[0].first).days + 1) == (today, length + 1 if key == "all" else int(key))
     assert all(earlier.first <= earlier.last == later.first - timedelta(days=1) for earlier, later in pairwise(days))

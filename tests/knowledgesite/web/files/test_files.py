@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from feedback.collect.connect import connect
-from feedback.detect.corrections import start_from_rule
+from feedback.detect.corrections import start_from_markers
 from feedback.models import Role
 from promotions.decisions import rules, service
 from promotions.models import Promotion, Via
@@ -54,7 +54,7 @@ def downloaded(client):
 
 
 def approve(repository, texts=RULES, via=Via.ISSUE, target="agents"):
-    patterns = [start_from_rule(repository, text, LEAD) for text in texts]
+    patterns = [start_from_markers(repository, (), LEAD, text) for text in texts]
     return [
         service.approve(each, Choice(text, target), LEAD, via).pk for each, text in zip(patterns, texts, strict=True)
     ]
@@ -237,7 +237,7 @@ def test_the_source_of_a_generated_file_is_read_and_chosen(admin_client, remote,
     ("text", "is_offered"), [("- {}\n", True), ("<!-- a:start -->\n- {}\n<!-- a:end -->\n", False)]
 )
 def test_a_managed_line_is_not_offered_for_sharpening(admin_client, remote, connected, text, is_offered):
-    pattern = start_from_rule(connected, RULES[2], LEAD)
+    pattern = start_from_markers(connected, (), LEAD, RULES[2])
     remote.commit_files({"AGENTS.md": text.format(RULES[2])})
     advance(connected)
     radio = re.search(r'<input[^>]*value="AGENTS.md:\d"[^>]*>', admin_client.get(pattern.get_absolute_url()).text)[0]

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 
 from feedback.outcomes.figures import Mix
 from knowledgesite.web.outcomes.chart import REWARD_HEIGHT, REWARD_TOP, chart_of
-from knowledgesite.web.outcomes.views import Row
+from knowledgesite.web.outcomes.views import BreakdownRow
 
 MIX = Mix(Counter({"merged_clean": 1500, "reverted": 500, "open": 3}))
 LINK = '?area="><b>&agent=x'
@@ -15,7 +15,7 @@ LABEL = "<i>Q1</i> & Q2"
 def drawn(*mixes):
     chart = chart_of(mixes)
     places = zip(chart.points, chart.stacks, mixes, strict=True)
-    columns = [(*point, stack, Row(LABEL, mix, LINK)) for point, stack, mix in places]
+    columns = [(*point, stack, BreakdownRow(LABEL, mix, LINK)) for point, stack, mix in places]
     return ElementTree.fromstring(render_to_string("outcomes/parts/chart.html", {"chart": chart, "columns": columns}))
 
 
@@ -39,7 +39,9 @@ def test_a_label_at_the_right_edge_ends_with_the_chart():
 
 
 def test_a_row_links_each_count_but_a_zero():
-    table = ElementTree.fromstring(render_to_string("outcomes/parts/table.html", {"rows": [Row(LABEL, MIX, LINK)]}))
+    table = ElementTree.fromstring(
+        render_to_string("outcomes/parts/table.html", {"rows": [BreakdownRow(LABEL, MIX, LINK)]})
+    )
     assert [(cell[0].text, cell[0].get("href")) for cell in list(table.iter("td"))[2:]] == [
         ("2,003", f"{LINK}#pulls"),
         ("1,500", f"{LINK}&outcome=merged_clean"),
