@@ -29,7 +29,7 @@ def run_after(**span):
 
 def open_patterns(repository, *rules):
     first = repository.patterns.count()
-    fields = {"repository": repository, "category": "style", "strength": "open", "pr_count": 5}
+    fields = {"repository": repository, "category": "style", "strength": "open", "pr_count": 5, "evidence_count": 5}
     return [Pattern.objects.create(rule=rule, fingerprint=f"{n:012}", **fields) for n, rule in enumerate(rules, first)]
 
 
