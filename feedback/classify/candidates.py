@@ -17,6 +17,7 @@ from feedback.text.markdown import BlockKind, split_blocks
 from feedback.text.severity import split_severity
 from feedback.text.suggestions import read_patch, read_suggestion
 from feedback.text.summaries import read_summary
+from feedback.text.translation import in_english, is_english
 
 _SHARED_WORDS_OF_A_REPEAT = 0.7
 _FEWEST_WORDS_OF_A_REPEAT = 3
@@ -117,13 +118,18 @@ def _odds(comment: CommentRecord, finding: Finding) -> Odds | None:
     asks = asks_for_something(finding.text)
     if finding.severity or (_opens_thread(comment) and (asks or "?" in finding.text)):
         return Odds.CERTAIN
-    if _opens_thread(comment):
+    # The classifier reads only English, so in another language it must be sure before it drops a request.
+    if _opens_thread(comment) or _asks_in_another_language(finding.text):
         return Odds.PRESUMED
     if asks or comment.review_state == CHANGES_REQUESTED:
         return Odds.LIKELY
     # What is left is conversation, but for the terse verdict: "N+1 query in the list view".
     is_terse = len(finding.text) <= _LONGEST_VERDICT and not _CONVERSATIONAL.search(finding.text)
     return Odds.DOUBTFUL if is_terse and comment.reply_to_id is None else None
+
+
+def _asks_in_another_language(text: str) -> bool:
+    return not is_english(text) and asks_for_something(in_english(text))
 
 
 def _opens_thread(comment: CommentRecord) -> bool:

@@ -11,6 +11,7 @@ from feedback.drafting.support import Support, sides_of, words_of
 from feedback.markers import MarkerRecord
 from feedback.text.changes import token_change
 from feedback.text.credentials import mask_credentials
+from feedback.text.english import VERBS
 from feedback.text.requests import Request, requests_in
 from feedback.text.sentences import any_of, code_spans, names
 from feedback.text.stock import StockRequest
@@ -22,6 +23,7 @@ MIN_WORDS = 2  # That carry meaning, where none of them is code.
 MAX_ALTERNATIVES = 3
 SAME_WORDING = 0.75  # The share of their words that two wordings have in common.
 CONTRAST_BONUS = 0.5  # Saying what to stop doing tells a reader when the rule applies.
+IMPERATIVE_BONUS = 0.05  # Of two that say the same, "Wrap it" reads better than "It needs to be wrapped".
 UNSHARED_WORD_COST = 0.1  # Of each word that is not shared, and each "the": both tie a wording to one PR.
 
 _OF_THE_MOMENT = any_of(
@@ -64,7 +66,7 @@ def draft_rule(markers: Sequence[MarkerRecord], file_types: Mapping[str, int] | 
     stock = support.stock_request()
     wordings = [request.text for request in requests]
     # A stock wording is well formed where a reviewer's may not be, but it must not lose their names and numbers.
-    is_stock = bool(stock and stock.rule and not support.particulars - words_of(" ".join([stock.rule, *stock.about])))
+    is_stock = bool(stock and stock.rule and support.is_covered_by(stock))
     if stock and is_stock:
         wordings = [stock.rule, *(wording for wording in wordings if stock.stance_of(wording) > 0)]
     rule, *alternatives = _distinct(wordings) or [""]
@@ -106,7 +108,9 @@ def _supported_requests(
     def merit(request: Request) -> float:
         words = words_of(request.text)
         unshared = sum(not support.is_shared(word) for word in words) + request.text.count(" the ")
-        return support.weight(words) + CONTRAST_BONUS * all(sides_of(request.text)) - UNSHARED_WORD_COST * unshared
+        is_order = request.text.partition(" ")[0].lower() in VERBS
+        bonus = CONTRAST_BONUS * all(sides_of(request.text)) + IMPERATIVE_BONUS * is_order
+        return support.weight(words) + bonus - UNSHARED_WORD_COST * unshared
 
     def best_first(requests: Iterable[Request]) -> list[Request]:
         whole = (each for each in requests if _stands_alone(each.text) and not support.has_misspelling(each.text))

@@ -21,6 +21,7 @@ MIN_WORD_SHARE = 0.25  # Of the PRs, and two at least, which must use a word for
 MIN_SHARED_WORDS = 0.7  # The part of a wording's words that must be shared.
 MIN_ASKING = 1 / 3  # The share of PRs that must be seen to ask in a wording's direction.
 MAX_OPPOSING = 0.25  # Those that may ask for the opposite, as a share of those.
+MIN_UNANIMOUS = 3  # Fewer PRs than this can all use a word by chance.
 NEAR_SPELLING = 0.9
 
 _DIRECTION_VERBS = frozenset(map(stem, ["avoid", "remove", "drop", "delete", "omit", "prefer", "replace", "set"]))
@@ -139,6 +140,9 @@ class Support:
             return False
         # Where it asks for code, a PR supports it by naming that code. `os` does not speak for `os.replace`.
         code = {stem(name[1].lower()) for span in code_spans(wording) if (name := _LAST_NAME.search(span))}
+        # A bare swap that few were asked to make would read as a ban on the old code everywhere.
+        if wanted and not prose and not self.is_most(sum(code & unwanted <= r.words | r.code for r in self.reviews)):
+            return False
         if code := code & (wanted or unwanted):
             subject = wanted or unwanted
             supporters = [r for r in self.reviews if code <= r.words and 2 * len(r.words & subject) >= len(subject)]
@@ -168,3 +172,10 @@ class Support:
             if stance or len(review.words & words_of(stock.rule)) >= WORDS_TO_SUPPORT
         ]
         return stock if self._is_majority(directions) else None
+
+    def is_covered_by(self, stock: StockRequest) -> bool:
+        """Whether a stock wording keeps the names and numbers of most PRs, and the words that all of them add."""
+        cues = [stock.cue_in(text) for review in self.reviews for text in review.texts]
+        covered = words_of(" ".join([stock.rule, *stock.about]))
+        in_all = {word for word, count in self.counts.items() if count == len(self.reviews) >= MIN_UNANIMOUS}
+        return self.particulars <= covered and in_all <= covered | words_of(" ".join(cues))

@@ -39,6 +39,11 @@ class StockRequest:
     def is_mentioned_in(self, text: str) -> bool:
         return any(map(text.__contains__, self.about))
 
+    def cue_in(self, text: str) -> str:
+        """The words by which the text makes this request or argues against it."""
+        match = _compiled(self.cue).search(_opening(text))
+        return match[0] if match else ""
+
     def stance_of(self, text: str) -> int:
         """1 if the text makes this request, -1 if it argues against it, and otherwise 0."""
         opening = _opening(text)

@@ -209,3 +209,15 @@ def test_a_batch_gives_what_each_conversation_gives():
     found = find_markers_in(iter([pull, plan]), Policy())
     assert found == find_markers(pull, Policy()) + find_markers(plan, Policy())
     assert [marker.source for marker in found] == ["pr", "plan"]
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("Bitte füge einen Test für die leere Liste hinzu.", 1),
+        ("请为空列表添加一个测试。", 1),
+        ("Vielen Dank, sieht gut aus!", 0),
+    ],
+)
+def test_a_request_in_another_language_is_feedback_outside_the_diff_too(body, count):
+    assert len(markers(comment(body))) == count

@@ -148,6 +148,12 @@ def test_a_stock_wording_is_used_only_where_reviewers_agree_with_it(texts, rule)
     assert draft_rule(evidence(*texts)).rule == rule
 
 
+def test_a_swap_is_not_drafted_when_few_prs_had_the_old_code():
+    texts = ["Use `fetch_rows` instead of `old_query`."] * 2 + ["Please use `fetch_rows` for this."] * 4
+    draft = draft_rule(evidence(*texts))
+    assert "old_query" not in " ".join([draft.rule, *draft.alternatives])
+
+
 @pytest.mark.parametrize(
     ("texts", "rule"),
     [

@@ -178,7 +178,7 @@ def test_four_are_not_padded_to_five_and_rank_after_five():
     groups = detect(four + five + markers(UNRELATED, first=20)).groups
     assert [keys(group.members) for group in groups] == [keys(five), keys(four)]
     assert all(0 < group.score <= 1 for group in groups)
-    assert all(2 <= len(group.reasons) <= 4 for group in groups)
+    assert all(1 <= len(group.reasons) <= 3 for group in groups)
     assert "only a few times" in " ".join(groups[1].reasons)
 
 
@@ -269,7 +269,7 @@ def test_a_seed_never_gathers_the_opposite(asked, opposite):
     assert [keys(members) for members in gathered] == [keys(first), keys(second)]
 
 
-@pytest.mark.parametrize("rule", ["Send mail through `outbox_relay`.", "Register every new flag with Flagpole."])
+@pytest.mark.parametrize("rule", ["Send mail through `postbag`.", "Register every new flag with Flagpole."])
 def test_a_typed_rule_gathers_by_its_exact_terms_too(rule):
     term = rule.split()[-1].rstrip(".")
     far = markers([f"The retry counter starts at one, so the last attempt is skipped, and {term} would count it."])
