@@ -59,7 +59,8 @@ def remove_evidence(pattern: Pattern, markers: Collection[Marker], actor: Actor)
 @transaction.atomic
 def add_evidence(pattern: Pattern, markers: Collection[Marker], actor: Actor) -> None:
     pattern = _specific(keep(pattern))
-    with recorded(pattern.repository, actor, f"added {count(len(markers), 'comment')}", pattern=pattern):
+    phrase = f"added {count(len(markers), 'comment')}"
+    with recorded(pattern.repository, actor, phrase, keys=_unsaved_keys(markers), pattern=pattern):
         _include(pattern, markers)
         _finish(pattern, actor, "added evidence", _references(markers))
 
@@ -110,7 +111,8 @@ def pattern_with(repository: Repository, markers: Collection[Marker] = (), rule:
     patterns = repository.patterns.current().filter(is_broad=False).order_by("-is_kept", "-pr_count", "pk")
     if rule:
         return patterns.filter(Q(typed_rule__iexact=rule) | Q(rule__iexact=rule)).first()
-    return patterns.filter(evidence__marker__in=markers).alias(held=Count("evidence")).filter(held=len(markers)).first()
+    holding = patterns.filter(evidence__marker__key__in=[marker.key for marker in markers])
+    return holding.alias(held=Count("evidence")).filter(held=len(markers)).first()
 
 
 @transaction.atomic
@@ -121,7 +123,9 @@ def start_from_markers(repository: Repository, markers: Collection[Marker], acto
         return existing
     pattern = _start(repository, min((marker.key for marker in markers), default=f"typed:{rule}"))
     pattern.typed_rule = rule
-    with recorded(repository, actor, "started this pattern", pattern=pattern, started=pattern):
+    with recorded(
+        repository, actor, "started this pattern", keys=_unsaved_keys(markers), pattern=pattern, started=pattern
+    ):
         _include(pattern, markers)
         _finish(pattern, actor, "started a pattern", f"from {_references(markers) or 'a typed rule'}")
     return pattern
@@ -195,17 +199,16 @@ def undo(correction: Correction, actor: Actor) -> None:
     _detect_soon(repository)
 
 
-@transaction.atomic
-def count_as_feedback(comment: Comment, actor: Actor) -> Marker:
-    """Gives a marker to a comment that the classifier passed over."""
+def marker_of(comment: Comment) -> Marker:
+    """Returns the comment's first marker. One that the classifier passed over is not saved until a pattern takes it."""
     if existing := comment.markers.order_by("key").first():
         return existing
-    repository = comment.repository
-    category = likeliest_category(comment.body)
-    columns = marker_by_hand(comment, category, policy_for(repository))
-    marker = repository.markers.create(key=marker_key(comment.kind, comment.github_id, 0), **columns)
-    set_marker_category(marker, category, actor)
-    return marker
+    columns = marker_by_hand(comment, likeliest_category(comment.body), policy_for(comment.repository))
+    return Marker(repository=comment.repository, key=marker_key(comment.kind, comment.github_id, 0), **columns)
+
+
+def _unsaved_keys(markers: Iterable[Marker]) -> list[str]:
+    return [marker.key for marker in markers if marker.pk is None]
 
 
 def _start(repository: Repository, origin: str) -> Pattern:
@@ -246,6 +249,9 @@ def _include(pattern: Pattern, markers: Iterable[Marker], taken_from: Pattern | 
             raise CorrectionError("Evidence must come from the pattern's own repository.")
         if marker.category == NONE:
             raise CorrectionError("That comment is marked as asking for nothing. Give it a category first.")
+        if marker.pk is None:
+            marker.save()
+            pattern.repository.mark_changed([marker.number])
         member = earlier.get(marker.key, Member(marker.key, 0.5, marker.text))
         values = _columns(member)
         Pin.objects.update_or_create(pattern=pattern, marker_key=marker.key, defaults=values | {"kind": Pin.Kind.ADDED})

@@ -87,12 +87,22 @@ def _write(repository: Repository, cell: Cell, value: Any) -> None:
         Pattern.objects.filter(pk=pk).update(**{name: value})
     elif table == "marker":
         markers = repository.markers.filter(key=name)
-        markers.update(category=value[0], confidence=value[1], is_placed=False)
         repository.mark_changed([marker.number for marker in markers])
+        if value:
+            markers.update(category=value[0], confidence=value[1], is_placed=False)
+        elif not _is_added(repository, name):
+            markers.delete()
     elif table == "pin":
         _set_or_delete(Pin.objects.filter(pattern=pk, marker_key=name), "kind", value)
     else:
+        if value is None and _is_added(repository, name):  # Only this row keeps the classifier from dropping it.
+            value = repository.markers.filter(key=name).values_list("category", flat=True).first()
         _set_or_delete(repository.category_corrections.filter(marker_key=name), "category", value)
+
+
+def _is_added(repository: Repository, key: str) -> bool:
+    """Whether a person has put this marker in a pattern."""
+    return Pin.objects.filter(pattern__repository=repository, marker_key=key, kind=Pin.Kind.ADDED).exists()
 
 
 def _set_or_delete(rows: QuerySet[Any], column: str, value: str | None) -> None:

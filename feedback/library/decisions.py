@@ -143,7 +143,7 @@ def promote(entry: Entry, actor: Actor, seen: str) -> Pattern:
     markers = list(_markers_of(entry))
     kind, github_id = comment_of(entry.key)
     if not markers and (comment := repository.comments.filter(kind=kind, github_id=github_id).first()):
-        markers = [corrections.count_as_feedback(comment, actor)]
+        markers = [corrections.marker_of(comment)]
     # The title is what the person chose to promote; a draft from one comment would be no better.
     return corrections.start_from_markers(repository, markers, actor, rule_of(entry) if markers else entry.title)
 

@@ -61,6 +61,8 @@ def _apply(request: HttpRequest, pattern: Pattern, actor: Actor) -> tuple[Patter
         expected = posted.get("outcome", State.UNDECIDED)
         return merge_patterns(other, pattern, actor, expected=expected), f"Merged {named(other)} with {name}"
     markers = list(pattern.repository.markers.filter(pk__in=posted_ids(request, "marker")))
+    if action == "add":
+        markers += map(corrections.marker_of, pattern.repository.comments.filter(pk__in=posted_ids(request, "comment")))
     if not markers:
         raise CorrectionError("Select at least one comment.")
     comments = count(len(markers), "comment")
@@ -110,10 +112,10 @@ def new_pattern(request: HttpRequest) -> HttpResponse:
 def start_from_comment(request: HttpRequest, pk: int) -> HttpResponse:
     """Starts a pattern from the posted marker, or else from the whole comment."""
     comment = get_object_or_404(visible(request, Comment.objects.all()), pk=pk)
-    actor = require_role(request, comment.repository)
+    require_role(request, comment.repository)
     try:
         marker = comment.markers.filter(key=request.POST.get("marker", "")).first()
-        return _start(request, comment.repository, [marker or corrections.count_as_feedback(comment, actor)])
+        return _start(request, comment.repository, [marker or corrections.marker_of(comment)])
     except CorrectionError as error:
         messages.error(request, str(error))
         return redirect("feedback")

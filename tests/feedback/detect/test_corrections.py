@@ -113,9 +113,23 @@ def test_categories_stay_as_people_set_them(repository):
 
 
 def test_a_pattern_can_start_from_a_comment_that_was_passed_over(repository):
-    marker = corrections.count_as_feedback(repository.comments.get(number=22), LEAD)
+    marker = corrections.marker_of(repository.comments.get(number=22))
     corrections.start_from_markers(repository, [marker], LEAD)
     assert [22] in lasting_groups(repository)
+
+
+def test_undoing_a_start_leaves_the_comment_passed_over_unless_another_pattern_has_taken_it(repository):
+    comment = repository.comments.get(number=22)
+    corrections.start_from_markers(repository, [corrections.marker_of(comment)], LEAD)
+    advance(repository)
+    undo_correction(repository.corrections.get(), LEAD)
+    assert (on(repository, 22), repository.category_corrections.count()) == ([], 0)
+
+    started = corrections.start_from_markers(repository, [corrections.marker_of(comment)], LEAD)
+    corrections.add_evidence(holding(repository, 1), on(repository, 22), LEAD)
+    undo_correction(repository.corrections.get(started=started), LEAD)
+    repository.pulls.update(is_classified=False)
+    assert [1, 2, 3, 4, 5, 6, 22] in lasting_groups(repository)
 
 
 def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words():

@@ -177,6 +177,23 @@ def test_starting_a_pattern_that_exists_points_to_it(client, repository, logger)
     assert correct(client, logger, "reword", rule=data["rule"]).context["pattern"].rule == data["rule"]
 
 
+def test_a_passed_over_comment_counts_only_while_a_pattern_has_it(client, repository, logger):
+    marker = repository.markers.get(number=12)
+    address, passed_over = reverse("start_pattern", args=[marker.comment_id]), repository.markers.filter(number=12)
+    passed_over.delete()
+    asking = client.post(address)
+    assert f'name="comment" value="{marker.comment_id}"' in asking.text
+    assert not passed_over.exists()
+    for act_on_it in (
+        lambda: correct(client, logger, "add", comment=marker.comment_id),
+        lambda: client.post(address, {"separate": 1}, follow=True),
+    ):
+        page = act_on_it()
+        assert passed_over.get().evidence.get().pattern == page.context["pattern"]
+        press_z(client, page)
+        assert (passed_over.count(), repository.category_corrections.count()) == (0, 0)
+
+
 def test_a_regrouped_patterns_address_leads_to_its_evidence_and_takes_no_decision(
     client, member, repository, translate, logger
 ):
