@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from feedback.actors import COMMAND_LINE
+from feedback.detect.successors import delete_patterns
 from feedback.models import Membership, Pattern, Role
 from feedback.models.library import Entry
 from feedback.records import CommentKind, PullState
@@ -64,6 +65,19 @@ def test_patterns_and_their_evidence(api, repository):
     Pattern.objects.filter(pk=found["id"]).update(merged_into=kept)
     merged = api.get(f"patterns/{found['id']}")
     assert (merged.status_code, f"into pattern {kept.pk}" in merged.json()["detail"]) == (410, True)
+
+
+def test_a_regrouped_pattern_names_its_successor_only_to_those_who_may_see_it(api, repository):
+    answers = []
+    for each in (repository, history("acme/private")):
+        former = each.patterns.get(promotion=None)
+        address = f"patterns/{former.pk}"
+        delete_patterns([former])
+        assert api.get(address).status_code == 404
+        answers.append((add_pattern(each, TRANSLATE[0], range(2, 7)), api.get(address)))
+    (successor, gone), (_, hidden) = answers
+    assert (gone.status_code, hidden.status_code) == (410, 404)
+    assert f"part of pattern {successor.pk}." in gone.json()["detail"]
 
 
 def test_outcomes_are_filtered_and_paged(api):
