@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet
 
 from feedback.actors import Actor
+from feedback.digests import digest_of
 from feedback.library import decisions
 from feedback.library.decisions import LibraryError
 from feedback.library.service import library_of, update_library
@@ -49,6 +50,12 @@ class Line:
     url: str
     entry: Entry | None
     source: str  # As `parse_source` reads it.
+    key: str = ""
+
+    @property
+    def version(self) -> str:
+        """A digest of the finding as the report shows it, with its entry."""
+        return digest_of(self.key, self.text, decisions.version_of(self.entry) if self.entry else "")[:16]
 
 
 def parse_source(typed: str, repository: Repository) -> CaptureAddress:
@@ -70,20 +77,26 @@ def capture(
     room: str = "",
     tags: Sequence[str] = (),
     force: bool = False,
+    seen: str = "",
 ) -> list[Line]:
     """Captures the findings of one PR or comment. The caller must hold the repository's lease.
 
-    Force overrides the gate and the score, but never makes a duplicate.
+    Force overrides the gate and the score, but never makes a duplicate. With `seen`, the `version` of one line of the
+    report, only that finding is captured, and only if it is unchanged.
     """
     require_enabled(repository)
     comment = _comment_in(repository, source)
     update_library(repository)
     wanted = appraisals_of(repository, source)
+    if seen:
+        wanted = wanted.filter(key__in=[line.key for line in report_lines(repository, wanted) if line.version == seen])
+        if not wanted.exists():
+            raise LibraryError("Nothing was captured, as that finding has changed since you opened the page.")
     if comment and not wanted.exists() and not force:
         return [_passed_over(comment)]
     captured = set(wanted.filter(entry__status=Status.CAPTURED).values_list("entry", flat=True))
     if force:
-        _choose(repository, source, comment)
+        _choose(repository, source, comment, list(wanted.values_list("key", flat=True)))
     for appraisal in wanted.filter(entry__isnull=False).select_related("entry"):
         entry = appraisal.entry
         if entry and (force or (entry.status == Status.CAPTURED and (room or tags))):
@@ -134,9 +147,8 @@ def report_lines(repository: Repository, appraisals: Iterable[Appraisal]) -> lis
             kind, github_id = comment_of(each.key)
             source = _source_of(each.number, kind, github_id)
             verdict = Disposition(each.verdict)
-            lines.append(
-                Line(each.number, github_id, verdict, each.score, _shown(text), author, url, each.entry, source)
-            )
+            shown = _shown(text), author, url
+            lines.append(Line(each.number, github_id, verdict, each.score, *shown, each.entry, source, each.key))
     return lines
 
 
@@ -168,8 +180,7 @@ def _comment_in(repository: Repository, source: CaptureAddress) -> Comment | Non
     return comment
 
 
-def _choose(repository: Repository, source: CaptureAddress, comment: Comment | None) -> None:
-    keys = list(appraisals_of(repository, source).values_list("key", flat=True))
+def _choose(repository: Repository, source: CaptureAddress, comment: Comment | None, keys: list[str]) -> None:
     if comment and not keys:
         if not clean(comment.body):
             raise LibraryError("That comment has no words to keep.")

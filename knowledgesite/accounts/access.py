@@ -11,11 +11,17 @@ from knowledgesite.accounts.models import User
 
 
 @transaction.atomic
-def set_role(actor: Actor, repository: Repository, user: User, role: Role) -> None:
-    membership, is_new = Membership.objects.get_or_create(repository=repository, user=user, defaults={"role": role})
+def set_role(actor: Actor, repository: Repository, user: User, role: Role, seen: int | None = None) -> None:
+    """Adds a member or changes their role. Raises `ValidationError` if it is no longer the role that was `seen`."""
+    memberships = Membership.objects.select_for_update()
+    membership, is_new = memberships.get_or_create(repository=repository, user=user, defaults={"role": role})
     if is_new:
         audit(actor, "added a member", f"{user} as {role.label.lower()}", repository)
     elif membership.role != role:
+        if seen not in (None, membership.role):
+            raise ValidationError(
+                f"Nothing was changed: someone has changed the role of {user} since you opened the page."
+            )
         change = f"{user}: from {membership.get_role_display().lower()} to {role.label.lower()}"
         Membership.objects.filter(pk=membership.pk).update(role=role)
         audit(actor, "changed a role", change, repository)

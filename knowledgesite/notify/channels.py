@@ -11,7 +11,7 @@ from feedback.collect.credentials import encrypt
 from feedback.models import Pattern, Repository
 from feedback.scheduling import wake
 from knowledgesite.notify.models import Channel, KnownPattern, Notice
-from knowledgesite.notify.sending import service_of
+from knowledgesite.notify.sending import ChannelError, service_of
 
 SUBSCRIPTIONS = (Notice.Kind.PATTERNS, Notice.Kind.DIGEST)
 DIGEST_TIME = time(9)  # On Mondays, in the installation's time zone.
@@ -27,8 +27,17 @@ def add(repository: Repository, name: str, url: str, kinds: Collection[str], act
     return channel
 
 
+def version_of(channel: Channel) -> str:
+    """Names what the channel is subscribed to, which is all that can be edited."""
+    return " ".join(sorted(notice.kind for notice in channel.notices.all() if notice.kind in SUBSCRIPTIONS))
+
+
 @transaction.atomic
-def change(channel: Channel, kinds: Collection[str], actor: Actor) -> None:
+def change(channel: Channel, kinds: Collection[str], actor: Actor, seen: str | None = None) -> None:
+    """Replaces the subscriptions. Raises `ChannelError` if they are no longer those `seen`; None skips that check."""
+    fresh = Channel.objects.select_for_update(no_key=True).filter(pk=channel.pk).first()
+    if fresh is None or seen not in (None, version_of(fresh)):
+        raise ChannelError(f"Nothing was saved, as someone has changed “{channel.name}” since you opened the page.")
     _subscribe(channel, kinds)
     audit(actor, "changed a notification channel", _describe(channel, kinds), channel.repository)
 

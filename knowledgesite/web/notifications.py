@@ -48,6 +48,10 @@ class ChannelRow:
     notices: dict[str, Notice]
 
     @property
+    def version(self) -> str:
+        return channels.version_of(self.channel)
+
+    @property
     def retry_at(self) -> datetime | None:
         return min((notice.due_at for notice in self.notices.values() if notice.failures), default=None)
 
@@ -85,7 +89,12 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def change(request: HttpRequest, pk: int) -> HttpResponse:
     channel, actor = _managed(request, pk)
-    channels.change(channel, [kind for kind in channels.SUBSCRIPTIONS if kind in request.POST.getlist("kinds")], actor)
+    kinds = [kind for kind in channels.SUBSCRIPTIONS if kind in request.POST.getlist("kinds")]
+    try:
+        channels.change(channel, kinds, actor, request.POST.get("seen"))
+    except ChannelError as error:
+        messages.error(request, str(error))
+        return redirect("channels", channel.repository_id)
     return _done(request, channel.repository, f"“{channel.name}” has been saved.")
 
 

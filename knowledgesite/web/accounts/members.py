@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,7 +9,7 @@ from feedback.models import Role
 from knowledgesite.accounts import access
 from knowledgesite.accounts.models import User
 from knowledgesite.web.accounts.forms import NewMemberForm, RoleForm
-from knowledgesite.web.common.access import require_role, visible_repository
+from knowledgesite.web.common.access import posted_ids, require_role, visible_repository
 from knowledgesite.web.common.paging import page_of
 
 
@@ -46,8 +47,12 @@ def change(request: HttpRequest, pk: int, user_id: int) -> HttpResponse:
         access.remove_member(actor, repository, member)
         messages.success(request, f"{member} has been removed from {repository}.")
     elif form.is_valid():
-        access.set_role(actor, repository, member, form.cleaned_data["role"])
-        messages.success(request, f"The role of {member} is now {form.cleaned_data['role'].label.lower()}.")
+        role, seen = form.cleaned_data["role"], next(iter(posted_ids(request, "seen")), None)
+        try:
+            access.set_role(actor, repository, member, role, seen)
+            messages.success(request, f"The role of {member} is now {role.label.lower()}.")
+        except ValidationError as error:
+            messages.error(request, error.messages[0])
     else:
         messages.error(request, "Nothing was changed. Choose one of the roles in the list.")
     still_administers = repository.allows(request.user, Role.ADMINISTRATOR)

@@ -65,9 +65,10 @@ def capture(request: HttpRequest) -> HttpResponse:
 def _capture(request: HttpRequest, repository: Repository, form: CaptureForm) -> HttpResponse:
     actor, typed = require_role(request, repository), form.cleaned_data
     source = capturing.parse_source(typed["source"], repository)
+    tags, seen = parse_tags(typed["tags"]), request.POST.get("seen", "")
     with lease(repository, wait_seconds=LEASE_WAIT_SECONDS):
         lines = capturing.capture(
-            repository, source, actor, room=typed["room"], tags=parse_tags(typed["tags"]), force=typed["force"]
+            repository, source, actor, room=typed["room"], tags=tags, force=typed["force"], seen=seen
         )
     if source.comment_id and [line.verdict for line in lines] == [Disposition.OUT_OF_SCOPE]:
         raise LibraryError("That comment asks for no change to its PR. Tick Force to capture it all the same.")

@@ -49,6 +49,15 @@ def test_a_refused_member_is_explained(client_of, owner, member, app, name, role
     assert app.memberships.get().role == Role.MAINTAINER
 
 
+def test_a_stale_form_does_not_give_back_a_role_that_was_taken_away(client_of, owner, member, app):
+    client, colleague, page = client_of(owner), member(app, Role.ADMINISTRATOR), f"/accounts/members/{app.pk}/"
+    assert f'name="seen" value="{Role.ADMINISTRATOR}"' in client.get(page).text
+    for role in (Role.VIEWER, Role.ADMINISTRATOR):
+        response = client.post(f"{page}{colleague.pk}/", {"role": role, "seen": Role.ADMINISTRATOR}, follow=True)
+    assert "someone has changed the role" in response.text
+    assert app.memberships.get(user=colleague).role == Role.VIEWER
+
+
 def test_removing_a_member_or_yourself_asks_first(client_of, member, app):
     user, colleague = member(app, Role.ADMINISTRATOR), member(app, Role.VIEWER)
     for person, name in ((colleague, "viewer"), (user, "yourself")):

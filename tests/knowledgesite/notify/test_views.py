@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from feedback.models import AuditEvent, Role
@@ -23,6 +25,17 @@ def test_a_channel_from_adding_to_removal_never_shows_its_url(client, address, c
     events = AuditEvent.objects.filter(action__endswith="notification channel")
     assert events.count() == 3
     assert "hush" not in "".join([stored, str(events.values()), *(page.text for page in pages)])
+
+
+def test_a_stale_form_does_not_revert_a_colleagues_save(client, address, chat):
+    page = client.post(address, {"name": "Team", "url": chat.url, "kinds": ["patterns", "digest"]}, follow=True)
+    seen, change = (
+        re.search(r'name="seen" value="(.*?)"', page.text)[1],
+        f"/channels/{Channel.objects.get().pk}/change/",
+    )
+    client.post(change, {"kinds": ["digest"], "seen": seen})
+    assert "Nothing was saved" in client.post(change, {"kinds": ["patterns"], "seen": seen}, follow=True).text
+    assert [notice.kind for notice in Notice.objects.all()] == ["digest"]
 
 
 @pytest.mark.parametrize(

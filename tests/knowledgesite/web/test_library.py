@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -221,6 +223,15 @@ def test_capture_by_hand_and_over_the_history(client, repository):
     client.post("/library/capture/history/")
     advance(repository)
     assert entry_saying(MONEY).trigger == "retroactive"
+
+
+def test_a_stale_capture_anyway_does_not_override_a_dismissal(client, repository):
+    page = client.get("/library/capture/?source=5").text
+    posted = dict(re.findall(r'name="(force|seen|source)" value="(.*?)"', page))
+    assert "1 finding: 1 captured" in client.post("/library/capture/", posted, follow=True).text
+    decide(client, repository.entries.get(number=5), "dismiss")
+    assert "Nothing was captured" in client.post("/library/capture/", posted).text
+    assert repository.entries.get(number=5).status == "dismissed"
 
 
 def test_only_an_administrator_overrides_what_was_derived(client, repository, member):
