@@ -17,6 +17,8 @@ setup: .venv/tools-installed
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djhtml --tabwidth 2 --check templates
+	! grep -rnE '.{161}' templates
 	$(BIN)/lint-imports
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export PRECEDENT_HOME="$$home" && \
 		$(BIN)/mypy && $(BIN)/python manage.py makemigrations --check --dry-run
@@ -24,6 +26,7 @@ lint: setup
 format: setup
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(BIN)/djhtml --tabwidth 2 templates
 
 benchmark: setup
 	$(BIN)/python -m benchmarks $(ARGS)
