@@ -6,8 +6,8 @@ from itertools import chain
 
 from django.db.models import Max
 
-from feedback.github import Client, Item, ItemKind
-from feedback.models import Repository
+from feedback.github import Client, Item, ItemKind, Part
+from feedback.models import ListedItem, Repository
 from promotions.outbox.attempt import Attempt, Receipt
 from promotions.proposals import bodies
 
@@ -32,7 +32,7 @@ def candidates(attempt: Attempt, kind: ItemKind, since: datetime | None = None) 
             found += _older_open(repository, client, kind)
             break
         found.append(item)
-    found += _unlisted(repository, client, newest_listed, oldest)
+    found += _unlisted(repository, client, kind, newest_listed, oldest)
     by_number = {item.number: item for item in found if item.kind is kind}
     return [by_number[number] for number in sorted(by_number)]
 
@@ -85,14 +85,19 @@ def _older_open(repository: Repository, client: Client, kind: ItemKind) -> Itera
     return iter(client.issues.items(list(stored.values_list("number", flat=True))).values())
 
 
-def _unlisted(repository: Repository, client: Client, newest_listed: int, oldest: datetime) -> Iterator[Item]:
+def _unlisted(
+    repository: Repository, client: Client, kind: ItemKind, newest_listed: int, oldest: datetime
+) -> Iterator[Item]:
     """Fetches the numbers after the newest in a list, since a list can lag for any length of time."""
     start = max(newest_listed, repository.pulls.filter(created_at__lt=oldest).aggregate(n=Max("number"))["n"] or 0) + 1
     known = (repository.pulls, repository.discussions, repository.writes)
     highest = max(start, *(rows.aggregate(n=Max("number"))["n"] or 0 for rows in known))
+    # A known PR is no issue or discussion, and one that GitHub cannot serve would fail the whole request.
+    pulls = ListedItem.objects.filter(listing__connection__repository=repository, listing__part=Part.PULLS)
+    taken = set() if kind is ItemKind.PULL else set(pulls.filter(number__gte=start).values_list("number", flat=True))
     while start <= highest + LONGEST_GAP:
         # The window is wider than the gap, so that one request is enough when only a few are new.
         numbers = range(start, max(start + 2 * LONGEST_GAP, highest + LONGEST_GAP + 1))
-        items = client.issues.items(numbers)
+        items = client.issues.items([number for number in numbers if number not in taken])
         yield from items.values()
         start, highest = numbers.stop, max([highest, *items])

@@ -19,6 +19,7 @@ from promotions.transitions import record
 
 EMPTIED = {"reason": "", "example": None}
 READ_AT_ONCE = 50  # PRs or discussions, between two renewals of the claim.
+PATIENCE = 3  # Tries, after which a PR that GitHub fails to serve goes unquoted and holds nothing up.
 RULE_IS_STALE = (
     "The rule was drafted with a name or number from a review comment that has since been edited or deleted. "
     "Withdraw the decision, check the wording, and decide again."
@@ -36,7 +37,9 @@ def reread_sources(attempt: Attempt, writes: Iterable[Write]) -> set[int]:
     confirmed = {number for write in writes for number in _sources_of(write)}
     for numbers in batched(sorted(confirmed), READ_AT_ONCE):
         attempt.renew()
-        confirmed -= reread(attempt.write.repository, attempt.client, numbers)
+        confirmed -= reread(
+            attempt.write.repository, attempt.client, numbers, skip_failing=attempt.write.failures >= PATIENCE
+        )
     return confirmed
 
 

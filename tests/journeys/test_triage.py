@@ -2,11 +2,12 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from feedback.collect.connect import connect
 from feedback.detect import corrections
-from feedback.models import Repository
+from feedback.models import Repository, Tree
 from promotions.models import Promotion
 from promotions.states import State
 from tests.builders import LEAD, LOGGER, TRANSLATE, advance, ask_on_github, asked, imported, promotion_of, send_now
@@ -162,6 +163,8 @@ def test_a_pattern_is_approved_without_javascript(page_as, member, repository):
 
 def test_what_was_typed_outlasts_whatever_else_happens(page_as, member, repository):
     first, _ = repository.patterns.ranked(by_recency=True)
+    Tree.objects.create(repository=repository, paths=["AGENTS.md"], read_at=timezone.now())
+    repository.files.create(path="AGENTS.md", text="- Be careful.\n")
     first.written_lines.create(path="AGENTS.md", line=1, text="Be careful.", conflicts=False)
     page = page_as(member(repository))
     page.goto("/inbox/")

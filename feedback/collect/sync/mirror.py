@@ -28,12 +28,13 @@ class Fetched:
     lacks_diff: bool = False  # GitHub served its one PR only without the list of files.
 
 
-def reread(repository: Repository, client: Client, numbers: Collection[int]) -> set[int]:
+def reread(repository: Repository, client: Client, numbers: Collection[int], *, skip_failing: bool = False) -> set[int]:
     """Reads these stored PRs or discussions again now, stores their edits, and removes what has been deleted.
 
     Returns the numbers that stay stored although GitHub did not show them whole, as when Discussions are switched
-    off, so that their stored words may be out of date. Raises `GitHubError` when GitHub fails. It needs no lease:
-    markers and patterns follow in the pipeline run that it asks for.
+    off, so that their stored words may be out of date. Raises `GitHubError` when GitHub fails, but with
+    `skip_failing` one that fails alone is returned too. It needs no lease: markers and patterns follow in the pipeline
+    run that it asks for.
     """
     stored = {part: set(stored_numbers(repository, part)).intersection(numbers) for part in NOUNS}
     unconfirmed = {number for found in stored.values() for number in found}
@@ -43,7 +44,7 @@ def reread(repository: Repository, client: Client, numbers: Collection[int]) -> 
     readable = client.overview(repository.connection.node_id).latest
     for part in readable:
         for batch in batched(sorted(stored[part]), PAGE_SIZE):
-            for fetched in _fetch_in_halves(repository, client, part, batch):
+            for fetched in _fetch_in_halves(repository, client, part, batch, skip_failing):
                 if save(repository, fetched):
                     run_soon(repository)
                 whole = {each.record.number for each in fetched.conversations if each.is_complete}
@@ -92,14 +93,18 @@ def stored_numbers(repository: Repository, part: Part) -> Iterable[int]:
     return stored_conversations(repository, part).values_list("number", flat=True)
 
 
-def _fetch_in_halves(repository: Repository, client: Client, part: Part, numbers: list[int]) -> list[Fetched]:
+def _fetch_in_halves(
+    repository: Repository, client: Client, part: Part, numbers: list[int], skip_failing: bool
+) -> list[Fetched]:
     try:
         return [fetch(repository, client, part, numbers)]
     except (Unavailable, Refused):
         if len(numbers) == 1:
+            if skip_failing:
+                return []
             raise
     halves = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
-    return [fetched for half in halves for fetched in _fetch_in_halves(repository, client, part, half)]
+    return [fetched for half in halves for fetched in _fetch_in_halves(repository, client, part, half, skip_failing)]
 
 
 def _read(repository: Repository, client: Client, part: Part, numbers: Collection[int]) -> Fetched:

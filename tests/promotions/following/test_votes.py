@@ -259,11 +259,11 @@ def test_an_idle_poll_with_an_open_discussion_takes_two_requests(github, remote,
 
 
 def test_votes_are_read_even_while_a_pull_request_cannot_be(github, remote, repository, discussion):
-    remote.add_pull("Unreadable")
-    github.faults.status(502, operation="Pulls", times=None)
+    github.faults.broken_item(remote.add_pull("Unreadable").number)
     remote.comment_on_discussion(discussion, "/approve")
     advance(repository)
-    assert (repository.connection.is_incomplete, len(remote.issues)) == (True, 1)
+    assert "keeps failing to serve pull request" in repository.connection.notices[0]
+    assert len(remote.issues) == 1
 
 
 def test_an_approval_on_github_is_of_what_the_discussion_shows(remote, repository, pattern, discussion):

@@ -192,3 +192,14 @@ def test_a_comment_that_goes_during_detection_fails_nothing_and_leaves_no_word(
     advance(repository)
     advance(repository, poll=False)
     assert (repository.patterns.get().pr_count, tables_with_the_name()) == (6, [])
+
+
+def test_a_quoted_pull_request_that_github_never_serves_goes_unquoted_in_the_end(github, remote, repository, pattern):
+    github.faults.broken_item(1)
+    service.approve(pattern, CHOICE, LEAD)
+    for _ in range(3):
+        send_now(repository)
+    assert remote.issues == []
+    send_now(repository)
+    [issue] = remote.issues
+    assert ("PR #1:" in issue.body, "PR #2:" in issue.body) == (False, True)

@@ -226,7 +226,7 @@ def test_the_source_of_a_generated_file_is_read_and_chosen(admin_client, remote,
     page = admin_client.get(connected.patterns.get().get_absolute_url()).text
     assert '<option value="custom" selected>' in page
     assert 'value="docs/ai.md"' in page
-    assert re.search(r'<optgroup class="folded".*value="planner"', page)
+    assert re.search(r'<optgroup class="folded".*value="planner"', page, re.DOTALL)
     assert "AGENTS.md is generated" in admin_client.get(PAGE).text
     remote.commit_files({"loreli.yml": ""})
     advance(connected)
