@@ -34,7 +34,7 @@ def patterns_after(*command):
     call_command(*command, stdout=io.StringIO(), stderr=io.StringIO())
     call_command("patterns", command[1], "--json", stdout=output)
     Repository.objects.all().delete()
-    return [row | {"id": None} for row in json.loads(output.getvalue())]
+    return [row | {"id": None, "url": None} for row in json.loads(output.getvalue())]
 
 
 def scored(patterns, folder):

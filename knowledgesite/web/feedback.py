@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -82,7 +82,7 @@ def _markers(wanted: dict[str, Any]) -> QuerySet[Marker]:
     if wanted.get("pattern"):
         is_evidence = Exists(Evidence.objects.filter(marker=OuterRef("pk")))
         markers = markers.filter(is_evidence if wanted["pattern"] == "yes" else ~is_evidence)
-    return markers.prefetch_related("comment__pull", "evidence__pattern")
+    return markers.prefetch_related("comment__pull", Prefetch("evidence", Evidence.objects.select_related("pattern")))
 
 
 def _comment_lookups(wanted: dict[str, Any]) -> dict[str, str]:

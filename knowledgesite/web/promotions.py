@@ -34,7 +34,7 @@ def promotions(request: HttpRequest) -> HttpResponse:
     group = request.GET["group"] if request.GET.get("group") in GROUPS else "all"
     counts = rows.aggregate(**{key.replace("-", "_"): Count("pk", filter=q) for key, (_, q) in GROUPS.items()})
     unsent = Prefetch("writes", Write.objects.filter(status__in=UNSENT).defer("body"), to_attr="unsent")
-    listed = rows.filter(GROUPS[group][1]).prefetch_related("repository", "pattern", unsent)
+    listed = rows.filter(GROUPS[group][1]).prefetch_related("repository__connection", "pattern", unsent)
     page = page_of(request, listed.order_by("-changed_at", "-pk"))
     context = {
         "scope": scope,

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from feedback.collect.connect import connect
 from feedback.detect import corrections
-from feedback.models import Repository, Tree
+from feedback.models import Repository, Schedule, Tree
 from promotions.models import Promotion
 from promotions.states import State
 from tests.builders import LEAD, LOGGER, TRANSLATE, advance, ask_on_github, asked, imported, promotion_of, send_now
@@ -235,6 +235,7 @@ def test_fifteen_rules_go_from_the_inbox_to_one_merged_pull_request_by_keyboard(
         )
     unworded = list(repository.patterns.order_by("pk")[:5])
     repository.patterns.filter(pk__in=[each.pk for each in unworded]).update(rule="", quotation="Why not our helper?")
+    Schedule.objects.update(due_at=None)  # Starting a pattern asks for a run, and no worker is here to make it.
     page = page_as(member(repository))
     page.goto("/inbox/")
     expect(page.locator("[data-row]")).to_have_count(15)
