@@ -50,6 +50,19 @@ def go_to(page, name):
     page.get_by_role("navigation", name="Main").get_by_role("link", name=name).click()
 
 
+def open_row(page, words):
+    page.locator("[data-row]").get_by_role("link", name=words).click()
+    page.locator("#pattern-head", has_text=words).wait_for()
+    page.wait_for_function("() => !document.querySelector('.htmx-request, .htmx-settling, [aria-busy]')")
+
+
+def open_promotion(page, words):
+    """Deciding leads on to the Inbox's next pattern, so the decided one is opened from the Promotions page."""
+    go_to(page, "Promotions")
+    page.get_by_role("heading", name="Promotions", exact=True).wait_for()
+    open_row(page, words)
+
+
 def sync_now(page):
     go_to(page, "Repositories")
     page.get_by_role("link", name="acme/app").click()
@@ -60,7 +73,7 @@ def test_from_first_run_to_an_issue_and_from_a_discussion_to_an_issue(page, remo
     ask_on_github(remote, TRANSLATE + LOGGER)
     connect(page)
 
-    page.get_by_role("link", name="tr()").click()
+    open_row(page, "tr()")
     page.get_by_label("Rule", exact=True).fill(EDITED)
     page.get_by_label("Target").select_option("reviewer")
     page.get_by_text("Issue", exact=True).click()
@@ -73,10 +86,12 @@ def test_from_first_run_to_an_issue_and_from_a_discussion_to_an_issue(page, remo
     assert EDITED in previewed
 
     go_to(page, "Inbox")
-    page.get_by_role("link", name="logger").click()
+    open_row(page, "logger")
     page.get_by_role("button", name="Discuss first").click()
+    open_promotion(page, "logger")
     page.get_by_text("Being discussed in").wait_for()
     page.get_by_role("button", name="Approve").click()
+    open_promotion(page, "logger")
     page.get_by_role("heading", name="Issue open").wait_for()
     (discussion,) = remote.discussions
     assert f"Promotion discussion: #{discussion.number}" in remote.issues[1].body
@@ -89,8 +104,9 @@ def test_from_an_approval_through_a_merge_to_a_verdict(page, remote):
         body = TRANSLATE[index // 2 % 7] if index % 2 else "Looks good to me."
         remote.add_inline_comment(pull, body, path="src/app.py", at=pull.created_at)
     connect(page)
-    page.get_by_role("link", name="tr()").click()
+    open_row(page, "tr()")
     page.get_by_role("button", name="Open a pull request").click()
+    open_promotion(page, "tr()")
     page.get_by_role("heading", name="PR open").wait_for()
 
     remote.merge_pull(remote.pulls[-1], "squash")
