@@ -31,7 +31,11 @@ def has_words(query: str, *columns: str) -> Q:
     """The condition that each word of the query is in one of the columns, in upper or lower case."""
     condition = Q()
     for word in unicodedata.normalize("NFC", query).split()[:MOST_SEARCH_WORDS]:
-        # SQLite's LIKE knows the case of ASCII letters only.
-        lookup, value = ("icontains", word) if word.isascii() else ("iregex", re.escape(word))
+        # SQLite, and PostgreSQL in the C locale, know the case of ASCII letters only.
+        lookup, value = ("icontains", word) if word.isascii() else ("regex", "".join(map(_in_either_case, word)))
         condition &= Q(*((f"{column}__{lookup}", value) for column in columns), _connector=Q.OR)
     return condition
+
+
+def _in_either_case(letter: str) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted({letter, letter.lower(), letter.upper()})))})"
