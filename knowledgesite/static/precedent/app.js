@@ -109,6 +109,7 @@ function tickOnwards(step) {
 }
 
 function pressPendingKey() {
+  if (pending?.path && pending.path !== location.pathname) return; // It is for the page that is about to load.
   const { key, typed } = pending ?? {};
   pending = null;
   const target = key && document.querySelector(`#decision [data-key="${CSS.escape(key)}"]`);
