@@ -1,7 +1,7 @@
 from feedback.models import library, outcomes  # noqa: F401 - Imported so that Django finds their models.
 from feedback.models.audit import AuditEvent
 from feedback.models.connection import Access, CommitWalk, Connection, ListedItem, Listing
-from feedback.models.files import RepositoryFile, Tree
+from feedback.models.files import RepositoryFile, Tree, WrittenRule
 from feedback.models.history import Comment, Commit, Discussion, PullRequest
 from feedback.models.patterns import (
     CategoryCorrection,
@@ -51,5 +51,6 @@ __all__ = [
     "Twin",
     "Upload",
     "UploadChunk",
+    "WrittenRule",
     "parse_full_name",
 ]

@@ -23,6 +23,7 @@ class Marker(models.Model):
     provider = models.CharField(max_length=100)
     source = models.CharField(max_length=10)
     is_tagged = models.BooleanField(default=False)
+    is_remembered = models.BooleanField(default=False)  # Its text is a rule that a trusted person gave to `/remember`.
     is_reply = models.BooleanField(default=False)
     is_refused = models.BooleanField(default=False)
     # What shows that it was refused or else taken up: the `sign`, and a reply's `author`, `text` and `url`.
@@ -93,6 +94,7 @@ class Pattern(Addressable):
     # All below is derived from the evidence.
     rule = models.TextField(blank=True)  # Empty where a person has to word it, so that nothing can approve it as it is.
     wording = models.CharField(max_length=10, choices=Wording.choices, default=Wording.DRAFTED)
+    remembered_by = models.CharField(max_length=220, blank=True)  # Who stated it with `/remember`.
     quotation = models.TextField(blank=True)  # Its most typical comment, which heads it while it has no rule.
     shared_words = models.JSONField(default=list)  # The words of the quotation that other PRs use too.
     category = models.CharField(max_length=20)
