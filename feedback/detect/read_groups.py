@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from feedback.detect.engine import Group, Member
 from feedback.markers import MarkerContext
@@ -18,6 +18,15 @@ QUOTED_WHOLE_UP_TO = 240  # Characters. Of a longer comment, evidence quotes fro
 _SENTENCE_START = re.compile(r"(?<=[.?!])\s+(?=[A-Z`])|\n+")
 
 
+@dataclass(frozen=True, slots=True)
+class ModelGroup(Group):
+    """A group that comes from a model's reading, with what the model said of it."""
+
+    rule: str  # Empty when none of its wordings can head the pattern.
+    kind: str
+    read_by: str
+
+
 def with_reading(
     local: Sequence[Group], grouping: Grouping, contexts: Mapping[str, MarkerContext], fewest: int
 ) -> tuple[list[Group], list[int | None]]:
@@ -27,7 +36,7 @@ def with_reading(
     unread.
     """
     wanted = [group for group in grouping.groups if not group.is_dropped and group.pr_count >= fewest]
-    groups = [_as_group(group, contexts) for group in sorted(wanted, key=lambda group: -group.pr_count)]
+    groups: list[Group] = [_as_group(group, contexts) for group in sorted(wanted, key=lambda group: -group.pr_count)]
     homes = defaultdict(list)
     for position, group in enumerate(groups):
         for member in group.members:
@@ -58,14 +67,14 @@ def members_of(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> tuple
     return tuple(sorted(members, key=lambda member: (-member.closeness, member.key)))
 
 
-def _as_group(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> Group:
+def _as_group(group: ReadGroup, contexts: Mapping[str, MarkerContext]) -> ModelGroup:
     members = members_of(group, contexts)
     records = [contexts[member.key].record for member in members]
     evidence = [part for each in records for part in (each.text, each.path, each.code, each.suggestion or "")]
     wordings = filter(None, [group.rule, *(group.wordings or group.all_wordings)])
     # A catch-all's comments have little in common with its wording, and a convention's have much.
     closeness = embed([each.text or each.suggestion or "" for each in records]) @ embed([group.sentence])[0]
-    return Group(
+    return ModelGroup(
         members,
         round(max(float(closeness.mean()), 0) * (1 if group.rule else UNJOINED_WEIGHT), 4),
         (f"A model found this request behind {count(len(members), 'comment')}.",),

@@ -11,7 +11,7 @@ from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
 from feedback.detect.engine import Member
 from feedback.detect.identity import Assignment, Kept, assign
-from feedback.detect.read_groups import members_of, with_reading
+from feedback.detect.read_groups import ModelGroup, members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
 from feedback.detect.successors import delete_patterns
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
@@ -120,6 +120,7 @@ def _describe(pattern: Pattern, assignment: Assignment) -> None:
     pattern.worded_by_model = pattern.model_kind = ""
     if group := assignment.group:
         pattern.detection_score, pattern.rank_reasons = group.score, list(group.reasons)
+    if isinstance(group, ModelGroup):
         pattern.model_kind = group.kind
         if group.rule and not pattern.typed_rule:
             pattern.rule, pattern.worded_by_model = group.rule, group.read_by

@@ -20,10 +20,6 @@ class Group:
     members: tuple[Member, ...]  # Most central first.
     score: float  # The chance that it is one request.
     reasons: tuple[str, ...]  # Why it ranks where it does.
-    # What a model said of a group that comes from its reading.
-    rule: str = ""
-    kind: str = ""
-    read_by: str = ""
 
 
 @dataclass(frozen=True, slots=True)
