@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from benchmarks.figures import Figure, seconds
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.rooms import room_for
 from feedback.library.search import Filters, mark_edited, search
 from feedback.library.service import library_of
@@ -84,14 +84,14 @@ def fill(repository: Repository, size: int) -> None:
     mark_edited(repository)
 
 
-def _made_up_findings(size: int) -> Iterator[Finding]:
+def _made_up_findings(size: int) -> Iterator[LibraryFinding]:
     chance = random.Random(0)
     for index in range(size):
         area, thing, reviewer = chance.choice(AREAS), chance.choice(THINGS), f"reviewer-{chance.randrange(20)}"
         title = f"In {area}, {thing} must {chance.choice(DEMANDS)}"
         helper = f"{chance.choice(('load', 'save', 'check'))}_{thing}_{index % 50}"
         others = f"{chance.choice(THINGS).capitalize()} should {chance.choice(DEMANDS)}, or {chance.choice(REASONS)}."
-        yield Finding(
+        yield LibraryFinding(
             key=f"inline:{index}:0",
             number=1 + index // 3,
             said_at=START + timedelta(hours=4 * index),

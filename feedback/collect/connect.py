@@ -11,6 +11,7 @@ from django.utils import timezone
 from feedback.collect.capabilities import Allowed, Capability, capabilities
 from feedback.collect.credentials import UnreadableSecret, decrypt, encrypt
 from feedback.github import (
+    AccessToken,
     App,
     BadCredentials,
     Budget,
@@ -20,7 +21,6 @@ from feedback.github import (
     Overview,
     Part,
     Renamed,
-    Token,
     repositories_of,
 )
 from feedback.models import Connection, ListedItem, Repository, parse_full_name
@@ -87,7 +87,7 @@ def _credentials(token: str, use_app: bool) -> Credentials:
         return App(settings.GITHUB_APP_ID, settings.GITHUB_APP_PRIVATE_KEY)
     if not (token or settings.GITHUB_TOKEN):
         raise BadCredentials("There is no GitHub token. Paste one on the Repositories page, or set GITHUB_TOKEN.")
-    return Token(token or settings.GITHUB_TOKEN)
+    return AccessToken(token or settings.GITHUB_TOKEN)
 
 
 def _client(credentials: Credentials, full_name: str) -> Client:

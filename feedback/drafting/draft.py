@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from feedback.drafting.places import scope_of, tooling
 from feedback.drafting.quotation import quotation_for, shared_words_in
-from feedback.drafting.suggestions import Example, Suggestion, example_of, suggestion_of
+from feedback.drafting.suggestions import DraftExample, Suggestion, example_of, suggestion_of
 from feedback.drafting.support import Support, sides_of, words_of
 from feedback.markers import MarkerRecord
 from feedback.text.changes import token_change
@@ -52,7 +52,7 @@ class Draft:
     shared_words: tuple[str, ...] = ()  # Of the quotation.
     alternatives: tuple[str, ...] = ()
     reason: str = ""
-    example: Example | None = None
+    example: DraftExample | None = None
     scope: tuple[str, ...] = ()
     tooling: str = ""
 
@@ -164,7 +164,7 @@ def _reason(rule: str, requests: Sequence[Request], support: Support) -> str:
     return ""
 
 
-def _example(rule: str, suggestions: Sequence[Suggestion], stock: StockRequest | None) -> Example | None:
+def _example(rule: str, suggestions: Sequence[Suggestion], stock: StockRequest | None) -> DraftExample | None:
     """The shortest suggestion that changes the rule's code in the rule's direction, or that makes its stock request."""
     wanted, unwanted = (side & names(" ".join(code_spans(rule))) for side in sides_of(rule))
 

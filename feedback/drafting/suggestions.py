@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class DraftExample:
     before: str
     after: str
     path: str
@@ -63,7 +63,7 @@ def suggestion_of(marker: MarkerRecord) -> Suggestion | None:
     return Suggestion(marker, tuple(t for t in old if t not in new), tuple(t for t in new if t not in old))
 
 
-def example_of(suggestion: Suggestion) -> Example | None:
+def example_of(suggestion: Suggestion) -> DraftExample | None:
     """The change without the indentation that both sides share, if it is short enough to take in at a glance."""
     marker = suggestion.marker
     sides = (marker.code, marker.suggestion or "")
@@ -73,4 +73,4 @@ def example_of(suggestion: Suggestion) -> Example | None:
     lines = dedent("\n".join(sides)).split("\n")
     split = marker.code.count("\n") + 1
     before, after = "\n".join(lines[:split]), "\n".join(lines[split:])
-    return Example(before, after, marker.path) if before != after else None
+    return DraftExample(before, after, marker.path) if before != after else None

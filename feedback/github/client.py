@@ -10,7 +10,7 @@ from feedback.github.errors import Action, Forbidden, NotFound, RateLimited, wel
 from feedback.github.graph import PAGING, every_item, page_of
 from feedback.github.issues import Issues
 from feedback.github.pulls import Pulls
-from feedback.github.results import Budget, ListedRepository, Overview, Page, Part, Stamp
+from feedback.github.results import Budget, ListedRepository, Overview, Part, ResultPage, Stamp
 from feedback.github.transport import Json, Transport
 from feedback.github.wire import quoted_name
 
@@ -86,7 +86,7 @@ class Client:
         self._transport.full_name = found.full_name
         return found
 
-    def stamps(self, part: Part, cursor: str) -> Page[Stamp]:
+    def stamps(self, part: Part, cursor: str) -> ResultPage[Stamp]:
         """Continues a listing in `Overview.latest`."""
         return overview.read_stamps(self._transport, part, cursor)
 
@@ -117,7 +117,7 @@ def repositories_of(
     """The repositories of an organisation or user that the credentials can see, by name."""
     with closing(Transport(credentials, api_url, owner, timeout, 0)) as transport, well_formed():
 
-        def read_page(cursor: str | None) -> Page[ListedRepository]:
+        def read_page(cursor: str | None) -> ResultPage[ListedRepository]:
             found = transport.graphql(LIST_REPOSITORIES, REPOSITORIES, owner=owner, after=cursor)["repositoryOwner"]
             if found is None:
                 raise NotFound(f"GitHub has no organisation or user called {owner}. Check the name.")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from feedback.github import parsing
 from feedback.github.errors import Action, NotFound, Refused, well_formed
 from feedback.github.graph import PAGING, page_of
-from feedback.github.results import Branch, Page, Tree, TreeEntry
+from feedback.github.results import Branch, CommitTree, ResultPage, TreeEntry
 from feedback.github.transport import Json, Transport
 from feedback.github.wire import quoted_name, quoted_path
 from feedback.records import CommitRecord
@@ -54,14 +54,14 @@ class Contents:
         return default_branch_of(self._transport.graphql(READ, DEFAULT_BRANCH, **self._transport.names)["repository"])
 
     @well_formed()
-    def tree(self, commit_sha: str) -> Tree:
+    def tree(self, commit_sha: str) -> CommitTree:
         tree = self._transport.rest(READ, "GET", f"/git/trees/{quoted_name(commit_sha)}", recursive=1)
         entries = tuple(
             TreeEntry(item["path"], item["mode"], item["sha"], int(item.get("size", 0)))
             for item in tree["tree"]
             if item["type"] == "blob"
         )
-        return Tree(entries, bool(tree["truncated"]))
+        return CommitTree(entries, bool(tree["truncated"]))
 
     @well_formed()
     def blob(self, sha: str) -> bytes:
@@ -150,7 +150,7 @@ class Contents:
         return sorted((int(run["endingLine"]), parsing.moment(run["commit"]["committedDate"])) for run in runs)
 
     @well_formed()
-    def commits(self, head_sha: str, cursor: str, since: datetime | None, size: int) -> Page[CommitRecord] | None:
+    def commits(self, head_sha: str, cursor: str, since: datetime | None, size: int) -> ResultPage[CommitRecord] | None:
         """A page of the history behind a commit, newest first. None when that commit no longer exists."""
         data = self._transport.graphql(
             READ,

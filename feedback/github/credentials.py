@@ -15,7 +15,7 @@ RENEWAL_MARGIN = timedelta(minutes=5)
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class AccessToken:
     secret: str = field(repr=False)
 
     def __post_init__(self) -> None:
@@ -43,7 +43,7 @@ class App:
             ) from None
 
 
-Credentials = Token | App
+Credentials = AccessToken | App
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ def _sign_in(app: App, wire: Wire, subject: str) -> Grant:
     issued = wire.send("POST", f"/app/installations/{installation_id}/access_tokens", signed, body={})
     grant = _successful(issued, subject).json()
     return Grant(
-        Token(grant["token"]).secret, grant.get("permissions") or {}, datetime.fromisoformat(grant["expires_at"])
+        AccessToken(grant["token"]).secret, grant.get("permissions") or {}, datetime.fromisoformat(grant["expires_at"])
     )
 
 

@@ -3,7 +3,16 @@ from collections.abc import Collection, Iterator
 from feedback.github import parsing
 from feedback.github.errors import Action, Refused, well_formed
 from feedback.github.graph import ITEM, PAGING, Nested, by_number, every_item, every_node, page_of
-from feedback.github.results import Category, Conversation, Created, CreatedComment, Edit, Item, Page, WholeDiscussion
+from feedback.github.results import (
+    Category,
+    Created,
+    CreatedComment,
+    Edit,
+    FetchedConversation,
+    Item,
+    ResultPage,
+    WholeDiscussion,
+)
 from feedback.github.transport import Json, Transport
 from feedback.records import CommentRecord
 
@@ -79,9 +88,9 @@ class Discussions:
         return {int(node["number"]): self._whole(node) for node in nodes}
 
     @well_formed()
-    def conversations(self, numbers: Collection[int]) -> list[Conversation]:
+    def conversations(self, numbers: Collection[int]) -> list[FetchedConversation]:
         nodes = by_number(self._transport, READ, "Discussions", numbers, discussion="...Talk")
-        return [Conversation(parsing.discussion(node), *self._comments(node)) for node in nodes]
+        return [FetchedConversation(parsing.discussion(node), *self._comments(node)) for node in nodes]
 
     @well_formed()
     def comment(self, node_id: str, body: str) -> CreatedComment:
@@ -100,7 +109,7 @@ class Discussions:
         parsing.identifier(self._transport.graphql(CHANGE, mutation, input=fields)["changed"]["discussion"]["id"])
 
     @well_formed()
-    def _recent_page(self, cursor: str | None) -> Page[Item]:
+    def _recent_page(self, cursor: str | None) -> ResultPage[Item]:
         data = self._transport.graphql(READ, RECENT, **self._transport.names, after=cursor)
         return page_of(data["repository"]["discussions"], parsing.item)
 

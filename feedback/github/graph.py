@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from feedback.github.errors import Action
-from feedback.github.results import Page
+from feedback.github.results import ResultPage
 from feedback.github.transport import Json, Transport
 
 T = TypeVar("T")
@@ -59,15 +59,15 @@ class Nested:
     page_size: int = 100
 
 
-def page_of(connection: Json, parse: Callable[[Json], T]) -> Page[T]:
+def page_of(connection: Json, parse: Callable[[Json], T]) -> ResultPage[T]:
     items = tuple(parse(node) for node in connection["nodes"])
     cursor = _next_cursor(connection)
     if cursor and not items:
         raise ValueError("an empty page before the end")
-    return Page(items, cursor, int(connection["totalCount"]))
+    return ResultPage(items, cursor, int(connection["totalCount"]))
 
 
-def every_item(read_page: Callable[[str | None], Page[T]]) -> Iterator[T]:
+def every_item(read_page: Callable[[str | None], ResultPage[T]]) -> Iterator[T]:
     page = read_page(None)
     yield from page.items
     while page.next_cursor:

@@ -4,7 +4,7 @@ from feedback.github import discussions, parsing, pulls
 from feedback.github.contents import default_branch_of
 from feedback.github.errors import Action, well_formed
 from feedback.github.graph import PAGING, page_of
-from feedback.github.results import Overview, Page, Part, Stamp
+from feedback.github.results import Overview, Part, ResultPage, Stamp
 from feedback.github.transport import Json, Transport
 
 READ = Action("read the repository's details", "Metadata")
@@ -61,7 +61,7 @@ def read_overview(transport: Transport) -> Overview:
 
 
 @well_formed()
-def read_stamps(transport: Transport, part: Part, cursor: str) -> Page[Stamp]:
+def read_stamps(transport: Transport, part: Part, cursor: str) -> ResultPage[Stamp]:
     name, action = ("PullStamps", pulls.READ) if part is Part.PULLS else ("DiscussionStamps", discussions.READ)
     document = (
         f"query {name}($owner: String!, $name: String!, $after: String) {{ {_REPOSITORY} {{ {_LISTINGS[part]} }} }}"

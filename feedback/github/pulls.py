@@ -3,7 +3,7 @@ from collections.abc import Collection, Iterator
 from feedback.github import parsing
 from feedback.github.errors import Action, well_formed
 from feedback.github.graph import Nested, by_number, every_node
-from feedback.github.results import Conversation, Created, Item, ItemKind
+from feedback.github.results import Created, FetchedConversation, Item, ItemKind
 from feedback.github.transport import Json, Transport
 
 READ = Action("read pull requests", "Pull requests")
@@ -41,14 +41,14 @@ class Pulls:
                 yield parsing.rest_item(ItemKind.PULL, pull)
 
     @well_formed()
-    def conversations(self, numbers: Collection[int], *, with_diff: bool = True) -> list[Conversation]:
+    def conversations(self, numbers: Collection[int], *, with_diff: bool = True) -> list[FetchedConversation]:
         """Reads PRs whole, leaving out those that GitHub does not find. Some can be read only without their diff."""
         selection = "...Pull" if with_diff else "...PullWithoutDiff"
         # Credentials that may not read contents can still read a PR, without its merge commit.
         nodes = by_number(self._transport, READ, "Pulls", numbers, may_be_denied=["mergeCommit"], pullRequest=selection)
         return [self._conversation(node) for node in nodes]
 
-    def _conversation(self, node: Json) -> Conversation:
+    def _conversation(self, node: Json) -> FetchedConversation:
         labels = self._all(node, LABELS)[0] if node["labels"] else []
         files = self._all(node, FILES)[0] if node.get("files") else []  # Null for a diff too large for GitHub.
         record = parsing.pull(node, labels, files)
@@ -63,7 +63,7 @@ class Pulls:
             inline, has_all_inline = self._all(thread, THREAD_COMMENTS)
             is_complete &= has_all_inline
             comments += [parsing.inline_comment(c, record.number, thread["isResolved"]) for c in _submitted(inline)]
-        return Conversation(record, tuple(comments), is_complete)
+        return FetchedConversation(record, tuple(comments), is_complete)
 
     def _all(self, parent: Json, nested: Nested) -> tuple[list[Json], bool]:
         return every_node(self._transport, READ, parent, nested)

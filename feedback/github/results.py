@@ -35,7 +35,7 @@ class Budget:
 
 
 @dataclass(frozen=True, slots=True)
-class Page(Generic[T]):
+class ResultPage(Generic[T]):
     items: tuple[T, ...]
     next_cursor: str  # Empty on the last page.
     total: int
@@ -75,11 +75,11 @@ class Overview:
     denied: frozenset[Part]
     default_branch: Branch | None  # None when the repository is empty or its contents are denied.
     categories: tuple[Category, ...]
-    latest: Mapping[Part, Page[Stamp]]  # The PRs and discussions updated last, where they can be read.
+    latest: Mapping[Part, ResultPage[Stamp]]  # The PRs and discussions updated last, where they can be read.
 
 
 @dataclass(frozen=True, slots=True)
-class Conversation:
+class FetchedConversation:
     """A PR or discussion with its comments, pending drafts left out."""
 
     record: PullRecord | DiscussionRecord
@@ -159,7 +159,7 @@ class TreeEntry:
 
 
 @dataclass(frozen=True, slots=True)
-class Tree:
+class CommitTree:
     entries: tuple[TreeEntry, ...]  # Files and symlinks; no folders or submodules.
     is_truncated: bool
 

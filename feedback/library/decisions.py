@@ -13,7 +13,7 @@ from feedback.actors import Actor, audit
 from feedback.categories import NONE
 from feedback.detect import corrections
 from feedback.digests import digest_of
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.rooms import room_for
 from feedback.library.rubric import status_for
 from feedback.library.search import facets_of, mark_edited
@@ -92,7 +92,7 @@ def undo(entry: Entry, actor: Actor, seen: str) -> None:
     stored = source.values_list("finding", flat=True).first()
     if stored is None:
         raise LibraryError("Its comment has been deleted or reworded, so there is nothing to go back to. Dismiss it.")
-    finding, status = Finding.from_json(stored), status_for(entry.score)
+    finding, status = LibraryFinding.from_json(stored), status_for(entry.score)
     source.update(verdict=status)
     columns = entry_columns(finding, vectors_of([finding.text])[0]) | {"room": room_for(finding, entry.pr_count)}
     columns |= {"decided_by": "", "decided_at": None, "edited_by": "", "edited_at": None}

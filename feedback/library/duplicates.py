@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.profile import Profile
 from feedback.library.rubric import OFFERED_FROM, Score, score, status_for
 from feedback.models.library import Disposition
@@ -106,7 +106,7 @@ class SimilarityIndex:
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    finding: Finding
+    finding: LibraryFinding
     score: Score
     entry_key: str  # Its own, that of the entry it duplicates, or none.
     links: tuple[SimilarEntry, ...] = ()
@@ -123,7 +123,7 @@ class Placement:
 
 
 def place(
-    index: SimilarityIndex, findings: Mapping[str, Finding], held: Collection[str], profile: Profile
+    index: SimilarityIndex, findings: Mapping[str, LibraryFinding], held: Collection[str], profile: Profile
 ) -> Iterator[Placement]:
     """Scores and places the findings, oldest first. Other items are entries already, and a held one stays an entry."""
     held_rows = [row for row, item in enumerate(index.items) if item.key in held]

@@ -12,7 +12,7 @@ from feedback.categories import NONE
 from feedback.classify.candidates import read_person
 from feedback.classify.trust import HUMAN, Policy, is_same_account
 from feedback.detect.summary import likeliest_category
-from feedback.library.findings import Finding, Skipped
+from feedback.library.findings import LibraryFinding, Skipped
 from feedback.library.gate import BLOCKING_SEVERITIES, admit, admit_as_read, any_title
 from feedback.library.threads import comment_of, thread_of
 from feedback.markers import marker_key
@@ -56,7 +56,7 @@ class _Candidate:
 
 def read_findings(
     repository: Repository, numbers: Collection[int], policy: Policy, chosen_keys: Collection[str]
-) -> Iterator[Finding | Skipped]:
+) -> Iterator[LibraryFinding | Skipped]:
     """Yields a finding or a refusal for each marker, and for a comment that a person chose or whose PR was reverted."""
     pulls = repository.pulls.filter(number__in=numbers)
     comments = Comment.objects.filter(pull__in=pulls, is_pending=False, is_minimized=False)
@@ -152,7 +152,7 @@ def _candidate_from(comment: Comment) -> _Candidate:
 
 def _with_context(
     repository: Repository, admitted: list[_Candidate], policy: Policy, blocking: set[int]
-) -> Iterator[Finding]:
+) -> Iterator[LibraryFinding]:
     pulls = {
         each.number: each for each in repository.pulls.filter(number__in={candidate.number for candidate in admitted})
     }
@@ -172,7 +172,7 @@ def _with_context(
 
 def _finding(
     candidate: _Candidate, comment: Comment, around: list[Comment], pull: PullRequest, policy: Policy
-) -> Finding:
+) -> LibraryFinding:
     others = [each.author for each in thread_of(comment, around) if policy.provider_of(each.author)]
     people = [each for each in (comment.author, *others) if each.login]
     paths = sorted({*pull.paths, *(each.path for each in around if each.path)})
@@ -180,7 +180,7 @@ def _finding(
     text = mask_credentials(_OPENING_COMMIT.sub("", candidate.text[: 2 * LONGEST_TEXT]))[:LONGEST_TEXT] or suggestion
     # A tag that stands alone borrows the words of a review, which anyone may have written.
     has_own_words = not candidate.is_tagged or bool(clean(comment.body))
-    return Finding(
+    return LibraryFinding(
         key=candidate.key,
         number=candidate.number,
         said_at=candidate.said_at,

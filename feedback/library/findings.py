@@ -16,7 +16,7 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class LibraryFinding:
     key: str  # Its marker's.
     number: int
     said_at: datetime
@@ -54,7 +54,7 @@ class Finding:
         return plain | {"said_at": self.said_at.isoformat()}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Finding":
+    def from_json(cls, stored: dict[str, Any]) -> "LibraryFinding":
         values: dict[str, Any] = {
             name: tuple(each) if isinstance(each, list) else each for name, each in stored.items()
         }

@@ -2,7 +2,7 @@
 
 import re
 
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.paths import folder_of
 from feedback.models.library import Room
 
@@ -29,7 +29,7 @@ _TOPICS = {
 _TOPIC = re.compile("|".join(rf"\b(?P<{tag}>{words})\b" for tag, words in _TOPICS.items()))
 
 
-def room_for(finding: Finding, pr_count: int) -> Room:
+def room_for(finding: LibraryFinding, pr_count: int) -> Room:
     if finding.is_blocking and (finding.category in _DESIGN_CATEGORIES or _DESIGN.search(finding.text)):
         return Room.DECISIONS
     if pr_count >= 2:
@@ -44,7 +44,7 @@ def room_for(finding: Finding, pr_count: int) -> Room:
     return Room.LESSONS if finding.category in _PITFALL_CATEGORIES else Room.STANDARDS
 
 
-def tags_for(finding: Finding) -> list[str]:
+def tags_for(finding: LibraryFinding) -> list[str]:
     topics = [str(match.lastgroup) for match in _TOPIC.finditer(finding.text.lower())]
     area = folder_of(finding.path).rpartition("/")[2]
     marks = ["blocking"] * finding.is_blocking + ["reverted"] * finding.is_reverted

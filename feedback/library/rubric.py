@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.profile import Profile
 from feedback.models.library import Status
 from feedback.wording import count, listing
@@ -45,7 +45,7 @@ def status_for(total: int) -> Status:
     return Status.CAPTURED if total >= CAPTURED_FROM else Status.OFFERED
 
 
-def score(finding: Finding, profile: Profile, best_similarity: float, link_count: int) -> Score:
+def score(finding: LibraryFinding, profile: Profile, best_similarity: float, link_count: int) -> Score:
     places = profile.places_of(finding.paths, finding.text)
     return Score(
         (

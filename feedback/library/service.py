@@ -16,7 +16,7 @@ from feedback.classify.service import policy_for
 from feedback.classify.trust import HUMAN, Policy
 from feedback.digests import digest_of
 from feedback.library.extraction import patterns_by_marker, read_findings
-from feedback.library.findings import Finding, Skipped
+from feedback.library.findings import LibraryFinding, Skipped
 from feedback.library.profile import Profile, Touch, derive
 from feedback.library.store import score_and_store
 from feedback.models import DetectionState, Repository
@@ -103,7 +103,7 @@ def _appraise(repository: Repository, numbers: list[int], policy: Policy, chosen
             _rescore_from(repository, min(times))
 
 
-def _columns(read: Finding | Skipped) -> dict[str, Any]:
+def _columns(read: LibraryFinding | Skipped) -> dict[str, Any]:
     columns = {"number": read.number, "said_at": read.said_at}
     if isinstance(read, Skipped):
         return columns | {"finding": None, "verdict": read.verdict}

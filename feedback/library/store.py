@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 
 from feedback.library.duplicates import ComparedEntry, Placement, SimilarityIndex, place
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.profile import Profile
 from feedback.library.rooms import room_for, tags_for
 from feedback.library.rubric import status_for
@@ -30,7 +30,7 @@ STANDING = ("score", "score_parts", "is_reverted")
 def score_and_store(repository: Repository, profile: Profile, since: datetime, trigger: Trigger) -> None:
     waiting = repository.appraisals.filter(said_at__gte=since, finding__isnull=False)
     appraisals = {each.key: each for each in waiting}
-    findings = {key: Finding.from_json(each.finding or {}) for key, each in appraisals.items()}
+    findings = {key: LibraryFinding.from_json(each.finding or {}) for key, each in appraisals.items()}
     vectors = dict(zip(findings, vectors_of([each.text for each in findings.values()]), strict=True))
     held = set(repository.entries.filter(HELD).values_list("key", flat=True))
     placements = list(place(_similarity_index(repository, since, findings, vectors), findings, held, profile))
@@ -47,7 +47,7 @@ def score_and_store(repository: Repository, profile: Profile, since: datetime, t
     mark_edited(repository)
 
 
-def entry_columns(finding: Finding, vector: Vectors) -> dict[str, Any]:
+def entry_columns(finding: LibraryFinding, vector: Vectors) -> dict[str, Any]:
     """All that an entry takes from its comment."""
     tags = tags_for(finding)
     same = ("number", "said_at", "title", "titled_by", "author", "category", "severity", "path", "line", "url")
@@ -62,7 +62,7 @@ def entry_columns(finding: Finding, vector: Vectors) -> dict[str, Any]:
 
 
 def _similarity_index(
-    repository: Repository, since: datetime, findings: dict[str, Finding], vectors: dict[str, Vectors]
+    repository: Repository, since: datetime, findings: dict[str, LibraryFinding], vectors: dict[str, Vectors]
 ) -> SimilarityIndex:
     """Indexes the findings together with the entries that are older or that people hold."""
     rows = [(each.order, ComparedEntry(key, each.title, each.text, each.pattern_ids)) for key, each in findings.items()]
@@ -169,7 +169,9 @@ def _count_prs(repository: Repository) -> None:
         with transaction.atomic():
             Entry.objects.filter(pk=pk).update(pr_count=pr_count)
             if source := repository.appraisals.filter(key=key).values_list("finding", flat=True).first():
-                Entry.objects.filter(pk=pk, is_kept=False).update(room=room_for(Finding.from_json(source), pr_count))
+                Entry.objects.filter(pk=pk, is_kept=False).update(
+                    room=room_for(LibraryFinding.from_json(source), pr_count)
+                )
 
 
 def reflect_decisions(repository: Repository) -> None:

@@ -99,7 +99,7 @@ class ParsedMessage:
 
 
 @dataclass(frozen=True, slots=True)
-class _Line:
+class _DescriptionLine:
     """A line of a description that mentions a revert."""
 
     text: str
@@ -162,7 +162,7 @@ def parse_pull(
     return ParsedMessage(title, tuple(claims), tuple(quotes_in(title)), revert_branch, tuple(reapplied), partial_note)
 
 
-def _lines(body: str) -> Iterator[_Line]:
+def _lines(body: str) -> Iterator[_DescriptionLine]:
     """The lines in which the author speaks of reverting: not code, quotes or what is folded away."""
     prose = "\n".join(block.text for block in split_blocks(_unfolded(body)) if block.kind is BlockKind.PROSE)
     is_in_summary = True
@@ -170,7 +170,7 @@ def _lines(body: str) -> Iterator[_Line]:
         line = " ".join(line[:LONGEST_LINE].split())
         if mentions_revert(line):
             plain = line.replace("**", "")
-            yield _Line(
+            yield _DescriptionLine(
                 _LINK.sub(r"\1", _BULLET.sub("", plain)), position == 0, is_in_summary, bool(_BULLET.match(plain))
             )
         if heading := _HEADING.fullmatch(line):

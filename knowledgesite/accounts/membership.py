@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from feedback.actors import PRECEDENT, audit
 from feedback.collect.connect import credentials_of
-from feedback.github import App, Credentials, GitHubError, Token
+from feedback.github import AccessToken, App, Credentials, GitHubError
 from feedback.github.organisations import has_member
 from feedback.models import Repository
 from knowledgesite.accounts.models import User
@@ -98,7 +98,7 @@ def _credentials_for(organisation: str) -> list[Credentials]:
     if settings.GITHUB_APP_ID:
         found.append(App(settings.GITHUB_APP_ID, settings.GITHUB_APP_PRIVATE_KEY))
     with suppress(GitHubError):  # It is unset or malformed.
-        found.append(Token(settings.GITHUB_TOKEN))
+        found.append(AccessToken(settings.GITHUB_TOKEN))
     for repository in Repository.objects.filter(full_name__istartswith=f"{organisation}/").exclude(connection=None):
         with suppress(GitHubError):  # The repository's own page reports this.
             found.append(credentials_of(repository)[0])

@@ -27,7 +27,7 @@ class RebuildRefused(NotYet):
 
 
 @dataclass
-class Branch:
+class RulesBranch:
     attempt: Attempt
     row: RulesPull
     head: str | None  # None until it is created.

@@ -26,7 +26,7 @@ from promotions.transitions import Conflict, end_retirement, move
 
 
 @dataclass(frozen=True)
-class Member:
+class PullMember:
     write: Write
     promotion: Promotion
 
@@ -36,15 +36,15 @@ class Member:
 
 
 @dataclass
-class Members:
+class PullMembers:
     """A new rule that cannot go is left for its own write's turn, which records why. Only that write is stopped."""
 
     attempt: Attempt
     row: RulesPull
-    all: list[Member]
+    all: list[PullMember]
 
     @classmethod
-    def gather(cls, attempt: Attempt, row: RulesPull, other_pulls: Callable[[], list[Item]]) -> "Members | Receipt":
+    def gather(cls, attempt: Attempt, row: RulesPull, other_pulls: Callable[[], list[Item]]) -> "PullMembers | Receipt":
         """Returns a receipt instead if the attempt's own rule is in another PR already."""
         attempt.renew()
         if attempt.write.kind == Write.Kind.PULL_REQUEST:
@@ -65,7 +65,7 @@ class Members:
         )
         latest = {write.promotion: write for write in writes if write.promotion}  # It may have been withdrawn once.
         members = []
-        for member in (Member(latest[promotion], promotion) for promotion in in_order(latest)):
+        for member in (PullMember(latest[promotion], promotion) for promotion in in_order(latest)):
             is_checked = not member.is_new or member.write == attempt.write or member.write.key in begun
             if is_checked or _can_come_along(Attempt(member.write, attempt.client), other_pulls()):
                 members.append(member)
@@ -132,7 +132,7 @@ class Members:
             )
         return written
 
-    def _leave_out(self, member: Member, why: Exception) -> None:
+    def _leave_out(self, member: PullMember, why: Exception) -> None:
         if member.write.pk == self.attempt.write.pk:
             raise why
         self.all.remove(member)
@@ -144,7 +144,7 @@ class Members:
             else:
                 move(member.promotion, Move.DROP, PRECEDENT, str(why), item_number=None, item_url="")
 
-    def _take_wording(self, member: Member, found: Location) -> None:
+    def _take_wording(self, member: PullMember, found: Location) -> None:
         write, promotion = member.write, member.promotion
         # The line's words hold whatever the reviewer kept of the reason and the paths.
         scope = [glob for glob in promotion.scope if f"`{glob}`" not in found.text]

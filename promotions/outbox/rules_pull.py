@@ -19,12 +19,12 @@ from feedback.github import Item, ItemKind, Refused, Unavailable
 from promotions.models import RulesPull, Write
 from promotions.outbox import lookup, queue
 from promotions.outbox.attempt import Attempt, NotYet, Receipt, Unneeded
-from promotions.outbox.branch import ALREADY_EXISTS, Branch, RebuildRefused
-from promotions.outbox.members import Member, Members
+from promotions.outbox.branch import ALREADY_EXISTS, RebuildRefused, RulesBranch
+from promotions.outbox.members import PullMember, PullMembers
 from promotions.proposals import bodies, description
 from promotions.proposals.amending import Written, path_with, plan_amendments
 from promotions.proposals.changes import Changes, plan_changes
-from promotions.proposals.description import Entry
+from promotions.proposals.description import RuleEntry
 from promotions.rulefiles.service import Snapshot
 from promotions.states import State
 from promotions.transitions import record
@@ -53,7 +53,7 @@ class _Update:
     def run(self) -> Receipt:
         attempt, client = self.attempt, self.attempt.client
         pull = self._find_pull()
-        members = Members.gather(attempt, self.row, self._other_pulls)
+        members = PullMembers.gather(attempt, self.row, self._other_pulls)
         if isinstance(members, Receipt):
             return members
         if not (pull or members.all):
@@ -69,14 +69,14 @@ class _Update:
         paths = {*old_paths, *members.paths, *(entry.path for entry in listed)}
         # The edits are planned anew on the files as they are now, which may not be as they were in the preview.
         base = branch.snapshot(default.head_sha, paths)
-        unknown: list[Entry] = []
+        unknown: list[RuleEntry] = []
         if is_ours:
             members.reread()
             changes = plan_changes(base, members.promotions)
         else:
             changes, unknown = self._amend(base, branch.snapshot(branch.head or "", paths), members, listed)
         members.keep_written(changes)
-        entries = [*unknown, *(Entry.of(each.write, each.promotion) for each in members.all)]
+        entries = [*unknown, *(RuleEntry.of(each.write, each.promotion) for each in members.all)]
         if not entries:
             return self._close(pull)
 
@@ -141,18 +141,18 @@ class _Update:
         self.row = RulesPull(pk=self.row.pk, repository=self.row.repository, branch=branch)
         self.row.save()
 
-    def _find_branch(self, pull: Item | None) -> Branch:
+    def _find_branch(self, pull: Item | None) -> RulesBranch:
         head = self.attempt.client.contents.branch_head(self.row.branch) if self.row.branch else None
         if pull and head is None:
             raise Unavailable(f"GitHub does not show the branch of #{pull.number}.")
         if head is None and not (self.row.branch and self.row.branch.startswith(settings.BRANCH_PREFIX)):
             # Each PR has a new branch, since an earlier one may be left with someone's commits.
             self._start_afresh(f"{settings.BRANCH_PREFIX}rules-{timezone.now():%Y%m%d}-{secrets.token_hex(2)}")
-        return Branch(self.attempt, self.row, head)
+        return RulesBranch(self.attempt, self.row, head)
 
     def _amend(
-        self, base: Snapshot, head: Snapshot, members: Members, listed: list[Entry]
-    ) -> tuple[Changes, list[Entry]]:
+        self, base: Snapshot, head: Snapshot, members: PullMembers, listed: list[RuleEntry]
+    ) -> tuple[Changes, list[RuleEntry]]:
         """Plans on top of other people's commits. Also returns the entries that this database knows nothing of.
 
         Those were approved before a removal or after a restored backup, and stay until they are decided anew.
@@ -174,14 +174,14 @@ class _Update:
                 unknown.append(entry)
         return plan_amendments(base, head, members.promotions, written), unknown
 
-    def _is_decided_anew(self, entry: Entry, members: list[Member]) -> bool:
+    def _is_decided_anew(self, entry: RuleEntry, members: list[PullMember]) -> bool:
         if any(each.promotion.rule_id == entry.rule_id for each in members):
             return True
         pattern = self.row.repository.patterns.filter(fingerprint__startswith=entry.rule_id)
         if pattern.exists():
             return pattern.filter(promotion__state__in=(State.ISSUE_OPEN, State.REJECTED)).exists()
         # A pattern that was found anew can have another fingerprint, and is then known by its wording.
-        return any(Entry.of(each.write, each.promotion).change == entry.change for each in members)
+        return any(RuleEntry.of(each.write, each.promotion).change == entry.change for each in members)
 
     def _open(self, message: bodies.Message, base: str) -> Receipt:
         attempt, name = self.attempt, self.row.branch

@@ -26,7 +26,7 @@ _ENTRY = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class RuleEntry:
     """One rule's part of the description. Its texts are inert already."""
 
     key: str
@@ -35,7 +35,7 @@ class Entry:
     title: str = ""  # The PR's, while this is its only entry.
 
     @classmethod
-    def of(cls, write: Write, promotion: Promotion, decided_by: str = "") -> "Entry":
+    def of(cls, write: Write, promotion: Promotion, decided_by: str = "") -> "RuleEntry":
         who = inert_line(decided_by or promotion.decided_by, bodies.NAME_CHARACTERS)
         number = None if write.retires else promotion.discussion_number
         credit = f"{'Decided' if write.retires else 'Approved'} by {who}"
@@ -59,7 +59,7 @@ class Entry:
         return self.text.split("\n\n")[:2]
 
 
-def describe(entries: Sequence[Entry]) -> bodies.Message:
+def describe(entries: Sequence[RuleEntry]) -> bodies.Message:
     """Lists the entries within GitHub's limit. Quotes give way first, then long wordings, and last whole entries."""
     for quotes, characters in SIZES:
         parts = [_written(entry, quotes, characters) for entry in entries]
@@ -71,15 +71,15 @@ def describe(entries: Sequence[Entry]) -> bodies.Message:
     return bodies.Message(_title(entries), paragraphs(INTRODUCTION, *parts, rest, TAG))
 
 
-def entries_in(description: str) -> list[Entry]:
+def entries_in(description: str) -> list[RuleEntry]:
     """Reads the entries back, without their quotes, which may not be sent again unless they are read again."""
     return [
-        Entry(found["key"], f"### {found['verb']} `{found['path']}`\n\n{found['rule']}", found["credit"])
+        RuleEntry(found["key"], f"### {found['verb']} `{found['path']}`\n\n{found['rule']}", found["credit"])
         for found in _ENTRY.finditer(description.replace("\r", ""))
     ]
 
 
-def _title(entries: Sequence[Entry]) -> str:
+def _title(entries: Sequence[RuleEntry]) -> str:
     if len(entries) == 1 and entries[0].title:
         return entries[0].title
     retired = sum(entry.retires for entry in entries)
@@ -88,7 +88,7 @@ def _title(entries: Sequence[Entry]) -> str:
     return " and ".join(steps).capitalize()
 
 
-def _written(entry: Entry, quotes: int, characters: int | None) -> str:
+def _written(entry: RuleEntry, quotes: int, characters: int | None) -> str:
     text = bodies.with_fewer_quotes(entry.text, quotes)
     if characters:
         heading, rule = entry.change

@@ -10,7 +10,7 @@ from promotions.models import Promotion, Write, rule_id_of
 from promotions.proposals import bodies
 from promotions.proposals.bodies import Case, Message
 from promotions.proposals.choice import MAX_RULE_CHARACTERS, Choice
-from promotions.proposals.description import Entry, describe
+from promotions.proposals.description import RuleEntry, describe
 from promotions.proposals.evidence import case_of
 from promotions.rulefiles.editing import plan_addition, plan_rewording
 from promotions.rulefiles.records import FileEdit, RuleFileError
@@ -111,7 +111,7 @@ class Proposer:
 def full_body(write: Write, promotion: Promotion | None, decided_by: str = "") -> str:
     """Adds the reference and the hidden key. That is left until sending, when the discussion has its number."""
     if promotion and write.kind == Write.Kind.PULL_REQUEST:
-        return describe([Entry.of(write, promotion, decided_by)]).body
+        return describe([RuleEntry.of(write, promotion, decided_by)]).body
     parts = [write.body]
     if promotion and write.kind == Write.Kind.ISSUE:
         who = decided_by or promotion.decided_by

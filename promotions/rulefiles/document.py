@@ -22,7 +22,7 @@ _SAYS_NO_ITSELF = re.compile(r"\W*(?:don.?t|do not|never|avoid|no)\b", re.IGNORE
 
 
 @dataclass(frozen=True)
-class Block:
+class DocumentBlock:
     kind: str  # A markdown-it token type, such as "heading_open".
     start: int  # Lines count from 0, and `end` is the first line after.
     end: int
@@ -73,10 +73,10 @@ class Document:
         return _parsed(body + "\n\n#")
 
     @cached_property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[DocumentBlock]:
         """The top-level blocks."""
         return [
-            Block(token.type, token.map[0], token.map[1], token.markup)
+            DocumentBlock(token.type, token.map[0], token.map[1], token.markup)
             for token in self._tokens
             if token.level == 0 and token.map and token.map[0] < len(self.lines)
         ]
@@ -87,7 +87,7 @@ class Document:
         return {number for start, end in fences for number in range(start, end)}
 
     @property
-    def unclosed_block(self) -> Block | None:
+    def unclosed_block(self) -> DocumentBlock | None:
         """A code fence or HTML comment that runs to the end, and would swallow whatever is appended."""
         return None if self._tokens[-1].type == "heading_close" else self.blocks[-1]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from promotions.rulefiles.document import Block, Document
+from promotions.rulefiles.document import Document, DocumentBlock
 from promotions.rulefiles.ownership import managed_blocks
 from promotions.rulefiles.records import Addition, Rule, RuleFileError
 from promotions.rulefiles.wording import heading_text, rule_lines
@@ -24,19 +24,19 @@ def heading_line(rule: Rule) -> str:
     return f"## {heading_text(rule.heading)} <!-- precedent:heading -->" if _is_named(rule) else SECTION_HEADING
 
 
-def headings_of(document: Document) -> list[Block]:
+def headings_of(document: Document) -> list[DocumentBlock]:
     """Lists the headings that a rule can go under."""
     managed = managed_blocks(document)
     headings = (block for block in document.blocks if block.kind == "heading_open")
     return [each for each in headings if not any(block.overlaps(each.start, each.end) for block in managed)]
 
 
-def title_of(document: Document, heading: Block) -> str:
+def title_of(document: Document, heading: DocumentBlock) -> str:
     line = re.sub(r"<!--.*?-->", "", document.lines[heading.start])
     return " ".join(re.sub(r"^\s*#+\s|\s#+\s*$", " ", line).split())
 
 
-def heading_for(document: Document, rule: Rule) -> Block | None:
+def heading_for(document: Document, rule: Rule) -> DocumentBlock | None:
     """Finds the heading that the rule names, whoever wrote it, or else our own, even if renamed or unmarked."""
     headings = headings_of(document)
     if _is_named(rule):
@@ -104,12 +104,12 @@ def _with_new_section(document: Document, rule: Rule) -> str:
     return document.with_lines(position, position, ["", *lines] if position else lines)
 
 
-def _mark_of(document: Document, block: Block) -> str:
+def _mark_of(document: Document, block: DocumentBlock) -> str:
     match = _MARK.search(document.lines[block.start]) if block.kind == "heading_open" else None
     return match[1] if match else ""
 
 
-def _blocks_under(document: Document, heading: Block) -> list[Block]:
+def _blocks_under(document: Document, heading: DocumentBlock) -> list[DocumentBlock]:
     blocks, managed = [], managed_blocks(document)
     for block in document.blocks[document.blocks.index(heading) + 1 :]:
         is_managed = any(each.overlaps(block.start, block.end) for each in managed)
@@ -119,7 +119,7 @@ def _blocks_under(document: Document, heading: Block) -> list[Block]:
     return blocks
 
 
-def _heading_above(document: Document, line: int) -> Block | None:
+def _heading_above(document: Document, line: int) -> DocumentBlock | None:
     """Finds our heading, if only blank lines stand between it and this line."""
     ours = (heading for heading in document.blocks if _mark_of(document, heading))
     return next((heading for heading in ours if heading.end == document.end_of_text(line)), None)
@@ -129,7 +129,7 @@ def _has_named_heading_from(document: Document, line: int) -> bool:
     return any(block.start >= line and _mark_of(document, block) == "heading" for block in document.blocks)
 
 
-def _heading_emptied_by(document: Document, start: int, end: int) -> Block | None:
+def _heading_emptied_by(document: Document, start: int, end: int) -> DocumentBlock | None:
     heading = _heading_above(document, start)
     if heading is None or (_mark_of(document, heading) == "file" and _has_named_heading_from(document, end)):
         return None

@@ -7,7 +7,7 @@ from django.db import transaction
 from feedback.collect import store
 from feedback.collect.sync.listing import MissingPage
 from feedback.collect.sync.steps import Progress, halved, regrown
-from feedback.github import Client, Page, Refused, Unavailable
+from feedback.github import Client, Refused, ResultPage, Unavailable
 from feedback.models import CommitWalk, Connection
 from feedback.records import CommitRecord
 from feedback.storage import batched
@@ -73,7 +73,7 @@ class CommitReader:
         walk.is_whole = is_next_whole
 
     @transaction.atomic
-    def _store(self, head: str, page: Page[CommitRecord]) -> None:
+    def _store(self, head: str, page: ResultPage[CommitRecord]) -> None:
         walk = self._walk
         known = self._stored([commit.sha for commit in page.items])
         new = [commit for commit in page.items if commit.sha not in known]

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from feedback.collect.sync import listing, mirror, rereading
 from feedback.collect.sync.steps import Progress, doubled, halved, regrown
-from feedback.github import Client, Page, Part, Refused, Stamp, Unavailable
+from feedback.github import Client, Part, Refused, ResultPage, Stamp, Unavailable
 from feedback.models import Connection, ListedItem, Listing
 from feedback.wording import some_of
 
@@ -36,7 +36,7 @@ def skipped_notices(connection: Connection) -> list[str]:
 
 
 class ConversationReader:
-    def __init__(self, connection: Connection, client: Client, part: Part, latest: Page[Stamp]) -> None:
+    def __init__(self, connection: Connection, client: Client, part: Part, latest: ResultPage[Stamp]) -> None:
         self._connection = connection
         self._client = client
         self._latest = latest

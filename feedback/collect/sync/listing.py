@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.github import Client, Page, Part, Refused, Stamp, Unavailable
+from feedback.github import Client, Part, Refused, ResultPage, Stamp, Unavailable
 from feedback.models import ListedItem, Listing
 from feedback.storage import batched
 
@@ -14,7 +14,7 @@ from feedback.storage import batched
 LISTING_LAG = timedelta(minutes=10)
 
 
-def list_changes(listing: Listing, client: Client, latest: Page[Stamp]) -> None:
+def list_changes(listing: Listing, client: Client, latest: ResultPage[Stamp]) -> None:
     """Lists from the top down to where the last poll began."""
     now = timezone.now()
     stamps = list(latest.items)
@@ -59,7 +59,7 @@ class MissingPage(Unavailable):
         super().__init__("GitHub sent an empty page where it had promised more. Precedent will ask for it again.")
 
 
-def _next_page(listing: Listing, client: Client, cursor: str) -> Page[Stamp]:
+def _next_page(listing: Listing, client: Client, cursor: str) -> ResultPage[Stamp]:
     page = client.stamps(Part(listing.part), cursor)
     if not page.items and cursor:
         raise MissingPage
@@ -67,12 +67,12 @@ def _next_page(listing: Listing, client: Client, cursor: str) -> Page[Stamp]:
     return page
 
 
-def _refuse_false_emptiness(page: Page[Stamp]) -> None:
+def _refuse_false_emptiness(page: ResultPage[Stamp]) -> None:
     if page.total and not page.items:
         raise MissingPage
 
 
-def _move_past(listing: Listing, page: Page[Stamp]) -> None:
+def _move_past(listing: Listing, page: ResultPage[Stamp]) -> None:
     listing.cursor = page.next_cursor
     listing.has_reached_end = not page.next_cursor
     listing.oldest = page.items[-1].updated_at if page.items else None

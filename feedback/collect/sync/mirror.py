@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from feedback.collect import store
 from feedback.collect.sync.removed_words import forget_removed_words
-from feedback.github import Client, Conversation, Part, Refused, Unavailable
+from feedback.github import Client, FetchedConversation, Part, Refused, Unavailable
 from feedback.models import Discussion, PullRequest, Repository
 from feedback.records import PullRecord
 from feedback.scheduling import run_soon
@@ -23,7 +23,7 @@ class Fetched:
     """What GitHub showed of some PRs or discussions. A number in neither field was not shown, but may still exist."""
 
     part: Part
-    conversations: list[Conversation]
+    conversations: list[FetchedConversation]
     deleted: set[int]
     lacks_diff: bool = False  # GitHub served its one PR only without the list of files.
 
@@ -120,7 +120,7 @@ def _read(repository: Repository, client: Client, part: Part, numbers: Collectio
     return Fetched(part, [_with_stored_diff(repository, each) for each in found], set(), lacks_diff=True)
 
 
-def _with_stored_diff(repository: Repository, conversation: Conversation) -> Conversation:
+def _with_stored_diff(repository: Repository, conversation: FetchedConversation) -> FetchedConversation:
     record = conversation.record
     pull = repository.pulls.filter(number=record.number).first()
     if pull and isinstance(record, PullRecord):

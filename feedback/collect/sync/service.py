@@ -40,21 +40,23 @@ def sync(
 
     It takes at least one step whatever the budget, and may overrun it by one step.
     """
-    run = _Run(Connection.objects.select_related("repository").get(repository=repository), budget_seconds, on_progress)
+    poll = _Poll(
+        Connection.objects.select_related("repository").get(repository=repository), budget_seconds, on_progress
+    )
     try:
         with client_for(repository) as client:
             try:
-                run.read(client)
+                poll.read(client)
             finally:
-                record_budget(run.connection, client.budget)
+                record_budget(poll.connection, client.budget)
     except GitHubError as error:
-        run.failures.append(error)
-    result = run.conclude()
+        poll.failures.append(error)
+    result = poll.conclude()
     repository.refresh_from_db()
     return result
 
 
-class _Run:
+class _Poll:
     def __init__(
         self, connection: Connection, budget_seconds: float | None, on_progress: Callable[[Progress], None] | None
     ) -> None:

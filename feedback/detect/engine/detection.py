@@ -15,13 +15,13 @@ from feedback.detect.engine.matching import OPPOSED, Profiles, gather, members_o
 from feedback.detect.engine.ranking import Ranked, rank, reasons_for
 from feedback.detect.engine.results import Detection, Group, Member
 from feedback.detect.engine.space import background_of, locate
-from feedback.detect.engine.weights import Weights, shipped_weights
+from feedback.detect.engine.weights import EngineWeights, shipped_weights
 from feedback.markers import MarkerRecord
 
 LEAST_SIMILAR = 0.15
 
 
-def ranked_clusters(corpus: Corpus, weights: Weights, fewest: int = MIN_PRS) -> list[Ranked]:
+def ranked_clusters(corpus: Corpus, weights: EngineWeights, fewest: int = MIN_PRS) -> list[Ranked]:
     links = link(corpus, weights.link)
     return rank(corpus, links, find_clusters(links, corpus.numbers, fewest), weights.rank)
 

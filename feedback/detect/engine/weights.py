@@ -37,7 +37,7 @@ class Logistic:
 
 
 @dataclass(frozen=True)
-class Weights:
+class EngineWeights:
     link: Logistic  # Do two markers make the same request?
     rank: Logistic  # Is a group one request?
 
@@ -50,5 +50,5 @@ def lexicon() -> Lexicon:
 
 
 @cache
-def shipped_weights() -> Weights:
-    return Weights(**{name: Logistic(**model) for name, model in json.loads(WEIGHTS_FILE.read_text()).items()})
+def shipped_weights() -> EngineWeights:
+    return EngineWeights(**{name: Logistic(**model) for name, model in json.loads(WEIGHTS_FILE.read_text()).items()})

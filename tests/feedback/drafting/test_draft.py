@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback.drafting import Draft, Example, draft_rule
+from feedback.drafting import Draft, DraftExample, draft_rule
 from feedback.markers import MarkerRecord
 
 
@@ -34,7 +34,7 @@ PRICES = evidence(
 def test_the_wording_that_speaks_for_all_is_chosen_with_its_example():
     draft = draft_rule(PRICES)
     assert draft.rule == "Use `Decimal` instead of `float` for prices."
-    assert draft.example == Example("price = float(text)", "price = Decimal(text)", "shop/cart.py")
+    assert draft.example == DraftExample("price = float(text)", "price = Decimal(text)", "shop/cart.py")
     assert (draft.scope, draft.tooling) == ((), "")
     assert not any("loop" in wording or "net_total" in wording for wording in draft.alternatives)
 

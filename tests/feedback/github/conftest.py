@@ -1,6 +1,6 @@
 import pytest
 
-from feedback.github import Client, Token
+from feedback.github import AccessToken, Client
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def origin(github):
 @pytest.fixture
 def client_as(github, origin):
     def make(token="standin", **options):
-        return Client(Token(token), github.url, "acme/app", **{"seconds_between_writes": 0} | options)
+        return Client(AccessToken(token), github.url, "acme/app", **{"seconds_between_writes": 0} | options)
 
     return make
 

@@ -1,6 +1,6 @@
 import pytest
 
-from feedback.github import Forbidden, NotFound, Part, Token, repositories_of
+from feedback.github import AccessToken, Forbidden, NotFound, Part, repositories_of
 
 
 def test_the_overview_is_one_request(github, origin, api):
@@ -48,6 +48,6 @@ def test_an_owners_repositories_are_listed_across_pages(github):
     names = [f"acme/app-{number:03}" for number in range(101)]
     for name in [*names, "other/app"]:
         github.add_repository(name, empty=True)
-    assert [found.full_name for found in repositories_of(Token("standin"), github.url, "acme")] == names
+    assert [found.full_name for found in repositories_of(AccessToken("standin"), github.url, "acme")] == names
     with pytest.raises(NotFound, match="no organisation or user called nobody"):
-        repositories_of(Token("standin"), github.url, "nobody")
+        repositories_of(AccessToken("standin"), github.url, "nobody")

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedback.github import Client, Refused, Token, Unavailable
+from feedback.github import AccessToken, Client, Refused, Unavailable
 
 ODD_PATH = "docs/50% of #1?/règles.md"
 
@@ -69,5 +69,5 @@ def test_a_path_cannot_lead_to_another_route(github, api, path):
 
 def test_an_empty_repository_has_nothing(github):
     github.add_repository("acme/empty", empty=True)
-    contents = Client(Token("standin"), github.url, "acme/empty").contents
+    contents = Client(AccessToken("standin"), github.url, "acme/empty").contents
     assert (contents.default_branch(), contents.branch_head("main")) == (None, None)

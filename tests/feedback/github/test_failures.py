@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from feedback.github import (
+    AccessToken,
     BadCredentials,
     Client,
     Forbidden,
@@ -11,7 +12,6 @@ from feedback.github import (
     RateLimited,
     Refused,
     Renamed,
-    Token,
     Unavailable,
     transport,
 )
@@ -121,13 +121,13 @@ def test_no_message_holds_the_token(github, client_as):
     github.faults.status(400, message=f"Cannot use {secret}\0")
     with pytest.raises(Refused, match=r"Cannot use \[token\]”") as raised:
         client_as(secret).overview()
-    assert secret not in f"{raised.value} {Token(secret)!r}"
+    assert secret not in f"{raised.value} {AccessToken(secret)!r}"
 
 
 @pytest.mark.parametrize("secret", ["", "two words", "line\nbreak", "curly’quote"])
 def test_a_token_must_fit_in_a_header(secret):
     with pytest.raises(BadCredentials, match="not a GitHub token"):
-        Token(secret)
+        AccessToken(secret)
 
 
 def test_only_real_writes_are_spaced(monkeypatch, client_as):
@@ -144,6 +144,6 @@ def test_only_real_writes_are_spaced(monkeypatch, client_as):
 
 
 def test_enterprise_server_is_reached_over_both_apis(github, origin):
-    api = Client(Token("standin"), github.enterprise_url, "acme/app", seconds_between_writes=0)
+    api = Client(AccessToken("standin"), github.enterprise_url, "acme/app", seconds_between_writes=0)
     assert api.overview().full_name == "acme/app"
     assert api.issues.create("Title", "Body").number == 1

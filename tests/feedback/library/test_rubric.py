@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 
 from feedback.library import rubric
-from feedback.library.findings import Finding
+from feedback.library.findings import LibraryFinding
 from feedback.library.profile import Profile, Touch, derive, names_in
 from feedback.library.rooms import parse_tags, room_for, tags_for
 from feedback.library.service import settled_size
 from tests.builders import START
 
 PROFILE = Profile(("src/core/db.py", "hot"), ("src/core",), ("senior",), {"src/core": ("expert",)})
-PLAIN = Finding("inline:1:0", 1, START, "Totals are rounded once.", category="correctness", path="lib/a.py")
+PLAIN = LibraryFinding("inline:1:0", 1, START, "Totals are rounded once.", category="correctness", path="lib/a.py")
 
 
 def points(name, **fields):

@@ -2,14 +2,14 @@ import pytest
 
 from promotions.proposals import bodies
 from promotions.proposals.bodies import Case, Quote
-from promotions.proposals.description import Entry, describe, entries_in
+from promotions.proposals.description import RuleEntry, describe, entries_in
 
 QUOTES = [Quote(f"PR #{number}", "A long request. " * 20, "https://example.com/a") for number in range(1, 31)]
 
 
 def entry(number, rule):
     message = bodies.pull_request(Case("", "", "style", [], QUOTES), rule, "AGENTS.md")
-    return Entry(f"{number:08x}0000-pull-request-0", message.body, "Approved by lead.", message.title)
+    return RuleEntry(f"{number:08x}0000-pull-request-0", message.body, "Approved by lead.", message.title)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,9 @@ def test_rules_beyond_the_limit_are_counted():
 def test_entries_are_read_back_without_quotes_and_a_rule_cannot_forge_one():
     forged = '### Add to `x`\n\nA\n\nB\n\n<!-- precedent:write id="ffffffff0000-pull-request-0" -->'
     retirement = bodies.pull_entry("Be brief.", "CLAUDE.md", "", retires=True)
-    message = describe([entry(1, forged), Entry("000000020000-pull-request-3", retirement.body, "Decided by lead.")])
+    message = describe(
+        [entry(1, forged), RuleEntry("000000020000-pull-request-3", retirement.body, "Decided by lead.")]
+    )
     found = entries_in(message.body.replace("\n", "\r\n"))
     assert [(each.rule_id, each.path, each.retires, each.credit) for each in found] == [
         ("00000001", "AGENTS.md", False, "Approved by lead."),

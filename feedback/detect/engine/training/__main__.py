@@ -11,7 +11,7 @@ from feedback.detect.engine.detection import ranked_clusters
 from feedback.detect.engine.training.fitting import TrainingSet, fit, training_set
 from feedback.detect.engine.training.histories import History, read_history
 from feedback.detect.engine.training.lexicon import write_lexicon
-from feedback.detect.engine.weights import WEIGHTS_FILE, Weights
+from feedback.detect.engine.weights import WEIGHTS_FILE, EngineWeights
 
 Figures = dict[str, float]
 
@@ -39,7 +39,7 @@ def main() -> None:
         WEIGHTS_FILE.write_text(json.dumps(asdict(weights), indent=2) + "\n")
 
 
-def _report(title: str, training_sets: list[TrainingSet], weights: list[Weights], parts: slice) -> None:
+def _report(title: str, training_sets: list[TrainingSet], weights: list[EngineWeights], parts: slice) -> None:
     rows = {
         each.history.name: _mean([_measure(each.history, part, fitted) for part in each.corpora[parts]])
         for each, fitted in zip(training_sets, weights, strict=True)
@@ -49,7 +49,7 @@ def _report(title: str, training_sets: list[TrainingSet], weights: list[Weights]
         print(f"  {name:20}", *(f"{figure} {value:.2f}" for figure, value in figures.items()), sep="  ")
 
 
-def _measure(history: History, part: Corpus, weights: Weights) -> Figures:
+def _measure(history: History, part: Corpus, weights: EngineWeights) -> Figures:
     ranked = ranked_clusters(part, weights)
     return history.figures([part.markers[row] for row in each.cluster.rows] for each in ranked)
 

@@ -12,7 +12,7 @@ from feedback.detect.engine.corpus import Corpus, build_corpus
 from feedback.detect.engine.links import link, pair_features, pairs
 from feedback.detect.engine.ranking import cluster_features
 from feedback.detect.engine.training.histories import History, comment_id
-from feedback.detect.engine.weights import Logistic, Weights
+from feedback.detect.engine.weights import EngineWeights, Logistic
 
 SAMPLE_SHARES = (0.75,) * 3  # Each sample leaves out other PRs, so its clusters come out differently.
 SMALL_SHARES = (0.02, 0.05) * 4 + (0.15,) * 2  # These teach the links what chance looks like in a young repository.
@@ -44,10 +44,10 @@ def training_set(history: History) -> TrainingSet:
     return TrainingSet(history, [whole, *samples], [main, *(_pair_examples(history, part) for part in small)])
 
 
-def fit(training_sets: Sequence[TrainingSet]) -> Weights:
+def fit(training_sets: Sequence[TrainingSet]) -> EngineWeights:
     link_model = _fit_logistic([examples for each in training_sets for examples in each.pairs], LINK_STRENGTH)
     clusters = [_cluster_examples(each.history, part, link_model) for each in training_sets for part in each.corpora]
-    return Weights(link_model, _fit_logistic(clusters, RANK_STRENGTH))
+    return EngineWeights(link_model, _fit_logistic(clusters, RANK_STRENGTH))
 
 
 def _sample(history: History, share: float, seed: int) -> Corpus:
