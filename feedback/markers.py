@@ -41,3 +41,9 @@ class MarkerContext:
 
 def marker_key(kind: str, github_id: int, position: int) -> str:
     return f"{kind}:{github_id}:{position}"
+
+
+def comment_of(key: str) -> tuple[str, int]:
+    """The kind and the GitHub id in a marker's key."""
+    kind, github_id, _ = key.split(":")
+    return kind, int(github_id)

@@ -25,6 +25,7 @@ LEASE = timedelta(seconds=60)  # Renewed while its holder lives, so this is how 
 RENEW_SECONDS = 10
 SILENCE_UNTIL_STALLED = timedelta(minutes=2)
 WAIT_UNTIL_STALLED = timedelta(minutes=10)
+MOST_DOUBLINGS = 10
 
 
 class Busy(Exception):
@@ -50,6 +51,11 @@ def poll_soon(repository: Repository) -> None:
     """Schedules a run that also asks GitHub for news."""
     Schedule.objects.filter(repository=repository).update(poll_at=timezone.now())
     run_soon(repository)
+
+
+def back_off(first: timedelta, failures: int, longest: timedelta) -> timedelta:
+    """The wait before the next try, which doubles with each failure."""
+    return min(first * (1 << min(failures, MOST_DOUBLINGS)), longest)
 
 
 def release_dead_leases() -> None:

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from feedback.github import Client, Forbidden, Refused, Unavailable
+from feedback.markers import comment_of
 from feedback.models import Access, Comment, Repository
 from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind
 from feedback.storage import batched
@@ -27,7 +28,13 @@ def can_write(repository: Repository, client: Client, author: Author) -> bool | 
     """Asks afresh, as a decision needs. None when GitHub will not say; a passing failure raises."""
     if not author.login:
         return False
-    return _ask(repository, client, author.handle.lower())
+    handle = author.handle.lower()
+    try:
+        answer: bool | None = client.can_write(handle)
+    except (Forbidden, Refused):
+        answer = None
+    _record(repository, handle, answer)
+    return answer
 
 
 def refresh(repository: Repository, client: Client, deadline: float) -> bool:
@@ -82,7 +89,7 @@ def people_to_ask(repository: Repository) -> set[str]:
     comments = repository.comments
     accounts = _authors_and_editors(comments.filter(body__contains=FEEDBACK_TAG))
     # An entry's key names its comment, which need not have a marker.
-    ids = {int(key.split(":")[1]) for key in repository.entries.values_list("key", flat=True)}
+    ids = {comment_of(key)[1] for key in repository.entries.values_list("key", flat=True)}
     for batch in batched(ids):
         accounts |= _authors_and_editors(comments.filter(kind__in=list(CommentKind), github_id__in=batch))
     # Only the bots that review have markers, and those need no write access.
@@ -100,15 +107,6 @@ def _authors_and_editors(comments: QuerySet[Comment]) -> set[Author]:
     return {account for row in rows for account in (Author(row[0], row[1]), Author.of(row[2], is_bot=row[3]))}
 
 
-def _ask(repository: Repository, client: Client, handle: str) -> bool | None:
-    try:
-        answer: bool | None = client.can_write(handle)
-    except (Forbidden, Refused):
-        answer = None
-    _record(repository, handle, answer)
-    return answer
-
-
 @transaction.atomic
 def _record(repository: Repository, handle: str, answer: bool | None) -> None:
     """Stores an answer and, if it is news, has whatever rests on that person's access derived again."""
@@ -119,13 +117,12 @@ def _record(repository: Repository, handle: str, answer: bool | None) -> None:
         return
     login = handle.removesuffix("[bot]")
     # Without an answer, a pattern goes by the association, so an answer that agrees with it changes nothing there.
-    evidence = repository.markers.filter(comment__author_login__iexact=login, evidence__isnull=False)
-    inline = repository.comments.filter(author_login__iexact=login, kind=CommentKind.INLINE)
+    written = repository.comments.filter(author_login__iexact=login)
     if before is None or answer is None:
-        looks_like_writer = Q(comment__author_association__in=WRITER_ASSOCIATIONS)
-        evidence = evidence.filter(~looks_like_writer if answer or before else looks_like_writer)
         looks_like_writer = Q(author_association__in=WRITER_ASSOCIATIONS)
-        inline = inline.filter(~looks_like_writer if answer or before else looks_like_writer)
+        written = written.filter(~looks_like_writer if answer or before else looks_like_writer)
+    evidence = repository.markers.filter(comment__in=written, evidence__isnull=False)
+    inline = written.filter(kind=CommentKind.INLINE)
     # Whether a request stands as refused depends on who in its thread is of the team.
     answered = repository.comments.filter(number__in=inline.values("number")).exclude(reply_to_id=None)
     if repository.pulls.filter(number__in=answered.values("number")).update(is_classified=False):

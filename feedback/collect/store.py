@@ -251,10 +251,10 @@ def _replaces(version: CommentRecord, known: Comment | CommentRecord) -> bool:
     """Whether a version from a file is the newer one. If dates cannot tell, it may take words away but add none."""
     if _age(version) != _age(known):
         return _age(version) > _age(known)
-    return _words(storable(version.body)) <= _words(known.body) | REDACTION_WORDS
+    return words_in(storable(version.body)) <= words_in(known.body) | REDACTION_WORDS
 
 
-def _words(text: str) -> set[str]:
+def words_in(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.lower()))
 
 

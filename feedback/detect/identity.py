@@ -163,7 +163,7 @@ def _stock_requests(groups: Sequence[Group], keys: set[str]) -> dict[str, StockR
 
 
 def _stock_request(members: Sequence[Member]) -> StockRequest | None:
-    return shared_stock_request([member.text for member in members])[0] if members else None
+    return shared_stock_request([member.text for member in members])
 
 
 def _keys_continuing(groups: Sequence[Group], patterns: Mapping[int, Iterable[str]]) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from feedback.drafting.support import Support, words_of
 from feedback.markers import MarkerRecord
 from feedback.text.requests import requests_in
+from feedback.text.sentences import SENTENCE_END
 from feedback.wording import WORD
 
 MAX_LENGTH = 220
@@ -14,7 +15,6 @@ MOST_CENTRAL = 8
 REQUEST_BONUS = 1.3
 MIN_MARKED_SHARE = 0.3  # Of the other PRs, which must use a word for it to be marked.
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。？！])|\n")
 _LINK = re.compile(r"https?://\S+")
 _WORD = re.compile(WORD)
 
@@ -36,7 +36,7 @@ def quotation_for(markers: Sequence[MarkerRecord], support: Support) -> str:
 
 
 def _passages(text: str) -> list[str]:
-    sentences = [" ".join(part.split()) for part in _SENTENCE_END.split(text) if _WORD.search(part)]
+    sentences = [" ".join(part.split()) for part in SENTENCE_END.split(text) if _WORD.search(part)]
     pairs = [" ".join(sentences[start : start + 2]) for start in range(len(sentences) - 1)]
     fitting = [each for each in sentences + pairs if len(each) <= MAX_LENGTH and each.count("`") % 2 == 0]
     return fitting or [f"{each[: MAX_LENGTH - 1]}…" if len(each) > MAX_LENGTH else each for each in sentences[:1]]

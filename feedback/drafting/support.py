@@ -162,7 +162,7 @@ class Support:
 
     def stock_request(self) -> StockRequest | None:
         """The stock request that most PRs make, by its cue or else in the words of its rule."""
-        stock, _ = shared_stock_request([text for review in self.reviews for text in review.texts])
+        stock = shared_stock_request([text for review in self.reviews for text in review.texts])
         if stock is None:
             return None
         stances = [max(map(stock.stance_of, review.texts), key=abs, default=0) for review in self.reviews]

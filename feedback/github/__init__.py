@@ -13,7 +13,6 @@ from feedback.github.errors import (
     Renamed,
     Unavailable,
 )
-from feedback.github.issues import COPILOT
 from feedback.github.results import (
     Branch,
     Budget,
@@ -37,7 +36,6 @@ from feedback.github.results import (
 )
 
 __all__ = [
-    "COPILOT",
     "AccessToken",
     "App",
     "BadCredentials",

@@ -8,6 +8,7 @@ from typing import TypeVar
 from feedback.github.errors import Action
 from feedback.github.results import ResultPage
 from feedback.github.transport import Json, Transport
+from feedback.storage import batched
 
 T = TypeVar("T")
 
@@ -117,8 +118,8 @@ def by_number(
         return error.get("type") == "NOT_FOUND" and len(path) == 2
 
     possible = sorted({number for number in numbers if 0 < number <= LARGEST_NUMBER})
-    for start in range(0, len(possible), NUMBERS_PER_REQUEST):
-        variables = {f"n{i}": number for i, number in enumerate(possible[start : start + NUMBERS_PER_REQUEST])}
+    for batch in batched(possible, NUMBERS_PER_REQUEST):
+        variables = {f"n{i}": number for i, number in enumerate(batch)}
         declarations = "".join(f", ${variable}: Int!" for variable in variables)
         fields = {
             f"{field}_{variable}": f"{field}(number: ${variable}) {{ {selection} }}"

@@ -8,7 +8,6 @@ from feedback.github.transport import Json, Transport
 from feedback.github.wire import quoted_name
 from feedback.records import CommentKind, CommentRecord, PullState
 
-COPILOT = "copilot-swe-agent[bot]"  # As an assignee.
 MAX_LABEL_DESCRIPTION = 100
 
 READ = Action("read issues", "Issues")

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet
 
 from feedback.actors import Actor
+from feedback.collect.rest_objects import ANCHORS
 from feedback.digests import digest_of
 from feedback.library import decisions
 from feedback.library.decisions import LibraryError
 from feedback.library.service import library_of, update_library
-from feedback.library.threads import comment_of
-from feedback.markers import marker_key
+from feedback.markers import comment_of, marker_key
 from feedback.models import Comment, Repository
 from feedback.models.library import Appraisal, Disposition, Entry, Status, Trigger
 from feedback.records import CommentKind
@@ -27,7 +27,6 @@ _SOURCE = re.compile(
     r"(?:#|https?://[^/\s]+/(?P<repository>[^/\s]+/[^/\s]+)/pull/)?(?P<number>[0-9]{1,9})(?:[/?][^#\s]*)?"
     r"(?:#(?P<anchor>discussion_r|r|issuecomment-|pullrequestreview-)(?P<comment>[0-9]{1,18}))?"
 )
-_KINDS = {"issuecomment-": CommentKind.CONVERSATION, "pullrequestreview-": CommentKind.REVIEW}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +65,7 @@ def parse_source(typed: str, repository: Repository) -> CaptureAddress:
         raise LibraryError(f"That address is in {match['repository']}, not in {repository}.")
     if not match["comment"]:
         return CaptureAddress(int(match["number"]))
-    return CaptureAddress(int(match["number"]), int(match["comment"]), _KINDS.get(match["anchor"], CommentKind.INLINE))
+    return CaptureAddress(int(match["number"]), int(match["comment"]), ANCHORS.get(match["anchor"], CommentKind.INLINE))
 
 
 def capture(
@@ -159,7 +158,7 @@ def _passed_over(comment: Comment) -> Line:
 
 
 def _source_of(number: int, kind: str, github_id: int) -> str:
-    anchor = next((anchor for anchor, each in _KINDS.items() if each == kind), "discussion_r")
+    anchor = next((anchor for anchor, each in ANCHORS.items() if each == kind), "discussion_r")
     return f"{number}#{anchor}{github_id}"
 
 

@@ -19,8 +19,8 @@ from feedback.library.rubric import status_for
 from feedback.library.search import facets_of, mark_edited
 from feedback.library.service import library_of
 from feedback.library.store import entry_columns, reflect_decisions
-from feedback.library.threads import comment_of
 from feedback.library.vectors import pack, vectors_of
+from feedback.markers import comment_of
 from feedback.models import Marker, Pattern, Repository
 from feedback.models.library import Entry, Library, Status
 from feedback.scheduling import run_soon

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from feedback.library.listing import Row
 from feedback.text.cleaning import clean
 from feedback.text.html import drop_comments
-from feedback.text.markdown import BlockKind, fence_for, split_blocks
+from feedback.text.markdown import BlockKind, code_block, split_blocks
 from feedback.text.quoting import inert_line
 
 LONGEST_TITLE = 400
@@ -78,8 +78,6 @@ def _source(row: Row) -> str:
 
 
 def _code_block(code: str, language: str = "") -> str:
-    shown = _CONTROL.sub("", code)
-    fence = fence_for(shown)
     # Pasted into a review, a suggestion block would offer to change the code.
     label = language if language.isalnum() and language != "suggestion" else ""
-    return f"{fence}{label}\n{shown}\n{fence}"
+    return code_block(_CONTROL.sub("", code), label)

@@ -14,8 +14,8 @@ from feedback.classify.trust import HUMAN, Policy, is_same_account
 from feedback.detect.summary import likeliest_category
 from feedback.library.findings import LibraryFinding, Skipped
 from feedback.library.gate import BLOCKING_SEVERITIES, admit, admit_as_read, any_title
-from feedback.library.threads import comment_of, thread_of
-from feedback.markers import marker_key
+from feedback.library.threads import thread_of
+from feedback.markers import comment_of, marker_key
 from feedback.models import Comment, Evidence, Marker, PullRequest, Reading, Repository
 from feedback.models.library import Disposition
 from feedback.reading.markers import is_read_by_model

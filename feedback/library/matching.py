@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from feedback.text.embedding import Vectors
-from feedback.text.english import stem
+from feedback.text.english import stem, word_set
 
 MOST_TERMS = 12
 CLOSE_IN_MEANING = 0.3
@@ -17,9 +17,7 @@ SHORTEST_INSIDE_WORD = 5  # A shorter term has to start a word, or "log" would f
 _MARKS = re.compile(r"[\u0300-\u036f]")
 _TERM = re.compile(r"\w++(?:[.:/-]{1,2}\w++)*+")
 _IDENTIFIER = re.compile(r"\w[.:/-]{1,2}[^\W\d]\w*[.:/]|\w[.:/]{1,2}\w|_|[a-z][A-Z]")
-_COMMON = frozenset(
-    re.findall(r"\w+", "a an and are be by do for how i in is it of on or our should that the to we what when why with")
-)
+_COMMON = word_set("a an and are be by do for how i in is it of on or our should that the to we what when why with")
 
 
 def fold(text: str) -> str:

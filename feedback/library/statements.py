@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from feedback.text import english
 from feedback.text.markdown import split_code_spans
-from feedback.text.sentences import CODE, LINK, MARK, Prose, is_whole, parse_prose, terms, without_hedges
+from feedback.text.sentences import CODE, LINK, MARK, Prose, any_of, is_whole, parse_prose, terms, without_hedges
 
 LONGEST_TITLE = 150
 LONGEST_READ = 1200
@@ -19,28 +19,24 @@ FEWEST_TERMS = 4
 FEWEST_TERMS_ABOUT_THE_CHANGE = 6
 
 
-def _any_of(*choices: str) -> re.Pattern[str]:
-    return re.compile("|".join(choices), re.IGNORECASE)
-
-
 _ROUGH_SENTENCE = re.compile(r"(?:[^.?!]++|[.?!](?!\s|$))++[.?!]?")
 _ROUGH_BREAK = re.compile(r"[;:()—\n]| - |, (?=so|and|which|e\.?g|i\.?e|see|like|as)| (?=because|since|but |so that)")
 _HOPELESS = re.compile(r"\b(?:this|these|those|above|below|could|would|might|seems?|i'd|my|now|was)\b")
 _FILE_SUFFIX = re.compile(r"(?<= )\.[a-z][\w.]*\w")
 _ASIDE = re.compile(r" ?\((?![^()]*\b(?:only|unless|except|not)\b)[^()]*\)")
 _DASH = re.compile(r"\s[-–—]+\s|—")
-_TURN = _any_of(r"[;:] |\s[-–—]+\s|—|,? (?:because|since|but) |, so ")
-_AFTERTHOUGHT = _any_of(
+_TURN = any_of(r"[;:] |\s[-–—]+\s|—|,? (?:because|since|but) |, so ")
+_AFTERTHOUGHT = any_of(
     r";|:(?= |$)",
     r", (?=(?:but|so|and (?:it|we|you|i|that|this|the)|which|e\.?g|i\.?e|see|like|as|since|because)\b)",
     r" (?=(?:because|so that|since|but) )",
 )
-_TRAILING_HEDGE = _any_of(r",? (?:ii[ru]c|afai[a-z]+|unfortunately|too|as well|here)$")
-_THIS_DOES = _any_of(r"^(?:this|that) (?:change |PR |code )?(?=(?:\w+(?:s|ed)|broke|will|would|can|must|should) )")
-_THIS_THING = _any_of(r"\bth(?:is|ese) (?!(?:is|are|one|to|in|and|with|for|from|as|on|into|the|a) )(?=\w)")
+_TRAILING_HEDGE = any_of(r",? (?:ii[ru]c|afai[a-z]+|unfortunately|too|as well|here)$")
+_THIS_DOES = any_of(r"^(?:this|that) (?:change |PR |code )?(?=(?:\w+(?:s|ed)|broke|will|would|can|must|should) )")
+_THIS_THING = any_of(r"\bth(?:is|ese) (?!(?:is|are|one|to|in|and|with|for|from|as|on|into|the|a) )(?=\w)")
 
 
-_PREAMBLE = _any_of(
+_PREAMBLE = any_of(
     r"(?:as (?:far|much) as i (?:can )?\w+|afai[a-z]+|ii[ru]c|if i (?:recall|remember)(?: correctly)?|to me|for me)\b",
     r"(?:keep in mind|bear in mind|remember|be aware|beware|it turns out|it (?:seems|appears)|i (?:just )?noticed?"
     r"|(?:the|my|one|another) (?:\w+ )?(?:problem|issue|point|concern|reason|thing|idea|understanding|opinion) "
@@ -50,14 +46,14 @@ _PREAMBLE = _any_of(
     r"(?:unfortunately|apparently|obviously|basically|technically|honestly|moreover|furthermore|therefore|thus|really"
     r"|ultimately|essentially|definitely|in principle|tho|i mean)\b",
 )
-_GOES_ON_FROM_BEFORE = _any_of(
+_GOES_ON_FROM_BEFORE = any_of(
     r"(?:otherwise|in which|which|or|even|whereas|while|although|though|not|nor|then|else|because|except|after all"
     r"|on \w+ thought|at least|either|neither|all of|any of|what|why|how|only (?:for|the|if|when)|especially|mainly"
     r"|mostly|similar|until|despite|as part|first|second|third|you never know)\b",
     r"(?:is|are|does|do(?= (?!not))|can|could|would|will|should|might|may|must|needs?|has|have|don't need)(?:n't)?\b",
     r"(?:always|never) (?:\w+ful|\w+er than)\b",
 )
-_POINTS_AT_THE_DIFF = _any_of(
+_POINTS_AT_THE_DIFF = any_of(
     r"\b(?:this|these|those|here|above|below|former|latter|ditto|such(?! as)|likewise|again|too(?! \w)|as well)\b",
     r"\bsame\b(?! \w+ (?:whether|as|for (?:all|every))| (?:transaction|thread|time|commit))",
     r"\bthat(?:'s| is| was| would| one| way| case|$|,)|^that\b",
@@ -66,24 +62,24 @@ _POINTS_AT_THE_DIFF = _any_of(
     r"|whole|rest|original|current|existing|change|changes|pr|patch|diff|commit|line|comment|suggestion)\b",
     rf"{LINK}|\b(?:commit|pr) {CODE}",
 )
-_OF_THE_MOMENT = _any_of(
+_OF_THE_MOMENT = any_of(
     r"\b(?:i|i'm|i'd|i've|i'll|me|my|your|he|she|his|her|now|yet|already|currently|today|anymore|later|was|were|did"
     r"|didn't|wasn't|had|been|seems?|looks?|sounds?|feels?|(?<!make )sure|wonder|thanks?|sorry|follow-?up|still"
     r"|something|somehow|stuff|things?|some kind of|whatever|fine|ok|okay"
     r"|nice|indeed|no longer|we've|mean|needed|as discussed"
     r"|handy|welcome|alternative|op|we're|we are)\b"
 )
-_UNFINISHED = _any_of(
+_UNFINISHED = any_of(
     r"\b(?:but|so|is|are|was|do|does|says?|should|would|could|can|since|because|in|on|write|follows)$",
     r"\botherwise$|(?<![,;])(?<!if)(?<!when)(?<!that)(?<!and)(?<!because) there is no\b|^\w+ing [^,]*\bit$",
     r"^(?:if|when|since|as|unless|once|given)\b(?!.*(?:,| then ))",
     r"[|{}]|\.\.\.|…|^[^\w\"']| ,|, that\b|\b(?:and|or) also\b",
 )
-_LOOSE_PRONOUN = _any_of(r"\b(?:it|it's|its|they|they're|them|their|both|one|ones|either)\b")
-_EMPTY_SUBJECT = _any_of(
+_LOOSE_PRONOUN = any_of(r"\b(?:it|it's|its|they|they're|them|their|both|one|ones|either)\b")
+_EMPTY_SUBJECT = any_of(
     r"it(?:'s| is) (?:\w+ )?(?:better|best|safer|safe|unsafe|important|common|good practice|preferable) to\b"
 )
-_STATES = _any_of(
+_STATES = any_of(
     r"\b(?:is|are|isn't|aren't|has|have|does|doesn't|don't|will|won't|would|should|shouldn't|must|can|can't|cannot"
     r"|may|might|could|needs?|requires?|means|makes|returns|uses?|takes|leads|causes|breaks|gets?|allows|prefer|stays?"
     r"|belongs?|broke|caused|loses|leaks|never|always|only \w+s|\w+s (?:the|a|an|no|every|all))\b",
@@ -91,41 +87,41 @@ _STATES = _any_of(
 )
 
 
-_GENERAL = _any_of(
+_GENERAL = any_of(
     r"(?<!can )(?<!could )(?<!not )\b(?:always(?! ha(?:ve|s) a)|never|in general|generally|usually|commonly"
     r"|normally|typically|as a rule|convention\w*|policy|by design"
     r"|guidelines?|idiom\w*|(?:good|bad|best|common) practice|whenever|must|lesson|the hard way|discouraged)\b",
     r"\bwe (?:prefer|avoid|use|try|tend|follow|keep|require|support)\b",
     r"\bwe (?:don't|do not) (?:use|want|allow|accept|support)\b",
 )
-_NORM = _any_of(
+_NORM = any_of(
     r"\b(?:should(?:n't)?|(?<!we )needs?|ha(?:ve|s) to|prefer\w*|avoid|instead of|rather than|cannot|can't"
     r"|(?<!the )(?<!we )only(?<!^only)|requires?"
     r"|required|supposed to|meant to|ensure|make sure|belongs?|guarantee\w*|not allowed)\b|^do(?:n't| not)\b|, not\b"
 )
-_REASON = _any_of(
+_REASON = any_of(
     r"\b(?:because|otherwise|since|so that|or else|to (?:avoid|prevent|ensure)|means|leads? to|causes?|results? in)\b",
     r"[,;] (?:so|or an?) |^without\b",
 )
-_STAKES = _any_of(
+_STAKES = any_of(
     r"\b(?:undefined behaviou?r|(?:un)?safe(?:ly)?|race|deadlock\w*|leak\w*|overflow\w*|crash\w*|injection|xss|forgery"
     r"|vulnerab\w+|security|attack\w*|deprecated|(?:in)?compatib\w+|portab\w+|break(?:s|ing)|broke|regress\w+|outage|los(?:es?|s)|corrupt\w*"
     r"|slow\w*|expensive|overhead|harmful|architecture|design|api|invariant|silently)\b"
 )
 # A sentence about "invoices" or `some_function` speaks of all of them; one about "the invoice" of the one in the diff.
-_KIND_AS_SUBJECT = _any_of(
+_KIND_AS_SUBJECT = any_of(
     r"^(?!(?:the|we|you|it|there|if|when|since|as|in|for|with|to|on|by|let's|some|no|our)\b)"
     r"(?:(?!the |that |we |you )[^\s,]+ ){1,5}?"
     r"(?:is|are|isn't|aren't|has|have|does|doesn't|do not|don't|should|shouldn't|must|can't|cannot|can|may|needs?"
     r"|requires?|never|always|only|returns|takes|uses?|\w{3,}[^su]s (?=an? |the |all |no |every ))\b"
 )
-_PROPOSAL = _any_of(
+_PROPOSAL = any_of(
     r"\b(?:could|would|might|let's|(?:we|you)(?:'d|'ll| can| may)|(?:it|that)'d|there should"
     r"|should (?:work|be (?:enough|possible|fine))|consider|worth|going to|want to|plan to|enough)\b"
 )
-_ADDRESSED = _any_of(r"\b(?:you|you're|we're)\b|^(?:if|since|as) we\b")
-_HEDGE = _any_of(r"\b(?:maybe|perhaps|probably|possibly|i (?:guess|suspect|wonder|assume|suppose)|not sure)\b")
-_DEFINITE = _any_of(rf"\bthe (?!{CODE})")
+_ADDRESSED = any_of(r"\b(?:you|you're|we're)\b|^(?:if|since|as) we\b")
+_HEDGE = any_of(r"\b(?:maybe|perhaps|probably|possibly|i (?:guess|suspect|wonder|assume|suppose)|not sure)\b")
+_DEFINITE = any_of(rf"\bthe (?!{CODE})")
 # Anchored once at the start of a word, and with no folding of case, it is several times faster than its parts.
 _ANY = re.compile(rf"\b(?=[a-z,])(?:{_GENERAL.pattern}|{_NORM.pattern}|{_STAKES.pattern}|because)")
 

@@ -65,9 +65,9 @@ def _similarity_index(
     repository: Repository, since: datetime, findings: dict[str, LibraryFinding], vectors: dict[str, Vectors]
 ) -> SimilarityIndex:
     """Indexes the findings together with the entries that are older or that people hold."""
-    rows = [(each.order, ComparedEntry(key, each.title, each.text, each.pattern_ids)) for key, each in findings.items()]
     if not findings:
         return SimilarityIndex([], unpack([]))
+    rows = [(each.order, ComparedEntry(key, each.title, each.text, each.pattern_ids)) for key, each in findings.items()]
     patterns = _patterns_of_entries(repository, {pk for each in findings.values() for pk in each.pattern_ids})
     settled = repository.entries.filter(Q(said_at__lt=since) | HELD)
     stored = [

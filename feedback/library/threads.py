@@ -3,17 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from feedback.markers import comment_of
 from feedback.models import Comment
 from feedback.models.library import Entry
 from feedback.records import CommentKind
 
 FOLLOWING_COMMENTS = 2  # A PR's conversation has no threads, so what comes next stands in for the replies.
-
-
-def comment_of(key: str) -> tuple[str, int]:
-    """The kind and the GitHub id in a marker's key."""
-    kind, github_id, _ = key.split(":")
-    return kind, int(github_id)
 
 
 def thread_of(source: Comment, comments: Sequence[Comment]) -> list[Comment]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from feedback.bots import COPILOT_AGENT
 from feedback.records import Author
 
 
@@ -21,7 +22,7 @@ class Agent:
 AGENTS = (
     Agent(
         "Copilot",
-        ("copilot", "copilot[bot]", "copilot-swe-agent[bot]"),
+        ("copilot", "copilot[bot]", COPILOT_AGENT),
         "copilot/",
         # The reviewer's address has another id, and lands on anyone's PR who accepts its suggestion.
         addresses=("198982749+copilot@users.noreply.github.com",),

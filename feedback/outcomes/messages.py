@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from feedback.outcomes.titles import OTHER_VERBS, TAGS, QuotedTitle, quotes_in, without_last_number
 from feedback.outcomes.trailers import parse_revert_trailer
-from feedback.text.markdown import BlockKind, normalise, split_blocks
+from feedback.text.markdown import normalise, prose_of
 
 LONGEST_LINE = 1000
 SIGNS_NEEDED = 2
@@ -164,7 +164,7 @@ def parse_pull(
 
 def _lines(body: str) -> Iterator[_DescriptionLine]:
     """The lines in which the author speaks of reverting: not code, quotes or what is folded away."""
-    prose = "\n".join(block.text for block in split_blocks(_unfolded(body)) if block.kind is BlockKind.PROSE)
+    prose = prose_of(_unfolded(body))
     is_in_summary = True
     for position, line in enumerate(filter(str.strip, _WRAPPED.sub(r"\1 ", prose).split("\n"))):
         line = " ".join(line[:LONGEST_LINE].split())

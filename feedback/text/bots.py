@@ -8,7 +8,7 @@ import re
 from feedback.text.cleaning import clean
 from feedback.text.findings import Finding
 from feedback.text.html import drop_elements
-from feedback.text.markdown import BlockKind, normalise, split_blocks
+from feedback.text.markdown import normalise, prose_of
 from feedback.text.severity import severity_named, split_severity
 from feedback.text.suggestions import read_suggestion
 
@@ -82,7 +82,6 @@ def _without_wrapping(body: str) -> str:
     if prompt := _AGENT_PROMPT.search(text):
         text = text[: prompt.start()]
     # A bot's fences hold patches, logs and prompts, and its quotes hold notices.
-    text = "\n".join(block.text for block in split_blocks(text) if block.kind is BlockKind.PROSE)
-    text = _CATEGORY_CHIPS.sub("", _BOLD_SEVERITY.sub("", text))
+    text = _CATEGORY_CHIPS.sub("", _BOLD_SEVERITY.sub("", prose_of(text)))
     lines = drop_elements(text, "details").split("\n")
     return "\n".join(line for line in lines if not line.lstrip().startswith(("<sub>", "<sup>")))

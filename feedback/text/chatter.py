@@ -4,11 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from feedback.text.markdown import split_code_spans
-
-
-def _any_of(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives), re.IGNORECASE)
-
+from feedback.text.sentences import any_of
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\b\d)[.!?]\)? ")
 _CLAUSE_END = re.compile(r"[,;:] | [-–—]{1,2} | (?=(?:but|except|though|modulo|apart from|once|after|please) )")
@@ -18,7 +14,7 @@ _LEAD_IN = re.compile(r"\W*+(?:(?:oh|ah|and|also|otherwise|overall|anyway|very|r
 _LONGEST_COURTESY = 200
 _MOST_COURTESIES = 8
 
-_ASKS = _any_of(
+_ASKS = any_of(
     r"\b(?:please|pls|plz|should(?:n't)?|must|ought|needs?|ha(?:ve|s) to|let'?s|consider|suggest\w*+|recommend\w*+)\b",
     r"\b(?:prefer\w*+|instead|rather|avoid|ideally|better to|make sure|ensure|worth|nit(?:pick)?s?|no need)\b",
     r"\b(?:can|could|would|might|may)(?:n't|'t)? (?:you|we|this|it|that|these|also|just|be|want)\b",
@@ -29,13 +25,13 @@ _ASKS = _any_of(
     r"|delete|do not|document|don't|drop|edit|extract|fix|follow|handle|inline|keep|make|mention|move|never|pass|put"
     r"|refactor|remove|rename|replace|return|reuse|revert|run|set|sort|split|squash|update|use|validate|wrap|write)\b",
 )
-_FINDS_FAULT = _any_of(
+_FINDS_FAULT = any_of(
     r"\b(?:missing|lacks|wrong|incorrect|unused|unnecessary|redundant|duplicated?|typos?|misspel\w++|leaks?|unsafe)\b",
     r"\b(?:inconsistent|confusing|misleading|unclear|outdated|race|deadlock|overflows?|injection|untested|too \w++)\b",
     r"\b(?:breaks|crashes|swallows|regress(?:es|ion)|hard-?coded|deprecated|insecure|vulnerable|undocumented)\b",
     r"\b(?:is|are) (?:never|not) \w++ed\b|\b(?:has|have|are|is) no (?:tests?|doc\w*+)\b",
 )
-_COURTESY_OPENING = _any_of(
+_COURTESY_OPENING = any_of(
     r"(?:thanks?|thx|ty|cheers|kudos|congrat\w++|(?:sorry|apologies) (?:for|about)|lgtm|sgtm"
     r"|approv(?:ed|ing)|ship it)\b",
     r"(?:[\w-]++ ){0,3}(?:re-?)?(?:ut|t|cr|c|n)?ack(?:[.!]|$| (?:[0-9a-f]{7,40}\b|http|on\b|for\b|\W))",
@@ -48,7 +44,7 @@ _COURTESY_OPENING = _any_of(
     r"(?:i )?(?:really )?(?:love|appreciate)\b|i (?:really )?like (?:it|this|that|how|the)\b",
     r"(?:addressed|applied|resolved) (?:your|all|the)\b",
 )
-_COURTESY = _any_of(
+_COURTESY = any_of(
     r"(?:done|fixed|addressed|resolved|updated|applied)(?: now| it| this| too| in \S++)?",
     r"ok(?:ay)?|yes|yep|yeah|sure|right|true|indeed|exactly|agreed?|i agree|i see|got it|understood|noted|1|til|oh|ah",
     r"(?:that |this )?makes sense(?: to me)?|fair(?: enough| point)?|will do|my bad|never ?mind|nvm"
@@ -56,7 +52,7 @@ _COURTESY = _any_of(
     r"(?:hi|hello|hey)(?: there| all| @[\w-]++)?|(?:that's |it's )?fine(?: (?:by|with) me)?|you(?:'re| are) right",
     r"sorry|apologies|welcome(?: aboard)?|tada|rocket|heart|shipit|thumbsup|100",
 )
-_LOGISTICS = _any_of(
+_LOGISTICS = any_of(
     r"^\W{0,3}(?:/[a-z][\w-]*+(?: (?!is |should |must )|$)|(?:cc|ping|ptal|bump|bors)\b|r[?+=]"
     r"|(?:friendly|gentle) (?:ping|reminder))",
     r"^\W{0,3}(?:closing|merging)(?: this| it)?(?: now)?(?:\W*+$| (?:as|due|for|in|since|because)\b)",
@@ -74,18 +70,18 @@ _LOGISTICS = _any_of(
     r"(?:comments?|nits?|suggestions?|questions?)\W*+$",
     r"\bsince (?:my |the )?(?:last|previous) review\b",
 )
-_REPORT = _any_of(
+_REPORT = any_of(
     r"^\W{0,3}(?:closed|merged|reopening|backported|cherry-picked|superseded)\b",
     r"^\W{0,3}(?:i(?:'ve| have| can)? )?(?:(?:also|just|\w++ly) )?(?:re-?)?"
     r"(?:tested|verified|confirm(?:ed)?|reviewed|checked|ran|built|compiled|reproduced?|tried)\b",
     r"\b(?:works?|working) (?:\w++ )?(?:as (?:expected|intended|described)|for me|fine|well|great)\b",
 )
 # "Rebase instead of merging" is a convention, where "needs a rebase" is news.
-_GOES_BEYOND_LOGISTICS = _any_of(
+_GOES_BEYOND_LOGISTICS = any_of(
     r"\b(?:instead of|rather than|always|never|commit messages?|and update)\b",
     r"\b(?:add|document|extract|move|remove|rename|replace|split|squash|use)\b",
 )
-_NEGATION = _any_of(r"\b(?:not|no longer|never)\b|n't\b")
+_NEGATION = any_of(r"\b(?:not|no longer|never)\b|n't\b")
 
 
 def asks_for_something(text: str) -> bool:

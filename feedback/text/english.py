@@ -5,11 +5,11 @@ from functools import lru_cache
 import snowballstemmer
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-VERBS = _words("""
+VERBS = word_set("""
     abort abstract accept access account acquire adapt add address adhere adjust adopt alias align allocate allow
     alphabetize amend annotate append apply ask assert assign assume attach automate avoid await backport bail base
     batch benchmark bind break bring build bump bundle cache calculate call cancel capitalise capitalize capture cast
@@ -45,23 +45,23 @@ _IRREGULAR = {
     "set": "set", "shown": "show", "spelt": "spell", "split": "split", "taken": "take", "thrown": "throw",
     "undone": "undo", "written": "write", "inline": "inline",
 }  # fmt: skip
-FINITE = _words("""
+FINITE = word_set("""
     is are was were isn't aren't wasn't weren't has hasn't does doesn't did didn't will won't would wouldn't should
     shouldn't could couldn't can can't cannot may might must seems seem looks sounds needs makes works fails matters
     it's that's there's means gets goes becomes tend tends wants requires contains appears feels allows exists
     happens belongs causes affects
 """)
-SUBORDINATORS = _words("""
+SUBORDINATORS = word_set("""
     that which who whose what when whenever where whether why how if unless until while because since as so once
     before after sure ensure case than like we you they i it and but
 """)
-PRONOUNS = _words("this that it these those them they both all one")
-DETERMINERS = _words("a an the this that these those our your its their some any all each every")
-PREPOSITIONS = _words("""
+PRONOUNS = word_set("this that it these those them they both all one")
+DETERMINERS = word_set("a an the this that these those our your its their some any all each every")
+PREPOSITIONS = word_set("""
     about above across after against as at before behind below between by for from in inside instead into like near
     next of on onto out outside over through to under up via with within without
 """)
-FUNCTION_WORDS = FINITE | SUBORDINATORS | PRONOUNS | DETERMINERS | PREPOSITIONS | _words("""
+FUNCTION_WORDS = FINITE | SUBORDINATORS | PRONOUNS | DETERMINERS | PREPOSITIONS | word_set("""
     or not no nor do don't be been being have had having here there then also too just only very really more most less
     much many such same other else rather please maybe perhaps probably think guess need want let's i'd i'm we're me my
     us now still already even well good better nice ok okay yes thanks nit use using used make add way thing things
@@ -69,7 +69,7 @@ FUNCTION_WORDS = FINITE | SUBORDINATORS | PRONOUNS | DETERMINERS | PREPOSITIONS 
 """)  # fmt: skip
 
 
-_NOT_ACTIONS = FUNCTION_WORDS | _words("""
+_NOT_ACTIONS = FUNCTION_WORDS | word_set("""
     say agree hope expect imagine understand find believe wonder argue notice care mind worry bother discuss talk go
     come work happen help live exist seem mean forget remember consider suggest recommend love feel decide figure hit
     become lose encounter appreciate either first almost often ever sometimes somehow later

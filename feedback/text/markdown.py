@@ -47,6 +47,11 @@ def split_blocks(text: str | None) -> list[Block]:
     return blocks
 
 
+def prose_of(text: str) -> str:
+    """The text without its fences and quotes."""
+    return "\n".join(block.text for block in split_blocks(text) if block.kind is BlockKind.PROSE)
+
+
 def split_code_spans(text: str) -> Iterator[tuple[str, bool]]:
     """Every piece of the text in order, and whether it is a code span. A span keeps its backticks."""
     position = 0
@@ -65,9 +70,10 @@ def code_span(code: str) -> str:
     return f"{ticks} {code} {ticks}" if lengths else f"{ticks}{code}{ticks}"
 
 
-def fence_for(code: str) -> str:
-    """More backticks than any run in the code, so that nothing in it can close the block."""
-    return "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
+def code_block(code: str, language: str = "") -> str:
+    """Fences the code with more backticks than any run in it, so that nothing in it can close the block."""
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
+    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def _take_fence(lines: deque[str], opening: re.Match[str]) -> Block:

@@ -13,7 +13,7 @@ from feedback.text.credentials import mask_credentials
 from feedback.text.markdown import split_code_spans
 
 _BREAK = "\u200b"
-_JOINERS = "\u200c\u200d"  # The only invisible characters that emoji and some scripts need.
+JOINERS = "\u200c\u200d"  # The only invisible characters that emoji and some scripts need.
 
 _ACTS_ANYWHERE = (
     r"@(?=\w)",
@@ -62,7 +62,7 @@ def _visible_line(text: str) -> str:
     line = " ".join(text.split())
     if line.isprintable():
         return line
-    visible = (each for each in line if each in _JOINERS or unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
+    visible = (each for each in line if each in JOINERS or unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
     return " ".join("".join(visible).split())
 
 

@@ -14,6 +14,9 @@ MARK = "ǂ"  # A letter without case, so that a piece of code behaves as one wor
 CODE = rf"{MARK}\d+"
 LINK = f"{MARK}{MARK}"  # A URL, a person, an issue or a commit: no rule may depend on one.
 
+# Cuts a text and changes nothing in it, where `parse_prose` also tidies it.
+SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。？！])|\n")
+
 _BLOCK = re.compile(r"(```|~~~).*?(?:\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\s]*\)")
 _PIECE = re.compile(

@@ -8,14 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from feedback.text.english import stem
+from feedback.text.english import stem, word_set
 
 MAX_CHARACTERS = 1500
 MAX_SUBJECT_WORDS = 6
-
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 def _stems(words: str) -> frozenset[str]:
@@ -30,14 +26,16 @@ _ACTIONS = _stems(
     "check escape quote cache pin commit squash rebase hardcode translate mark make declare define pass prefix "
     "indent capitalize capitalise abbreviate nest await lock retry set update edit modify change expose extract move"
 )
-_NEGATIONS = _set("not never no")
-_LEAD_INS = _set(
+_NEGATIONS = word_set("not never no")
+_LEAD_INS = word_set(
     "please pls always just also maybe perhaps so then and nit we you i it this that to be do does would could can "
     "should must will shall may might lets let us rather better really probably think suggest recommend consider "
     "like is there here get sure ever generally actually instead"
 )
-_FILLERS = _set("a an the this that these those our your my any some all it them here there please too again now just")
-_BOUNDARIES = _set(
+_FILLERS = word_set(
+    "a an the this that these those our your my any some all it them here there please too again now just"
+)
+_BOUNDARIES = word_set(
     "in for on at to of from with into inside within around when where if as than which so like by after before "
     "and or is are was would will should can instead everywhere anywhere anymore throughout consistently directly"
 )

@@ -12,6 +12,8 @@ START_LENGTH = 3
 MAX_CHARACTERS = 200  # Further into a comment, a cue is likely to be an aside.
 MIN_SHARE = 0.25
 MIN_SHARE_ON_ONE_SUBJECT = 0.12  # Where nearly all of the other comments are about the same thing.
+ONE_SUBJECT_SHARE = 0.75
+RIVAL_SHARE = 0.6  # Of the commonest request's count, at which one that comes earlier in cues/ is chosen instead.
 
 _NEGATION_BEFORE = re.compile(
     r"(?:\b(?:(?<!why )not|no|never|avoid|remove|drop|skip|without|unnecessary|unneeded|redundant|why(?! not)"
@@ -106,7 +108,7 @@ def _mentions() -> dict[str, list[tuple[str, int]]]:
 def _support(stock_request: StockRequest, openings: Sequence[str]) -> int:
     """How many texts make the request, or 0 if they are too few or too many others disagree."""
     on_subject = list(filter(stock_request.is_mentioned_in, openings))
-    is_one_subject = len(on_subject) >= 0.75 * len(openings)
+    is_one_subject = len(on_subject) >= ONE_SUBJECT_SHARE * len(openings)
     needed = max(min(2, len(openings)), (MIN_SHARE_ON_ONE_SUBJECT if is_one_subject else MIN_SHARE) * len(openings))
     if len(on_subject) < needed:
         return 0
@@ -115,12 +117,10 @@ def _support(stock_request: StockRequest, openings: Sequence[str]) -> int:
     return asking if asking >= needed and asking > 2 * stances.count(-1) else 0
 
 
-def shared_stock_request(texts: Sequence[str]) -> tuple[StockRequest | None, float]:
-    """The stock request that the texts share, if they do, and the share of them that make it."""
+def shared_stock_request(texts: Sequence[str]) -> StockRequest | None:
+    """The stock request that the texts share, if they do."""
     openings = list(map(_opening, texts))
     mentioned = [STOCK_REQUESTS[position] for position in _mentioned_in("\n".join(openings))]
     counts = [(each, _support(each, openings)) for each in mentioned]
     most = max((count for _, count in counts), default=0)
-    if not most:
-        return None, 0.0
-    return next((each, count / len(texts)) for each, count in counts if count >= 0.6 * most)
+    return next((each for each, count in counts if count and count >= RIVAL_SHARE * most), None)

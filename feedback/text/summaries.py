@@ -9,7 +9,7 @@ from feedback.text.bots import is_labelled, read_finding
 from feedback.text.chatter import asks_for_something, drop_chatter
 from feedback.text.findings import Finding
 from feedback.text.html import drop_comments, drop_elements
-from feedback.text.markdown import BlockKind, fence_for, normalise, split_blocks
+from feedback.text.markdown import BlockKind, code_block, normalise, prose_of, split_blocks
 
 _MOST_FINDINGS = 200  # Far beyond any real summary; each is compared with all the others.
 
@@ -86,7 +86,7 @@ def _placed_findings(body: str) -> tuple[list[Finding], str]:
     counted_at: int | None = None  # The depth of the title that counts comments, while it applies.
     for block in split_blocks(body.replace("\u200b", "")):
         if block.language == "suggestion":
-            lines.append(f"{fence_for(block.text)}suggestion\n{block.text}\n{fence_for(block.text)}")
+            lines.append(code_block(block.text, "suggestion"))
         for line in block.text.split("\n") if block.kind is BlockKind.PROSE else ():
             place = _PLACE.match(line)
             path = (place["linked"] or place["path"]) if place else ""
@@ -117,11 +117,10 @@ def _listed_findings(body: str) -> Iterator[Finding]:
 
 def _items(body: str) -> list[tuple[str, str]]:
     """Each top-level list item or numbered section, with the heading that it stands under."""
-    prose = "\n".join(block.text for block in split_blocks(body) if block.kind is BlockKind.PROSE)
     items: list[tuple[str, list[str]]] = []
     heading = ""
     in_section = in_item = False
-    for line in drop_elements(drop_comments(prose), "details").split("\n"):
+    for line in drop_elements(drop_comments(prose_of(body)), "details").split("\n"):
         if _NUMBERED_TITLE.match(line):
             items.append((heading, [line]))
             in_section = True

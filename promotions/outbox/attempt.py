@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from feedback.github import Client, GitHubError, Unavailable
+from feedback.models import Repository
 from feedback.records import Author
 from promotions.models import Promotion, Write
 from promotions.proposals.bodies import write_tag
@@ -45,6 +46,11 @@ class Receipt:
     url: str = ""
     number: int | None = None
     note: str = ""
+
+
+def is_own_account(repository: Repository, author: Author) -> bool:
+    """Whether this is the account that the repository is connected with."""
+    return author.handle.lower() == repository.connection.login.lower()
 
 
 def settling_time() -> timedelta:
@@ -87,7 +93,7 @@ class Attempt:
         write = self.write
         if write_tag(write.key) not in body:
             return False
-        is_ours = author.handle.lower() in (*write.sent_as, write.repository.connection.login.lower())
+        is_ours = author.handle.lower() in write.sent_as or is_own_account(write.repository, author)
         return is_ours or (write.may_be_copied and self.trust.believes(author))
 
     def update(self, **changes: Any) -> None:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from feedback.collect.writing import writer_for
 from feedback.github import GitHubError, RateLimited, Renamed, Unavailable
 from feedback.models import Repository
-from feedback.scheduling import poll_soon
+from feedback.scheduling import back_off, poll_soon
 from promotions.models import UNSENT, Write
 from promotions.outbox import comments, discussions, duplicates, issues, queue, rules_pull
 from promotions.outbox.attempt import Attempt, NotYet, Receipt, Superseded, Unneeded, lease_end, settling_time
@@ -125,7 +125,7 @@ def _wait_for_repository(write: Write) -> None:
 
 
 def _back_off(failures: int) -> timedelta:
-    return min(FIRST_BACK_OFF * (1 << min(failures, 10)), LONGEST_BACK_OFF)
+    return back_off(FIRST_BACK_OFF, failures, LONGEST_BACK_OFF)
 
 
 def _wait(ours: QuerySet[Write], until: datetime, **changes: Any) -> None:

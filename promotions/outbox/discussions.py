@@ -20,7 +20,6 @@ from promotions.proposals.matching import best_match
 from promotions.proposals.service import full_body
 from promotions.rulefiles.targets import TARGETS
 from promotions.states import State
-from promotions.trust import Trust
 
 
 def send_discussion(attempt: Attempt) -> Receipt:
@@ -137,14 +136,13 @@ def _overruled(attempt: Attempt, discussion: WholeDiscussion) -> str:
     promotion = attempt.promotion
     is_approved = promotion.state != State.REJECTED
     ballot = read_ballot(discussion.record.body)
-    trust = Trust(promotion.repository, attempt.client)
-    expiry = Expiry.of(promotion, discussion, trust)
+    expiry = Expiry.of(promotion, discussion, attempt.trust)
     against = [
         inert_line(command.comment.author.handle, NAME_CHARACTERS)
         for command in commands_in(discussion.comments, after_id=promotion.last_command_id)
         if command.approves != is_approved
         and not expiry.cause(command.comment.created_at, command.comment.github_id)
-        and trust.can_write(command.comment.author)
+        and attempt.trust.can_write(command.comment.author)
     ]
     if against:
         return f"This decision was recorded first, so the one by {', '.join(dict.fromkeys(against))} was not applied."

@@ -13,7 +13,7 @@ from feedback.models import Discussion, Repository
 from feedback.records import PullState
 from promotions.models import CHANGES, Promotion, RulesPull, Write
 from promotions.outbox import queue
-from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt
+from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt, is_own_account
 from promotions.outbox.comments import parent_of
 from promotions.proposals import bodies, description
 from promotions.proposals.ballot import commands_in, read_ballot, ticked_at
@@ -49,7 +49,7 @@ def _among_changes(repository: Repository, client: Client, promotions: dict[str,
     pulls = repository.pulls.filter(state=PullState.OPEN, body__contains=bodies.WRITE_TAG_NAME)
     listed = [(pull.number, pull.author, pull.body) for pull in pulls]
     for number, author, body in listed:
-        if description.TAG in body and author.handle.lower() == login.lower():
+        if description.TAG in body and is_own_account(repository, author):
             _take_out_of_rules_pull(repository, promotions, number, body)
     lately = repository.writes.filter(kind__in=CHANGES, finished_at__gt=timezone.now() - WATCH_ISSUES_FOR)
     if lately.filter(status=Write.Status.SENT, promotion__state__in=WITH_OPEN_ITEM).exists():
@@ -61,7 +61,7 @@ def _among_changes(repository: Repository, client: Client, promotions: dict[str,
         and promotion.state in WITH_OPEN_ITEM
         and promotion.item_number
         and number not in {promotion.item_number, *known}
-        and author.handle.lower() == login.lower()
+        and is_own_account(repository, author)
     ]
     items = client.issues.items({number for _, *numbers in pairs for number in numbers})
     for promotion, kept, other in pairs:
@@ -114,7 +114,7 @@ def _among_discussions(
 
 def _needs_reading(promotion: Promotion, stored: Discussion, known: set[int]) -> bool:
     """Whether a second discussion of the pattern has to be closed, or can still hold the decision."""
-    is_ours = stored.author.handle.lower() == promotion.repository.connection.login.lower()
+    is_ours = is_own_account(promotion.repository, stored.author)
     if not is_ours or promotion.discussion_number in (None, stored.number):
         return False
     if not stored.is_closed and stored.number not in known:

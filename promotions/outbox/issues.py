@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from http import HTTPStatus
 
-from feedback.github import COPILOT, Forbidden, Item, ItemKind, NotFound, Refused
+from feedback.bots import COPILOT_AGENT
+from feedback.github import Forbidden, Item, ItemKind, NotFound, Refused
 from feedback.wording import listing
 from promotions.outbox import lookup
 from promotions.outbox.attempt import CLOCK_SKEW, Attempt, Receipt, Unneeded
@@ -29,7 +30,7 @@ def send_issue(attempt: Attempt) -> Receipt:
         with suppress(Forbidden, NotFound, Refused):
             issues.ensure_label(label, LABEL_COLOUR, LABEL_DESCRIPTIONS[label])
     login = promotion.assignee.removeprefix("@")
-    assignees = [COPILOT if login.lower() == "copilot" else login] if login else []
+    assignees = [COPILOT_AGENT if login.lower() == "copilot" else login] if login else []
     body = full_body(write, promotion)
     try:
         created = attempt.send(lambda: issues.create(write.title, body, ISSUE_LABELS, assignees))

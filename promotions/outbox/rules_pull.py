@@ -18,7 +18,7 @@ from feedback.actors import PRECEDENT
 from feedback.github import Item, ItemKind, Refused, Unavailable
 from promotions.models import RulesPull, Write
 from promotions.outbox import lookup, queue
-from promotions.outbox.attempt import Attempt, NotYet, Receipt, Unneeded
+from promotions.outbox.attempt import Attempt, NotYet, Receipt, Unneeded, is_own_account
 from promotions.outbox.branch import ALREADY_EXISTS, RebuildRefused, RulesBranch
 from promotions.outbox.members import PullMember, PullMembers
 from promotions.proposals import bodies, description
@@ -201,7 +201,7 @@ class _Update:
 
     def _describe(self, pull: Item, message: bodies.Message) -> Receipt:
         pull, client = self._still_open(pull), self.attempt.client
-        is_by_us = pull.author.handle.lower() == self.row.repository.connection.login.lower()
+        is_by_us = is_own_account(self.row.repository, pull.author)
         # A person who opened the PR from our branch keeps their own words.
         if (is_by_us or description.TAG in pull.body) and (pull.title, pull.body) != (message.title, message.body):
             self.attempt.send(lambda: client.pulls.edit(pull.number, message.title, message.body))

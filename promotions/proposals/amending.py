@@ -1,6 +1,5 @@
 """Plans changes on a branch that holds other people's work, where only the lines of the rules concerned may change."""
 
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import astuple, replace
@@ -11,6 +10,7 @@ from feedback.digests import digest_of
 from promotions.models import Promotion
 from promotions.proposals.changes import Changes, Result, in_order, plan_change
 from promotions.proposals.choice import Choice
+from promotions.rulefiles.diff import git_lines
 from promotions.rulefiles.editing import plan_retirement, plan_rewording
 from promotions.rulefiles.locate import Location, locate_rule
 from promotions.rulefiles.records import FileEdit, Rule, RuleFileError
@@ -105,7 +105,7 @@ def _undone(base: Snapshot, head: Snapshot, rule_id: str, written: Written) -> S
 def _put_back(head: Snapshot, edit: FileEdit) -> Snapshot:
     """Restores in their place the lines that an edit of the default branch's file takes out."""
     text = head.text_of(edit.path)
-    before, after, now = (re.findall(r"[^\n]*\n|[^\n]+", each or "") for each in (edit.before, edit.after, text))
+    before, after, now = map(git_lines, (edit.before, edit.after, text))
     taken: set[int] = set()
     remains: set[str] = set()  # What is left of a paragraph that lost a sentence.
     for tag, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedback.text.markdown import fence_for
+from feedback.text.markdown import code_block
 from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count, paragraphs
 from promotions.proposals.choice import Choice
@@ -259,6 +259,4 @@ def _code(text: str) -> str:
 def _fenced(text: str, language: str) -> str:
     if len(text) > MOST_CHANGE_CHARACTERS:
         text = text[:MOST_CHANGE_CHARACTERS] + "\n(cut short)"
-    text = text.replace("\r", "").rstrip()
-    fence = fence_for(text)
-    return f"{fence}{language}\n{text}\n{fence}"
+    return code_block(text.replace("\r", "").rstrip(), language)

@@ -15,7 +15,14 @@ from promotions.proposals.evidence import case_of
 from promotions.rulefiles.editing import plan_addition, plan_rewording
 from promotions.rulefiles.records import FileEdit, RuleFileError
 from promotions.rulefiles.service import Snapshot, stored_snapshot
-from promotions.rulefiles.targets import LORELI_TARGETS, TARGETS, SuggestedTarget, suggest_target, targets_in_use
+from promotions.rulefiles.targets import (
+    LORELI_TARGETS,
+    TARGETS,
+    SuggestedTarget,
+    is_loreli_file,
+    suggest_target,
+    targets_in_use,
+)
 
 
 def promotion_of(pattern: Pattern) -> Promotion | None:
@@ -50,9 +57,8 @@ class Proposer:
 
     @cached_property
     def uses_loreli(self) -> bool:
-        return self.pattern.repository.markers.filter(is_tagged=True).exists() or any(
-            path == "loreli.yml" or path.startswith(".loreli/") for path in self.snapshot.paths
-        )
+        has_tags = self.pattern.repository.markers.filter(is_tagged=True).exists()
+        return has_tags or any(map(is_loreli_file, self.snapshot.paths))
 
     @cached_property
     def suggestion(self) -> SuggestedTarget:

@@ -19,13 +19,13 @@ def unified_diff(edit: FileEdit, context: int = 3) -> str:
         patch.append("deleted file mode 100644\n")
         new_name = "/dev/null"
     for line in diff_lines(
-        _lines(edit.before), _lines(edit.after), _header_name(old_name), _header_name(new_name), n=context
+        git_lines(edit.before), git_lines(edit.after), _header_name(old_name), _header_name(new_name), n=context
     ):
         patch.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
     return "".join(patch)
 
 
-def _lines(text: str | None) -> list[str]:
+def git_lines(text: str | None) -> list[str]:
     """Splits the text as git does, at line feeds only."""
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 

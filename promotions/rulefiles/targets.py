@@ -119,6 +119,10 @@ def is_instruction_file(path: str) -> bool:
     return target_of(path) is not None
 
 
+def is_loreli_file(path: str) -> bool:
+    return path == "loreli.yml" or path.startswith(".loreli/")
+
+
 def targets_in_use(files: Files) -> list[str]:
     """Lists the keys of the targets that the repository has a file for, in the order of TARGETS."""
     used = {target_of(path) for path in files}
@@ -127,7 +131,7 @@ def targets_in_use(files: Files) -> list[str]:
 
 def suggest_target(files: Files, uses_loreli: bool, from_pulls: int, from_discussions: int) -> SuggestedTarget:
     """Suggests a file that can take a rule. For one that is generated, that is its source."""
-    if uses_loreli or any(path == "loreli.yml" or path.startswith(".loreli/") for path in files):
+    if uses_loreli or any(map(is_loreli_file, files)):
         key, why = _suggest_for_loreli(from_pulls, from_discussions)
         if can_be_edited(files, TARGETS[key].path):
             return SuggestedTarget(key, why)

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from feedback.text.markdown import fence_for, split_code_spans
+from feedback.text.markdown import code_block, split_code_spans
+from feedback.text.quoting import JOINERS
 from promotions.rulefiles.document import EXAMPLE_LABELS
 from promotions.rulefiles.records import Rule, RuleFileError
 
@@ -11,7 +12,6 @@ _HIDDEN_MARK = re.compile(r"(<!--\s*(?:precedent|loreli)):", re.IGNORECASE)
 _BLOCK_START = re.compile(r"[#>\[]|[-+*](?=\s|$)|~~~|\d+(?=[.)](?:\s|$))")
 # Claude Code and Gemini read a bare @name as a file to import.
 _MARKUP = re.compile(r"(?P<name>(?<!\w)@[~./-]{0,20}\w(?:[\w/@-]|\.(?=\w))*+)|\\(?=[^\w\s]|_|$)|<(?=[^\s=])|`")
-_JOINERS = "\u200c\u200d"  # Invisible, but part of the spelling of Persian and of emoji.
 
 
 def one_line(text: str) -> str:
@@ -67,7 +67,7 @@ def _visible(text: str) -> str:
     return "".join(
         character
         for character in text
-        if character in "\n\t" + _JOINERS or unicodedata.category(character) not in ("Cc", "Cf", "Cs", "Co")
+        if character in "\n\t" + JOINERS or unicodedata.category(character) not in ("Cc", "Cf", "Cs", "Co")
     )
 
 
@@ -90,6 +90,5 @@ def _escaped(match: re.Match[str]) -> str:
 
 def _fenced(code: str, language: str) -> list[str]:
     code = _HIDDEN_MARK.sub(r"\1 ", _visible(code)).strip("\n")
-    fence = fence_for(code)
     name = language if re.fullmatch(r"[\w+#.-]+", language) else ""
-    return [fence + name, *(line.rstrip() for line in code.split("\n")), fence]
+    return [line.rstrip() for line in code_block(code, name).split("\n")]

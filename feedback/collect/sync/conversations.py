@@ -8,9 +8,10 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from feedback.collect.sync import listing, mirror, rereading
-from feedback.collect.sync.steps import Progress, doubled, halved, regrown
+from feedback.collect.sync.steps import Progress, halved, regrown
 from feedback.github import Client, Part, Refused, ResultPage, Stamp, Unavailable
 from feedback.models import Connection, ListedItem, Listing
+from feedback.scheduling import back_off
 from feedback.wording import some_of
 
 LISTED_AHEAD = 1000  # Far enough to know most totals at once, near enough that reading starts within seconds.
@@ -80,7 +81,7 @@ class ConversationReader:
         """Skips an item that has failed too often until its next try, and raises if others are failing too."""
         item.failures += 1
         if item.failures >= ATTEMPTS_UNTIL_SKIPPED:
-            wait = doubled(FIRST_RETRY, item.failures - ATTEMPTS_UNTIL_SKIPPED, LONGEST_RETRY)
+            wait = back_off(FIRST_RETRY, item.failures - ATTEMPTS_UNTIL_SKIPPED, LONGEST_RETRY)
             item.is_read, item.due_at = True, timezone.now() + wait
         item.save(update_fields=["failures", "is_read", "due_at"])
         if item.failures <= ATTEMPTS_UNTIL_SKIPPED:

@@ -5,11 +5,11 @@ pattern that someone acted on are not, so they are dealt with here, while the ol
 the rest while the repository is switched off, since nothing is derived then.
 """
 
-import re
 from collections.abc import Collection, Mapping
 
 from django.db.models import F, Q
 
+from feedback.collect.store import words_in
 from feedback.models import Evidence, Pattern, Pin, Repository
 from feedback.models.library import Library, Status
 from feedback.records import CommentRecord
@@ -95,4 +95,4 @@ def _words(value: object) -> set[str]:
         value = list(value.values())
     if isinstance(value, list):
         return set().union(*map(_words, value))
-    return set(re.findall(r"\w+", value.lower())) if isinstance(value, str) else set()
+    return words_in(value) if isinstance(value, str) else set()

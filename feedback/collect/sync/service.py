@@ -13,9 +13,10 @@ from feedback.collect.capabilities import denial_advice
 from feedback.collect.connect import client_for, record_budget, record_overview
 from feedback.collect.sync.commits import CommitReader
 from feedback.collect.sync.conversations import ConversationReader, skipped_notices
-from feedback.collect.sync.steps import Progress, Reader, doubled
+from feedback.collect.sync.steps import Progress, Reader
 from feedback.github import BadCredentials, Client, GitHubError, Overview, Part, RateLimited, switched_off_advice
 from feedback.models import Connection, Repository
+from feedback.scheduling import back_off
 
 FIRST_BACK_OFF = timedelta(minutes=1)
 LONGEST_BACK_OFF = timedelta(minutes=30)
@@ -157,4 +158,4 @@ class _Poll:
         last = self.failures[-1]
         if isinstance(last, RateLimited) and not last.is_guess:
             return last.retry_at
-        return now + doubled(FIRST_BACK_OFF, failures - 1, LONGEST_BACK_OFF)
+        return now + back_off(FIRST_BACK_OFF, failures - 1, LONGEST_BACK_OFF)

@@ -1,10 +1,8 @@
-"""What the readers of a sync share: how they report progress, and how they back off."""
+"""What the readers of a sync share: how they report progress, and how they size their pages."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Protocol
 
-MOST_DOUBLINGS = 10
 STEPS_TO_REGROW = 25
 
 
@@ -26,10 +24,6 @@ class Reader(Protocol):
 
     def step(self) -> bool:
         """Reads one page and says whether it got further. If not, the next step asks in another way."""
-
-
-def doubled(first: timedelta, times: int, longest: timedelta) -> timedelta:
-    return min(first * (1 << min(times, MOST_DOUBLINGS)), longest)
 
 
 def halved(size: int) -> int:

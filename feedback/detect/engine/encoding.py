@@ -47,7 +47,7 @@ class Sentences:
     """The sentences of many markers that are not chatter."""
 
     texts: list[list[str]]  # For each marker.
-    owners: Sparse  # Remarks by sentences.
+    owners: Sparse  # Markers by sentences.
     vectors: Floats
     prototypes: Floats
 

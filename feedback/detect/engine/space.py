@@ -57,7 +57,7 @@ class Background:
 
 @dataclass(frozen=True)
 class Points:
-    """Remarks, or the means of groups of them. The likeness of two means is the mean likeness of their members."""
+    """Markers, or the means of groups of them. The likeness of two means is the mean likeness of their members."""
 
     meaning: Floats
     terms: Sparse

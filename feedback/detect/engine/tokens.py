@@ -4,12 +4,12 @@ import re
 from itertools import pairwise
 
 from feedback.text.english import stem
+from feedback.text.sentences import SENTENCE_END
 from feedback.text.translation import FOREIGN
 
 MAX_CHARACTERS = 2000
 MAX_SENTENCES = 12
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。？！])|\n")
 # Links, commit ids, mentions and hedges.
 _NOISE = re.compile(
     r"(?<![\w`])(?:https?://\S++|@[\w-]++|(?:[0-9a-f]{7,40}"
@@ -28,7 +28,7 @@ _FUNCTION_STEMS = frozenset(map(stem, _FUNCTION_WORDS.split()))
 
 
 def sentences(text: str) -> list[str]:
-    parts = _SENTENCE_END.split(text[:MAX_CHARACTERS])
+    parts = SENTENCE_END.split(text[:MAX_CHARACTERS])
     return [part.strip() for part in parts if _WORD.search(part)][:MAX_SENTENCES]
 
 

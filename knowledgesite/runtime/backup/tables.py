@@ -1,7 +1,6 @@
 """Reads and fills every table. Models come from migrations, so they fit the data whichever version made it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from cryptography.fernet import Fernet
 from django.apps.registry import Apps
@@ -9,6 +8,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connections
 from django.db.models import Model
 
+from feedback.storage import batched
 from knowledgesite.runtime.backup.archive import BackupError, Table
 from knowledgesite.runtime.backup.values import Column, to_database, to_json
 
@@ -70,5 +70,5 @@ def _insert(model: type[Model], table: Table, cipher: Fernet) -> None:
         for row in table.rows
     )
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, BATCH_ROWS)):
+        for batch in batched(rows, BATCH_ROWS):
             cursor.executemany(statement, batch)

@@ -1,6 +1,7 @@
 import pytest
 
-from feedback.github import COPILOT, Refused
+from feedback.bots import COPILOT_AGENT
+from feedback.github import Refused
 from feedback.records import Author
 
 
@@ -81,4 +82,4 @@ def test_states_are_told_without_the_right_to_read_discussions(github, origin, c
 
 def test_copilot_can_be_assigned(origin, api):
     origin.has_copilot = True
-    assert len(api.issues.create("Title", "Body", assignees=[COPILOT]).assignees) == 1
+    assert len(api.issues.create("Title", "Body", assignees=[COPILOT_AGENT]).assignees) == 1

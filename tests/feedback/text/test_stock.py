@@ -14,13 +14,13 @@ def examples(kind):
 
 
 def rule_for(*texts):
-    stock_request, _ = shared_stock_request(texts)
+    stock_request = shared_stock_request(texts)
     return stock_request.rule if stock_request else ""
 
 
 @pytest.mark.parametrize(("name", "comment"), examples("asks"))
 def test_a_common_request_is_recognised(name, comment):
-    assert shared_stock_request([comment, comment]) == (BY_NAME[name], 1.0)
+    assert shared_stock_request([comment, comment]) == BY_NAME[name]
 
 
 @pytest.mark.parametrize(("name", "comment"), examples("misses"))

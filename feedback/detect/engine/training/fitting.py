@@ -72,10 +72,10 @@ def _pair_examples(history: History, part: Corpus) -> Examples:
 def _cluster_examples(history: History, part: Corpus, link_model: Logistic) -> Examples:
     links = link(part, link_model)
     clusters = find_clusters(links, part.numbers)
-    matchs = [history.judge([part.markers[row] for row in cluster.rows]) for cluster in clusters]
+    matches = [history.judge([part.markers[row] for row in cluster.rows]) for cluster in clusters]
     # A cluster just short of half pure is nearer to right than one that is not pure at all.
-    targets = [np.clip((match.purity - 0.25) / 0.4, 0, 1) * (match.pr_count >= MIN_PRS) for match in matchs]
-    weights = np.array([match.is_judged for match in matchs], float)
+    targets = [np.clip((match.purity - 0.25) / 0.4, 0, 1) * (match.pr_count >= MIN_PRS) for match in matches]
+    weights = np.array([match.is_judged for match in matches], float)
     return Examples(cluster_features(part, links, clusters), np.array(targets), weights)
 
 

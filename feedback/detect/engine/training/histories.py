@@ -9,7 +9,7 @@ from statistics import fmean
 
 from feedback.classify.markers import Conversation, Policy, find_markers_in
 from feedback.collect.rest_objects import parse_object
-from feedback.markers import MarkerRecord
+from feedback.markers import MarkerRecord, comment_of
 from feedback.records import CommentKind, CommentRecord, PullRecord
 
 EXPORTS = ("pulls", "review_comments", "reviews", "issue_comments")
@@ -72,7 +72,7 @@ class History:
 
 
 def comment_id(marker: MarkerRecord) -> int:
-    return int(marker.key.split(":")[1])
+    return comment_of(marker.key)[1]
 
 
 def read_history(folder: Path) -> History:
