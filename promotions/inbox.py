@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from feedback.models import Comment, Pattern, PullRequest, Repository, Twin
 from feedback.models.patterns import PatternQuerySet
 from feedback.storage import has_words
+from promotions.models import Write
 from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
 
 UNDECIDED = Q(promotion=None) | Q(promotion__state=State.UNDECIDED)
@@ -16,6 +17,8 @@ _EMPTIED = Q(evidence_count=0, typed_rule="")
 _LIVE = UNDECIDED & Q(is_dormant=False) & ~_EMPTIED
 _FOR_A_TOOL = Q(kind=Pattern.Kind.TOOL)
 _NEEDS_CONFIRMATION = Q(promotion__state=State.DISCUSSING, promotion__attention__gt="")
+_HAS_FAILED_WRITE = Exists(Write.objects.filter(promotion=OuterRef("pk"), status=Write.Status.FAILED))
+NEEDS_ATTENTION = Q(state__in=STALLED) | Q(attention__gt="") | Q(_HAS_FAILED_WRITE)  # Selects promotions.
 _UNDECIDED_ELSEWHERE = ("Also in", "info")
 _ELSEWHERE: dict[str, tuple[str, str]] = {
     State.DISCUSSING: ("Being discussed in", "info"),

@@ -162,6 +162,12 @@ class Repository(Addressable):
         return set(self.pulls.filter(revision__gt=revision).values_list("number", flat=True)), latest
 
 
+def added_up(repositories: Iterable[Repository]) -> list[Repository]:
+    """Those that count toward "All repositories". The made-up sample does only while there is no real one."""
+    found = list(repositories)
+    return [each for each in found if not each.is_sample] or found
+
+
 class Membership(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")

@@ -16,6 +16,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from feedback.models import Comment, Connection, Heartbeat, Marker, Pattern, PullRequest, Repository, Schedule
+from feedback.models.repository import added_up
 from knowledgesite.api.health import background_state
 from knowledgesite.api.responses import answer
 from knowledgesite.notify.models import Channel
@@ -42,7 +43,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 class DatabaseCollector(Collector):
     def __init__(self) -> None:
-        self.names = dict(Repository.objects.values_list("pk", "full_name"))
+        self.names = {each.pk: each.full_name for each in added_up(Repository.objects.all())}
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         yield from _installation(len(self.names))

@@ -84,6 +84,7 @@ def summary_of(repository: Repository) -> str:
     patterns = repository.patterns.current()
     at_threshold = patterns.filter(strength=Pattern.Strength.OPEN).count()
     return (
-        f"{repository}: {count(repository.pulls.count(), 'PR')}, {count(repository.markers.count(), 'marker')}, "
+        f"{repository}: {count(repository.pulls.count(), 'PR')}, "
+        f"{count(repository.markers.count(), 'review comment')}, "
         f"{count(at_threshold, 'pattern')} at the threshold and {patterns.count() - at_threshold:,} emerging."
     )

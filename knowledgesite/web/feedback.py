@@ -43,7 +43,9 @@ class FeedbackFilters(forms.Form):
         choices=_choices("In a pattern or not", ("yes", "In a pattern"), ("no", "In no pattern")),
     )
     author = forms.CharField(label="Reviewer", required=False, max_length=200)
-    provider = forms.CharField(required=False, max_length=100)
+    provider = forms.CharField(
+        label="Written by", required=False, max_length=100, widget=forms.TextInput({"placeholder": "human, copilot…"})
+    )
     path = forms.CharField(label="Path starts with", required=False, max_length=500)
     number = forms.IntegerField(label="PR", required=False, min_value=1, max_value=2**31 - 1)
     since = DayFilter("From")

@@ -1,17 +1,17 @@
-from django.db.models import Count, Exists, OuterRef, Prefetch, Q
+from django.db.models import Count, Prefetch, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from knowledgesite.web.common.access import scope_of
 from knowledgesite.web.common.paging import page_of
+from promotions.inbox import NEEDS_ATTENTION
 from promotions.models import UNSENT, Promotion, Write
-from promotions.states import GONE, IN_FORCE, STALLED, UNDER_WAY, State
+from promotions.states import GONE, IN_FORCE, UNDER_WAY, State
 
-_FAILED = Exists(Write.objects.filter(promotion=OuterRef("pk"), status=Write.Status.FAILED))
 GROUPS = {
     "all": ("All", Q(pk__isnull=False)),
-    "attention": ("Needs attention", Q(state__in=STALLED) | Q(attention__gt="") | Q(_FAILED)),
+    "attention": ("Needs attention", NEEDS_ATTENTION),
     "discussing": ("In discussion", Q(state=State.DISCUSSING)),
     "under-way": ("Under way", Q(state__in=UNDER_WAY)),
     "landed": ("Landed", Q(state__in=IN_FORCE)),

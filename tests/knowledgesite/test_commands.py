@@ -36,7 +36,8 @@ def pattern_id(remote):
 
 
 def test_sync_then_patterns(remote):
-    assert run("sync", "acme/app") == "acme/app: 5 PRs, 5 markers, 1 pattern at the threshold and 0 emerging.\n"
+    summary = "acme/app: 5 PRs, 5 review comments, 1 pattern at the threshold and 0 emerging.\n"
+    assert run("sync", "acme/app") == summary
     (row,) = json.loads(run("patterns", "ACME/app", "--json"))
     assert (row["status"], row["dormant"], row["pr_count"]) == ("open", False, 5)
     assert sorted(piece["pr"] for piece in row["evidence"]) == [1, 2, 3, 4, 5]

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 
 from feedback.actors import Actor
 from feedback.models import Repository, Role
+from feedback.models.repository import added_up
 
 M = TypeVar("M", bound=Model)
 
@@ -23,7 +24,7 @@ class Scope:
 
     @property
     def repositories(self) -> list[Repository]:
-        return [self.selected] if self.selected else self.visible
+        return [self.selected] if self.selected else added_up(self.visible)
 
     @property
     def is_several(self) -> bool:

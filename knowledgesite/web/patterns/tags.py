@@ -8,9 +8,10 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from feedback.detect.standing import UNKNOWN_PROVIDERS
 from feedback.models import Pattern
 from feedback.text.markdown import split_code_spans
-from feedback.wording import WORD
+from feedback.wording import WORD, listing
 from knowledgesite.web.common import charts
 from knowledgesite.web.common.markdown import diff_html, with_code_spans
 from promotions.impact.statistics import Impact, Verdict
@@ -76,6 +77,13 @@ def model_mark(pattern: Pattern) -> str:
     """Says that a model wrote its heading, if one did."""
     model = model_behind(pattern)
     return format_html('<span title="Worded by {}">worded by a model</span>', model) if model else ""
+
+
+@register.filter
+def written_by(providers: list[str]) -> str:
+    """Says which review bots or models wrote a pattern's comments. Where only people did, there is nothing to add."""
+    bots = [name for name in providers if name not in ("human", *UNKNOWN_PROVIDERS)]
+    return f"{'Some' if len(bots) < len(providers) else 'All'} comments are by AI: {listing(bots)}." if bots else ""
 
 
 @register.filter

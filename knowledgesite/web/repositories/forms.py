@@ -129,7 +129,8 @@ class SettingsForm(forms.ModelForm[Repository]):
     threshold = forms.IntegerField(
         min_value=THRESHOLDS[0],
         max_value=THRESHOLDS[-1],
-        help_text="PRs on which a request must be made to be open. One fewer when two providers agree.",
+        help_text="PRs on which a request must be made to be open. One fewer when a person and a review bot both "
+        "ask for it, or two different bots.",
     )
     categories = forms.MultipleChoiceField(
         choices=[(name, name.capitalize()) for name in CATEGORIES], widget=forms.CheckboxSelectMultiple

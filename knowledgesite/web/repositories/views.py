@@ -36,7 +36,7 @@ def index(request: HttpRequest) -> HttpResponse:
         for rows in (PullRequest.objects.filter(repository__in=repositories), waiting)
     )
     rows = [(each, pulls.get(each.pk, 0), patterns.get(each.pk, 0)) for each in repositories]
-    return render(request, "repositories/repositories.html", {"rows": rows})
+    return render(request, "repositories/repositories.html", {"rows": rows, "is_busy": any(map(is_busy, repositories))})
 
 
 @require_GET
