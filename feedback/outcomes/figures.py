@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from feedback.models.outcomes import LABELS, REWARDS, OutcomeKind
 
 FEW_PRS = 10  # Below this, one revert moves a mean by 0.2 or more.
+MERGED = "merged"  # Stands for both of MERGES where they cannot be told apart.
+MERGES = (OutcomeKind.MERGED_CLEAN, OutcomeKind.MERGED_WITH_CHANGES)
+SHOWN_LABELS = {MERGED: "Merged", **LABELS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,7 @@ class Share:
 @dataclass(frozen=True, slots=True)
 class Mix:
     counts: Counter[str] = field(default_factory=Counter)
+    has_reviews: bool = True  # False if the reviews of any of these PRs are missing.
 
     @property
     def total(self) -> int:
@@ -50,15 +54,19 @@ class Mix:
 
     @property
     def cells(self) -> list[tuple[str, int]]:
-        return [(outcome, self.counts[outcome]) for outcome in LABELS]
+        """The count of each outcome that can be told from the others."""
+        if self.has_reviews:
+            return [(outcome, self.counts[outcome]) for outcome in LABELS]
+        others = [(outcome, self.counts[outcome]) for outcome in LABELS if outcome not in MERGES]
+        return [(MERGED, sum(self.counts[outcome] for outcome in MERGES)), *others]
 
     @property
     def shares(self) -> list[Share]:
         """Of the PRs that have ended."""
         shares, start = [], 0.0
-        for outcome, label in LABELS.items():
+        for outcome, count in self.cells:
             if outcome != OutcomeKind.OPEN:
-                length = 100 * self.counts[outcome] / (self.ended or 1)
-                shares.append(Share(outcome, label, self.counts[outcome], start, length))
+                length = 100 * count / (self.ended or 1)
+                shares.append(Share(outcome, SHOWN_LABELS[outcome], count, start, length))
                 start += length
         return shares

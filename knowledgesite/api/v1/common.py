@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from feedback.categories import CATEGORIES
 from feedback.models import Repository
+from feedback.models.repository import added_up
 from feedback.schemas import one_of
 from knowledgesite.web.common.access import visible
 
@@ -45,7 +46,11 @@ class Paging(Schema):
 
 
 class Scoped(Paging):
-    repo: str | None = Field(None, max_length=201, description="OWNER/NAME. Without it, all that you may see.")
+    repo: str | None = Field(
+        None,
+        max_length=201,
+        description="OWNER/NAME. Without it, all that you may see, less the sample beside real ones.",
+    )
 
 
 def paged(request: HttpRequest, paging: Paging, rows: QuerySet[M], show: Callable[[M], T]) -> Page[T]:
@@ -60,10 +65,10 @@ def page_of(request: HttpRequest, paging: Paging, count: int, items: list[T]) ->
 
 
 def repositories_for(request: HttpRequest, name: str | None) -> QuerySet[Repository]:
-    """The named repository, or all that the user may see. A hidden one gets the same 404 as an unknown one."""
+    """The named repository, or those of "All repositories". A hidden one gets the same 404 as an unknown one."""
     repositories = Repository.objects.visible_to(request.user)
     if name is None:
-        return repositories
+        return repositories.filter(pk__in=[each.pk for each in added_up(repositories.only("is_sample"))])
     if not repositories.named(name).exists():
         raise HttpError(404, f"There is no repository {name!r} that you may see.")
     return repositories.named(name)

@@ -34,18 +34,18 @@ class Repository(BaseModel):
 
 @router.get("/repositories", response=Page[Repository])
 def list_repositories(request: HttpRequest, paging: Query[Paging]) -> Page[Repository]:
-    return paged(request, paging, _rows(request, None), _show)
+    return paged(request, paging, _with_role(request, models.Repository.objects.visible_to(request.user)), _show)
 
 
 @router.get("/repositories/{owner}/{name}", response=Repository)
 def get_repository(request: HttpRequest, owner: str, name: str) -> Repository:
-    return _show(_rows(request, f"{owner}/{name}").get())
+    return _show(_with_role(request, repositories_for(request, f"{owner}/{name}")).get())
 
 
-def _rows(request: HttpRequest, name: str | None) -> QuerySet[Any]:
+def _with_role(request: HttpRequest, repositories: QuerySet[models.Repository]) -> QuerySet[Any]:
     own = models.Membership.objects.filter(repository=OuterRef("pk"), user=request.user.pk).values("role")
     role = Value(models.Role.ADMINISTRATOR.value) if getattr(request.user, "is_superuser", False) else Subquery(own)
-    return repositories_for(request, name).select_related("connection").annotate(role=role)
+    return repositories.select_related("connection").annotate(role=role)
 
 
 def _show(repository: Any) -> Repository:

@@ -3,14 +3,15 @@
 from typing import Any
 
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from feedback.categories import CATEGORIES, NONE
 from feedback.days import on_days
-from feedback.models.outcomes import CATEGORY_BITS, LABELS, Outcome, OutcomeKind, RevertStatus
+from feedback.models.outcomes import CATEGORY_BITS, Outcome, OutcomeKind, RevertStatus
 from feedback.outcomes.agents import AGENTS
+from feedback.outcomes.figures import MERGED, MERGES, SHOWN_LABELS
 from knowledgesite.web.common.forms import DayFilter
 from knowledgesite.web.common.periods import last_days, within
 
@@ -35,7 +36,7 @@ class OutcomeFilters(forms.Form):
     area = forms.CharField(required=False, max_length=200, strip=False)
     since = DayFilter("From")
     until = DayFilter("To")
-    outcome = forms.ChoiceField(required=False, choices=[*LABELS.items(), (ENDED, "Ended")])
+    outcome = forms.ChoiceField(required=False, choices=[*SHOWN_LABELS.items(), (ENDED, "Ended")])
     revert = forms.ChoiceField(required=False, choices=[(status.value, status.value) for status in RevertStatus])
 
     def __init__(self, query: Any) -> None:
@@ -45,12 +46,15 @@ class OutcomeFilters(forms.Form):
         periods = sorted({*PERIODS, self.wanted.get("days", PERIODS[0])})
         self.fields["days"].widget.choices = [("", "All history"), *((days, f"Last {days:,} days") for days in periods)]
 
-    def narrow(self, outcomes: QuerySet[Outcome]) -> QuerySet[Outcome]:
+    def period(self, column: str) -> Q:
+        wanted = self.wanted
+        days = last_days(wanted["days"], timezone.localdate()) if "days" in wanted else None
+        return on_days(column, wanted.get("since"), wanted.get("until")) & within(column, days)
+
+    def narrow(self, outcomes: QuerySet[Outcome], dated_by: str = "dated_at") -> QuerySet[Outcome]:
         """Applies every filter but how the PRs ended, which is what the figures are about."""
         wanted = self.wanted
-        outcomes = outcomes.filter(on_days("dated_at", wanted.get("since"), wanted.get("until")))
-        if "days" in wanted:
-            outcomes = outcomes.filter(within("dated_at", last_days(wanted["days"], timezone.localdate())))
+        outcomes = outcomes.filter(self.period(dated_by))
         for name, unknown in (("agent", UNKNOWN), ("area", UNKNOWN_AREA)):
             if name in wanted:
                 outcomes = outcomes.filter(**{name: "" if wanted[name] == unknown else wanted[name]})
@@ -65,6 +69,8 @@ class OutcomeFilters(forms.Form):
         outcomes = self.narrow(outcomes)
         if self.wanted.get("outcome") == ENDED:
             outcomes = outcomes.exclude(outcome=OutcomeKind.OPEN)
+        elif self.wanted.get("outcome") == MERGED:
+            outcomes = outcomes.filter(outcome__in=MERGES)
         elif "outcome" in self.wanted:
             outcomes = outcomes.filter(outcome=self.wanted["outcome"])
         if "revert" in self.wanted:

@@ -1,12 +1,11 @@
 """The Outcomes page and its exports."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, Exists, F, Max, Min, OuterRef, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -15,10 +14,11 @@ from django.views.decorators.http import require_GET
 
 from feedback.categories import CATEGORIES, NONE
 from feedback.models import Marker
-from feedback.models.outcomes import LABELS, Outcome, OutcomeKind, OutcomeState, RevertStatus, categories_in
+from feedback.models.outcomes import Outcome, OutcomeKind, OutcomeState, RevertStatus, categories_in
 from feedback.outcomes.exports import as_csv, as_json_lines
-from feedback.outcomes.figures import Mix
+from feedback.outcomes.figures import SHOWN_LABELS, Mix
 from feedback.outcomes.listing import outcome_rows
+from feedback.outcomes.warnings import said_before_revert
 from feedback.storage import batched
 from knowledgesite.web.common.access import Scope, scope_of
 from knowledgesite.web.common.paging import page_of
@@ -28,8 +28,8 @@ from knowledgesite.web.outcomes.filters import ENDED, UNKNOWN, UNKNOWN_AREA, Out
 
 PER_PAGE = 20
 LATEST_REVERTS = 3
-MARKERS_PER_REVERT = 2
 MOST_AREAS, ALL_AREAS = 10, 200
+COLUMN_LABELS = {"merged_clean": "Clean", "merged_with_changes": "With changes", "closed_unmerged": "Closed"}
 EXPORTS = {"csv": (as_csv, "text/csv; charset=utf-8"), "jsonl": (as_json_lines, "application/jsonl")}
 
 
@@ -59,7 +59,9 @@ def outcomes(request: HttpRequest) -> HttpResponse:
     everything = Outcome.objects.filter(repository__in=scope.repositories)
     narrowed = filters.narrow(everything)
     links = Links({"repo": scope.selected} | wanted | {"outcome": None, "revert": None})
-    totals = _totals(narrowed)
+    cautions = _cautions(scope)
+    has_reviews = not cautions["without_reviews"]
+    totals = _totals(narrowed, has_reviews)
     mix = totals.mix
     is_list = "outcome" in wanted or "revert" in wanted
     page = page_of(
@@ -76,19 +78,20 @@ def outcomes(request: HttpRequest) -> HttpResponse:
         "here": links.to(),
         "export_query": Links({"repo": scope.selected} | wanted).to(),
         "mix": mix,
-        "column_labels": ("Clean", "With changes", "Closed", "Reverted", "Open"),
+        "column_labels": [COLUMN_LABELS.get(outcome, SHOWN_LABELS[outcome]) for outcome, _ in mix.cells],
         "tabs": _tabs(mix, totals.by_revert_status, links, wanted),
         "is_list": is_list,
         "shows_periods": request.GET.get("periods") == "table",
         "page": page,
         "pulls": [details[pk] for pk in page if pk in details],
-        **_cautions(scope),
+        "reverts_of_earlier_pulls": _reverts_of_earlier_pulls(filters, everything),
+        **cautions,
     }
     if has_figures:
         context["reverts"] = [details[pk] for pk in reverts if pk in details]
-        context |= _over_time(narrowed, links)
+        context |= _over_time(narrowed, links, has_reviews)
         context["by_agent"] = _rows(totals.by_agent, "agent", UNKNOWN, links)
-        context["by_category"] = _by_category(narrowed, links)
+        context["by_category"] = _by_category(narrowed, links, has_reviews)
         context |= _by_area(totals.by_area, links, ALL_AREAS if request.GET.get("areas") == "all" else MOST_AREAS)
     return render(request, "outcomes/outcomes.html", context)
 
@@ -109,23 +112,35 @@ def export(request: HttpRequest, extension: str) -> HttpResponseBase:
 
 @dataclass
 class Totals:
-    mix: Mix = field(default_factory=Mix)
-    by_revert_status: Counter[str] = field(default_factory=Counter)
-    by_agent: dict[str, Mix] = field(default_factory=lambda: defaultdict(Mix))
-    by_area: dict[str, Mix] = field(default_factory=lambda: defaultdict(Mix))
+    mix: Mix
+    by_revert_status: Counter[str]
+    by_agent: dict[str, Mix]
+    by_area: dict[str, Mix]
+
+
+def _mixes(has_reviews: bool) -> dict[str, Mix]:
+    return defaultdict(lambda: Mix(has_reviews=has_reviews))
 
 
 def _counted(outcomes: QuerySet[Outcome], *columns: str) -> list[Any]:
     return list(outcomes.values_list(*columns).annotate(count=Count("*")))
 
 
-def _totals(outcomes: QuerySet[Outcome]) -> Totals:
-    totals = Totals()
+def _totals(outcomes: QuerySet[Outcome], has_reviews: bool) -> Totals:
+    totals = Totals(Mix(has_reviews=has_reviews), Counter(), _mixes(has_reviews), _mixes(has_reviews))
     for area, agent, outcome, status, count in _counted(outcomes, "area", "agent", "outcome", "revert_status"):
         for mix in (totals.mix, totals.by_agent[agent], totals.by_area[area]):
             mix.counts[outcome] += count
         totals.by_revert_status[status] += count
     return totals
+
+
+def _reverts_of_earlier_pulls(filters: OutcomeFilters, outcomes: QuerySet[Outcome]) -> int:
+    """The figures go by the day of the merge, so they miss a revert in the period of a PR from before it."""
+    if not (period := filters.period("dated_at")):
+        return 0
+    reverted = outcomes.exclude(revert_status="").filter(outcome=OutcomeKind.REVERTED)
+    return filters.narrow(reverted, dated_by="reverted_at").exclude(period).count()
 
 
 def _rows(mixes: dict[str, Mix], parameter: str, unknown: str, links: Links) -> list[BreakdownRow]:
@@ -147,8 +162,8 @@ def _by_area(mixes: dict[str, Mix], links: Links, most: int) -> dict[str, Any]:
     }
 
 
-def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[BreakdownRow]:
-    mixes: dict[str, Mix] = defaultdict(Mix)
+def _by_category(outcomes: QuerySet[Outcome], links: Links, has_reviews: bool) -> list[BreakdownRow]:
+    mixes = _mixes(has_reviews)
     for bits, outcome, count in _counted(outcomes, "category_bits", "outcome"):
         for category in categories_in(bits) or [NONE]:
             mixes[category].counts[outcome] += count
@@ -161,13 +176,15 @@ def _by_category(outcomes: QuerySet[Outcome], links: Links) -> list[BreakdownRow
     ]
 
 
-def _over_time(outcomes: QuerySet[Outcome], links: Links) -> dict[str, Any]:
+def _over_time(outcomes: QuerySet[Outcome], links: Links, has_reviews: bool) -> dict[str, Any]:
     span = outcomes.aggregate(first=Min("dated_at"), last=Max("dated_at"))
     period = period_over(Days(timezone.localdate(span["first"]), timezone.localdate(span["last"])))
     rows = []
     for step in period.steps:
         label = f"{step.label} {step.days.first.year}" if period.unit == "week" else step.label
-        rows.append(BreakdownRow(label, Mix(), links.to(since=step.days.first, until=step.days.last)))
+        rows.append(
+            BreakdownRow(label, Mix(has_reviews=has_reviews), links.to(since=step.days.first, until=step.days.last))
+        )
     for index, outcome, count in _counted(outcomes.annotate(step=step_index("dated_at", period)), "step", "outcome"):
         rows[index].mix.counts[outcome] += count
     chart = chart_of([row.mix for row in rows])
@@ -180,8 +197,8 @@ def _tabs(mix: Mix, reverts: Counter[str], links: Links, wanted: dict[str, Any])
     tabs = [("All", mix.total, links.to(), not wanted.keys() & {"outcome", "revert"})]
     if wanted.get("outcome") == ENDED:
         tabs.append(("Ended", mix.ended, links.to(outcome=ENDED), True))
-    for outcome, label in LABELS.items():
-        tabs.append((label, mix.counts[outcome], links.to(outcome=outcome), wanted.get("outcome") == outcome))
+    for outcome, number in mix.cells:
+        tabs.append((SHOWN_LABELS[outcome], number, links.to(outcome=outcome), wanted.get("outcome") == outcome))
     for status, label in ((RevertStatus.PARTIAL, "Partly reverted"), (RevertStatus.RESTORED, "Restored")):
         tabs.append((label, reverts[status], links.to(revert=status), wanted.get("revert") == status))
     return [tab for tab in tabs if tab[1] or tab[3]]
@@ -206,7 +223,6 @@ def _cautions(scope: Scope) -> dict[str, Any]:
     derived = [each for each in scope.repositories if each.pk in known]
     return {
         "without_reviews": [each.full_name for each in derived if not known[each.pk][0]],
-        "has_any_reviews": any(has_reviews for has_reviews, _ in known.values()),
         "without_commits": [each.full_name for each in derived if not known[each.pk][1]],
         "being_read": [each for each in scope.repositories if each.is_connected and not each.connection.synced_at],
     }
@@ -215,11 +231,5 @@ def _cautions(scope: Scope) -> dict[str, Any]:
 def _details(ids: list[int]) -> dict[int, tuple[Outcome, list[Marker]]]:
     """The outcomes by id, each with what reviewers had said if it was reverted."""
     found = Outcome.objects.select_related("pull").prefetch_related("repository").in_bulk(ids)
-    undone = [pk for pk, outcome in found.items() if outcome.revert_status]
-    place = Window(RowNumber(), partition_by="comment__pull", order_by=["is_reply", "-confidence", "created_at", "key"])
-    markers = Marker.objects.filter(comment__pull__in=undone, created_at__lte=F("comment__pull__outcome__reverted_at"))
-    markers = markers.exclude(text="").annotate(place=place).filter(place__lte=MARKERS_PER_REVERT)
-    said: dict[int | None, list[Marker]] = defaultdict(list)
-    for marker in markers.select_related("comment").order_by("created_at"):
-        said[marker.comment.pull_id].append(marker)
+    said = said_before_revert([pk for pk, outcome in found.items() if outcome.revert_status], most=2)
     return {pk: (outcome, said[pk]) for pk, outcome in found.items()}

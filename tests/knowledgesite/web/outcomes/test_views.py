@@ -111,13 +111,12 @@ def test_a_day_is_that_of_the_installations_time_zone(client, repository, settin
     assert [row.mix.total for row in client.get(f"/outcomes/{query}").context["by_period"]] == [2]
 
 
-def test_thirty_days_are_the_same_prs_as_on_the_overview(client, repository, settings):
+def test_thirty_days_are_whole_days_that_end_with_today(client, repository, settings):
     settings.TIME_ZONE = "Pacific/Auckland"
     start = start_of(timezone.localdate() - timedelta(days=29))
     repository.outcomes.filter(number=2).update(dated_at=start)
     repository.outcomes.filter(number=3).update(dated_at=start - timedelta(seconds=1))
     assert listed(client, "?days=30") == [2, 50]
-    assert client.get("/?period=30").context["outcomes"].all.count == 2
 
 
 def test_the_figures(client, repository):
@@ -132,6 +131,29 @@ def test_an_import_without_reviews_says_so(client, repository):
     assert "cannot be told apart" in client.get("/outcomes/").text
     add([comment(2, "", kind=CommentKind.REVIEW, review_state="APPROVED")])
     assert "cannot be told apart" not in client.get("/outcomes/").text
+
+
+@pytest.mark.parametrize("has_reviewed_neighbour", [False, True])
+def test_without_reviews_no_figure_tells_the_kinds_of_merge_apart(admin_client, repository, has_reviewed_neighbour):
+    if has_reviewed_neighbour:
+        add([pull(1), comment(1, "No.", kind=CommentKind.REVIEW, review_state="CHANGES_REQUESTED")], "acme/site")
+        alone = admin_client.get("/outcomes/?repo=acme/site").context["mix"]
+        assert alone.cells[:2] == [("merged_clean", 0), ("merged_with_changes", 1)]
+    response = admin_client.get("/outcomes/?periods=table")
+    context, merged = response.context, 3 + has_reviewed_neighbour
+    assert context["mix"].cells[0] == ("merged", merged)
+    assert context["column_labels"] == ["Merged", "Closed", "Reverted", "Open"]
+    tables = [context[f"by_{name}"] for name in ("agent", "area", "category", "period")]
+    assert {len(row.mix.cells) for table in tables for row in table} == {4}
+    assert ("Not known" in response.text, "Merged clean" in response.text) == (True, False)
+    assert len(listed(admin_client, "?outcome=merged")) == merged
+
+
+def test_a_revert_in_the_period_is_told_though_its_pr_is_older(client, repository):
+    repository.outcomes.filter(number=1).update(reverted_at=timezone.now() - timedelta(days=1))
+    assert "1 earlier PR was reverted in this period" in client.get("/outcomes/?days=30").text
+    for query in ("", "days=30&agent=Jules", "days=36500"):
+        assert "earlier PR" not in client.get(f"/outcomes/?{query}").text
 
 
 @pytest.mark.parametrize("query", ["days=x", "days=99999999999", "outcome=won", "since=0001-01-01", "agent=nobody"])
