@@ -24,6 +24,7 @@ BENCHMARKS: dict[str, tuple[str, int | None]] = {
     "pages": ("pages.pages", 100_000),
     "placebo": ("replays.placebo", None),
     "identity": ("replays.identities", None),
+    "checklist": ("checklist.replay", None),
 }
 MOST_GROWTH = 12
 LEAST_SIZE = 1000

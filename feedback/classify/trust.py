@@ -8,6 +8,7 @@ from functools import cached_property
 from feedback.bots import REVIEW_BOTS
 from feedback.categories import CATEGORIES
 from feedback.records import WRITER_ASSOCIATIONS, Author, CommentRecord
+from feedback.text.cleaning import clean
 
 HUMAN = "human"
 
@@ -46,6 +47,10 @@ class Policy:
         if editor is None or is_same_account(editor, comment.author):
             return self.trusts(comment.author)
         return self.trusts(comment.author) and self.trusts(editor)
+
+    def vouches_for(self, comment: CommentRecord, is_tagged: bool) -> bool:
+        """Whether a marker's words are a trusted person's own. A tag that stands alone borrows those of any review."""
+        return self.believes(comment) and (not is_tagged or bool(clean(comment.body)))
 
     def provider_of(self, author: Author) -> str | None:
         """The author's provider, or None for a bot that does not review, such as one that reports coverage."""

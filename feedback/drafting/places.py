@@ -59,6 +59,15 @@ _TOOLS = {
     for suffix in suffixes.split()
 }
 _ANY_LANGUAGE = {"editorconfig": "pre-commit's `end-of-file-fixer`", "spelling": "codespell"}
+_FAMILIES = {
+    suffix: min(family) for family in (*_SPECIAL_KINDS, *(row[0].split() for row in _LANGUAGES)) for suffix in family
+}
+
+
+def language_of(path: str) -> str:
+    """One name for all files of a language, such as C's sources and its headers."""
+    name = PurePosixPath(path.lower())
+    return _FAMILIES.get(name.suffix, name.suffix or name.name)
 
 
 def _dominant(values: Sequence[str]) -> str:

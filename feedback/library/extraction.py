@@ -178,8 +178,6 @@ def _finding(
     paths = sorted({*pull.paths, *(each.path for each in around if each.path)})
     suggestion = mask_credentials((candidate.suggestion or "")[: 2 * LONGEST_TEXT])[:LONGEST_TEXT]
     text = mask_credentials(_OPENING_COMMIT.sub("", candidate.text[: 2 * LONGEST_TEXT]))[:LONGEST_TEXT] or suggestion
-    # A tag that stands alone borrows the words of a review, which anyone may have written.
-    has_own_words = not candidate.is_tagged or bool(clean(comment.body))
     return LibraryFinding(
         key=candidate.key,
         number=candidate.number,
@@ -200,5 +198,5 @@ def _finding(
         files_affected=max(pull.changed_files or 0, len(paths)),
         is_chosen=candidate.is_chosen,
         is_reverted=pull.is_reverted,
-        is_trusted=has_own_words and policy.believes(comment.to_record()),
+        is_trusted=policy.vouches_for(comment.to_record(), candidate.is_tagged),
     )

@@ -1,14 +1,22 @@
-"""The rules and entries that apply to some files."""
+"""What agents are told: the rules and entries for some files, and the checklist for a diff."""
 
-from promotions.guidance.prompt import DEFAULT_BUDGET, SMALLEST_BUDGET, as_prompt
-from promotions.guidance.service import Guidance, GuidanceError, guidance_for, guidance_rows
+from promotions.guidance.checklist import DEFAULT_LENGTH, Checklist, checklist_for
+from promotions.guidance.diffs import decoded
+from promotions.guidance.errors import GuidanceError
+from promotions.guidance.prompt import DEFAULT_BUDGET, SMALLEST_BUDGET, as_prompt, checklist_as_prompt
+from promotions.guidance.service import Guidance, guidance_for, guidance_rows
 
 __all__ = [
     "DEFAULT_BUDGET",
+    "DEFAULT_LENGTH",
     "SMALLEST_BUDGET",
+    "Checklist",
     "Guidance",
     "GuidanceError",
     "as_prompt",
+    "checklist_as_prompt",
+    "checklist_for",
+    "decoded",
     "guidance_for",
     "guidance_rows",
 ]

@@ -1,10 +1,13 @@
-"""Guidance as Markdown for an agent's prompt. It holds only words that someone with write access stands behind."""
+"""Markdown for an agent's prompt. It holds only words that someone with write access stands behind."""
 
 from collections.abc import Iterator
 
 from feedback.models.library import Entry
 from feedback.text.quoting import inert_line
-from promotions.guidance.service import Guidance, GuidanceError
+from feedback.wording import count
+from promotions.guidance.checklist import Check, Checklist
+from promotions.guidance.errors import GuidanceError
+from promotions.guidance.service import Guidance
 
 DEFAULT_BUDGET = 4000  # Characters, which is about 1,000 tokens.
 SMALLEST_BUDGET = 200
@@ -15,25 +18,42 @@ LONGEST_DETAIL = 400
 HEADING = "# What reviewers expect\n"
 RULES = "\n## Rules\n\n"
 ENTRIES = "\n## From earlier reviews of these files\n\n"
-NEARBY = "\n## From reviews of other code\n\n"
-NOTHING = "\nNo rule or entry applies.\n"
+NEARBY = "\n## Accepted by a maintainer for other files\n\n"
+CHECKLIST = "# Check this change\n"
+CHECKS = "\nReviewers are most likely to ask for these, in this order. Check the files against each.\n\n"
+SHOWN_PATHS = 3
+
+Item = tuple[str, list[str]]  # Its section and its forms, the fullest first.
 
 
 def as_prompt(guidance: Guidance, budget: int = DEFAULT_BUDGET) -> str:
-    """At most `budget` characters. Rules come first, and nothing is ever cut in the middle to fit."""
+    return _within(budget, HEADING, list(_items(guidance)), "No rule or entry applies.")
+
+
+def checklist_as_prompt(checklist: Checklist, budget: int = DEFAULT_BUDGET) -> str:
+    if not checklist.file_count:
+        nothing = "The diff is empty. For work that is committed, compare with the base: `git diff main...HEAD`."
+    elif not checklist.rule_count:
+        nothing = "No rule is in force in this repository yet."
+    else:
+        nothing = f"No rule in force concerns the {count(checklist.file_count, 'changed file')}."
+    return _within(budget, CHECKLIST, [(CHECKS, _forms(check)) for check in checklist.checks], nothing)
+
+
+def _within(budget: int, heading: str, items: list[Item], nothing: str) -> str:
+    """At most `budget` characters. Earlier items come first, and nothing is ever cut in the middle to fit."""
     if budget < SMALLEST_BUDGET:
         raise GuidanceError(f"The budget must be at least {SMALLEST_BUDGET} characters.")
-    items = list(_items(guidance))
     if not items:
-        return HEADING + NOTHING
-    text, left_out = _filled(items, budget)
+        return f"{heading}\n{nothing}\n"
+    text, left_out = _filled(heading, items, budget)
     if left_out:
-        text, left_out = _filled(items, budget - len(_note(len(items))))
+        text, left_out = _filled(heading, items, budget - len(_note(len(items))))
     return text + _note(left_out) * bool(left_out)
 
 
-def _filled(items: list[tuple[str, list[str]]], room: int) -> tuple[str, int]:
-    text, current, left_out = HEADING, "", 0
+def _filled(heading: str, items: list[Item], room: int) -> tuple[str, int]:
+    text, current, left_out = heading, "", 0
     for section, forms in items:
         lines = [f"{section if section != current else ''}- {form}\n" for form in forms]
         if fitting := next((line for line in lines if len(text) + len(line) <= room), None):
@@ -47,8 +67,17 @@ def _note(left_out: int) -> str:
     return f"\n{left_out} more did not fit.\n"
 
 
-def _items(guidance: Guidance) -> Iterator[tuple[str, list[str]]]:
-    """Each with its section and its forms, the fullest first."""
+def _forms(check: Check) -> list[str]:
+    paths = ", ".join(inert_line(f"`{path}`", LONGEST_TITLE) for path in check.paths[:SHOWN_PATHS])
+    more = f" and {check.path_count - SHOWN_PATHS:,} more" if check.path_count > SHOWN_PATHS else ""
+    rule = inert_line(check.rule, LONGEST_RULE)
+    forms = [f"{rule}\n  Files: {paths}{more}", rule]
+    if example := check.example:
+        forms.insert(0, f"{forms[0]}\n  Asked on PR {example.pr}: {inert_line(example.text, LONGEST_DETAIL)}")
+    return forms
+
+
+def _items(guidance: Guidance) -> Iterator[Item]:
     for rule in guidance.rules:
         line = inert_line(rule.text, LONGEST_RULE)
         scope = ", ".join(f"`{glob}`" for glob in rule.promotion.scope if glob not in rule.text)

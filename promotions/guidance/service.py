@@ -9,23 +9,12 @@ from feedback.library.search import BEST_FIRST, entries_with
 from feedback.models import Repository, Tree
 from feedback.models.library import Disposition, Entry, Status
 from feedback.storage import storable
-from promotions.models import Promotion
-from promotions.rulefiles.stale_paths import missing_paths
-from promotions.states import IN_FORCE, State
+from promotions.guidance.errors import GuidanceError
+from promotions.guidance.rules import AppliedRule, rules_in_force
 
 MOST_PATHS = 3000  # As many as GitHub lists for a PR.
 MOST_ENTRIES = 100
 MOST_NEARBY = 20
-
-
-class GuidanceError(Exception):
-    pass
-
-
-@dataclass(frozen=True, slots=True)
-class AppliedRule:
-    promotion: Promotion
-    text: str
 
 
 @dataclass(frozen=True)
@@ -33,9 +22,9 @@ class Guidance:
     repository: Repository
     paths: list[str]
     named_paths: list[str]  # Those that the caller gave, as against those that a PR's author chose.
-    rules: list[AppliedRule]  # Those with a scope first.
+    rules: list[AppliedRule]  # Those for these files in particular come first.
     entries: list[Entry]  # On these paths, best first.
-    nearby: list[Entry]  # On other files in the same folders, and then on no one file.
+    nearby: list[Entry]  # Accepted by a maintainer: on other files in the same folders, then on no one file.
     entry_count: int  # Of all on these paths, of which `entries` may be only the best.
     has_partial_paths: bool  # The PR's files are known only from its comments.
 
@@ -95,37 +84,30 @@ def _entry_ids(repository: Repository, paths: Sequence[str]) -> tuple[list[int],
     by_evidence = {entry for entry, path in evidence if not wanted.isdisjoint(places_holding(path))}
     captured = repository.entries.filter(status=Status.CAPTURED).order_by(*BEST_FIRST)
     direct, beside, general = [], [], []
-    for pk, path in captured.values_list("pk", "path"):
+    for pk, path, is_vouched in captured.values_list("pk", "path", "is_vouched"):
         if pk in by_evidence or (path and not wanted.isdisjoint(places_holding(path))):
             direct.append(pk)
-        elif not path:
+        elif is_vouched and not path:
             general.append(pk)
-        elif folder_of(path) in folders:
+        elif is_vouched and folder_of(path) in folders:
             beside.append(pk)
     return direct, beside + general
 
 
 def _rules(repository: Repository, paths: Sequence[str]) -> list[AppliedRule]:
-    in_force = list(repository.promotions.filter(state__in=IN_FORCE).defer("impact").order_by("landed_at", "pk"))
-    files = _with_files_inside(repository, paths) if any(each.scope for each in in_force) else []
-    applying = [each for each in in_force if not each.scope or _is_in_scope(each.scope, paths, files)]
-    return [AppliedRule(each, _text_of(each)) for each in sorted(applying, key=lambda each: not each.scope)]
-
-
-def _with_files_inside(repository: Repository, paths: Sequence[str]) -> list[str]:
-    tree = Tree.objects.filter(repository=repository).values_list("paths", flat=True).first() or []
+    rules = sorted(rules_in_force(repository), key=lambda rule: rule.reach.is_everywhere)
+    if all(rule.reach.is_everywhere for rule in rules):
+        return rules
     folders = tuple(f"{path}/" for path in paths)
-    return [*paths, *(path for path in tree if path.startswith(folders))]
+    files = [*paths, *(path for path in _known_files(repository) if path.startswith(folders))]
+    return [
+        rule
+        for rule in rules
+        if any(glob.startswith(folders) for glob in rule.reach.scope) or any(map(rule.reach.covers, files))
+    ]
 
 
-def _is_in_scope(scope: Sequence[str], paths: Sequence[str], files: Sequence[str]) -> bool:
-    if any(glob.startswith(f"{path}/") for glob in scope for path in paths):
-        return True
-    return bool(files) and len(missing_paths("", scope, files)) < len(set(scope))
-
-
-def _text_of(promotion: Promotion) -> str:
-    """The rule's text, as the file has it if someone has reworded it there."""
-    if promotion.state != State.LANDED and promotion.landed_text:
-        return promotion.landed_text
-    return f"{promotion.rule} {promotion.reason}".strip()
+def _known_files(repository: Repository) -> Iterable[str]:
+    """An import has no tree, and knows only the files that drew comments."""
+    tree = Tree.objects.filter(repository=repository).values_list("paths", flat=True).first()
+    return tree or repository.comments.order_by().values_list("path", flat=True).distinct()

@@ -29,6 +29,10 @@ def missing_paths(rule_text: str, scope: Sequence[str], tree_paths: Collection[s
     return list(dict.fromkeys(missing))
 
 
+def is_in_scope(scope: Sequence[str], path: str) -> bool:
+    return any(_matches_any(glob, [path], anywhere=False) for glob in scope)
+
+
 def _is_path(span: str) -> bool:
     if not _PATH.fullmatch(span) or _NOT_IN_THE_TREE.match(span) or not re.search(r"[A-Za-z]", span):
         return False

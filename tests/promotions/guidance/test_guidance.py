@@ -57,7 +57,9 @@ def test_entries_apply_by_file_folder_evidence_and_pr():
 
     everything = {MONEY, SECRETS, ACCENTS}
     assert said("src/app.py") == said("src") == said(pr=2) == (everything, set())
-    assert said("src/new.py") == (set(), everything)
+    assert said("src/new.py") == (set(), set())
+    decisions.accept(entry_saying(MONEY), COMMAND_LINE, decisions.version_of(entry_saying(MONEY)))
+    assert said("src/new.py") == (set(), {MONEY})
     assert said("lib/tax.py") == said(pr=7) == ({MONEY}, set())
     assert said("docs/notes.md") == (set(), set())  # That entry is only offered.
 

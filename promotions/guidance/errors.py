@@ -1,0 +1,2 @@
+class GuidanceError(Exception):
+    """The paths, diff or budget cannot be used. The message says why."""

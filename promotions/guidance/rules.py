@@ -1,0 +1,35 @@
+"""The promoted rules that are in force, each with the files that it concerns."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from feedback.models import Evidence, Repository
+from promotions.guidance.reach import Reach, reach_of
+from promotions.models import Promotion
+from promotions.states import IN_FORCE, State
+
+
+@dataclass(frozen=True, slots=True)
+class AppliedRule:
+    promotion: Promotion
+    text: str
+    reach: Reach
+
+
+def rules_in_force(repository: Repository) -> list[AppliedRule]:
+    in_force = repository.promotions.filter(state__in=IN_FORCE)
+    places = defaultdict(list)
+    evidence = Evidence.objects.filter(pattern__promotion__in=in_force)
+    for pattern, number, path in evidence.values_list("pattern", "marker__number", "marker__comment__path"):
+        places[pattern].append((number, path))
+    return [
+        AppliedRule(each, _text_of(each), reach_of(each.scope, places[each.pattern_id]))
+        for each in in_force.defer("impact").order_by("landed_at", "pk")
+    ]
+
+
+def _text_of(promotion: Promotion) -> str:
+    """The rule's text, as the file has it if someone has reworded it there."""
+    if promotion.state != State.LANDED and promotion.landed_text:
+        return promotion.landed_text
+    return f"{promotion.rule} {promotion.reason}".strip()
