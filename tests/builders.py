@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from django.apps import apps
 from django.utils import timezone
 
 from feedback.actors import Actor
@@ -81,6 +82,14 @@ def imported(records, name="acme/app", **fields):
     store.save(repository, records)
     advance(repository)
     return repository
+
+
+def places_that_hold(word):
+    """Every table that has the word in some column, except the audit log, which records what people did."""
+    models = [model for app in ("feedback", "promotions") for model in apps.get_app_config(app).get_models()]
+    return {model.__name__ for model in models if word.lower() in str(list(model.objects.values())).lower()} - {
+        "AuditEvent"
+    }
 
 
 def ask_on_github(remote, bodies, **fields):

@@ -1,6 +1,5 @@
 """The one way into the stored history, for sync, import and the sample alike."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 from django.utils import timezone
 
+from feedback.collect.removed_words import forget_removed_words, words_in
 from feedback.models import Comment, Commit, Discussion, ListedItem, Pin, PullRequest, Repository
 from feedback.records import (
     DELETED_LOGIN,
@@ -71,11 +71,16 @@ def remove_comments_not_in(repository: Repository, listings: dict[int, Collectio
         models.Q(pull__in=repository.pulls.filter(number__in=listings))
         | models.Q(discussion__in=repository.discussions.filter(number__in=listings))
     )
-    gone = [row for row in stored.values_list("pk", "number", "kind", "github_id") if row[2:] not in listed]
+    gone = [
+        row
+        for row in stored.only("repository", "number", "kind", "github_id", "body")
+        if (row.kind, row.github_id) not in listed
+    ]
     if gone:
-        Comment.objects.filter(pk__in=[row[0] for row in gone]).delete()
-        _mark_unclassified(repository, {row[1] for row in gone})
-        repository.mark_changed(row[1] for row in gone)
+        forget_removed_words(repository, dict.fromkeys(gone, ""))
+        Comment.objects.filter(pk__in=[row.pk for row in gone]).delete()
+        _mark_unclassified(repository, {row.number for row in gone})
+        repository.mark_changed(row.number for row in gone)
     return len(gone)
 
 
@@ -148,12 +153,16 @@ class _Writer:
         stored = {(comment.kind, comment.github_id): comment for comment in candidates}
         new = self._without_deleted([record for key, record in by_id.items() if key not in stored])
         touched = {record.number for record in new}
+        edited = {}
         for key in by_id.keys() & stored.keys():
             changes = self._update_comment(stored[key], by_id[key])
             if changes:
                 touched.add(stored[key].number)
             if "body" in changes:
-                self._release_pins(stored[key])
+                edited[stored[key]] = changes["body"]
+        forget_removed_words(self.repository, edited)
+        for comment in edited:
+            self._release_pins(comment)
         self._create_comments(PullRequest, "pull", [r for r in new if r.kind != CommentKind.DISCUSSION])
         self._create_comments(Discussion, "discussion", [r for r in new if r.kind == CommentKind.DISCUSSION])
         _mark_unclassified(self.repository, touched)
@@ -252,10 +261,6 @@ def _replaces(version: CommentRecord, known: Comment | CommentRecord) -> bool:
     if _age(version) != _age(known):
         return _age(version) > _age(known)
     return words_in(storable(version.body)) <= words_in(known.body) | REDACTION_WORDS
-
-
-def words_in(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))
 
 
 def _known_values(values: dict[str, Any], known_state: str | None) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from feedback.collect import store
-from feedback.collect.sync.removed_words import forget_removed_words
 from feedback.github import Client, FetchedConversation, Part, Refused, Unavailable
 from feedback.models import Discussion, PullRequest, Repository
 from feedback.records import PullRecord
@@ -75,7 +74,6 @@ def save(repository: Repository, fetched: Fetched) -> bool:
     conversations = fetched.conversations
     listings = {each.record.number: each.comments for each in conversations if each.is_complete}
     shown = [comment for each in conversations for comment in each.comments]
-    forget_removed_words(repository, shown, listings.keys() | fetched.deleted)
     changed = store.save(repository, [*(each.record for each in conversations), *shown], is_current=True)
     changed += store.remove_comments_not_in(repository, listings | dict.fromkeys(fetched.deleted, ()))
     removed, _ = stored_conversations(repository, fetched.part).filter(number__in=fetched.deleted).delete()

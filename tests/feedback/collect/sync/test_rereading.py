@@ -1,5 +1,4 @@
 import pytest
-from django.apps import apps
 
 from feedback.actors import Actor
 from feedback.collect import store
@@ -10,7 +9,7 @@ from feedback.library.capture import CaptureAddress, capture
 from feedback.models import Repository
 from feedback.models.library import Entry
 from feedback.records import CommentKind
-from tests.builders import TRANSLATE, advance, ask_on_github, comment, pull
+from tests.builders import TRANSLATE, advance, ask_on_github, comment, places_that_hold, pull
 
 pytestmark = pytest.mark.django_db
 NAME = "Initech"
@@ -90,14 +89,6 @@ def test_the_walk_keeps_its_pace_and_leaves_half_the_budget(
         sync(repository)
         left.append(repository.comments.count())
     assert left == [5, 3, 1, 0]
-
-
-def places_that_hold(word):
-    """Every table that has the word in some column, except the audit log, which records what people did."""
-    models = [model for app in ("feedback", "promotions") for model in apps.get_app_config(app).get_models()]
-    return {model.__name__ for model in models if word.lower() in str(list(model.objects.values())).lower()} - {
-        "AuditEvent"
-    }
 
 
 @pytest.mark.parametrize("how", ["edited", "deleted", "mixed"])
