@@ -15,7 +15,7 @@ from feedback.wording import count
 from knowledgesite.runtime.serving import public_address
 from promotions.impact.statistics import Verdict
 from promotions.inbox import INBOX_VIEWS, patterns_in
-from promotions.listing import wording_of
+from promotions.listing import model_behind, wording_of
 from promotions.models import Event
 from promotions.states import IN_FORCE, Move
 
@@ -105,7 +105,8 @@ class Writer:
         return [f"{heading} ({rows.count():,}):", *(f"• {line}" for line in lines), self._page(page)] if lines else []
 
     def _pattern(self, pattern: Pattern) -> str:
-        return f"{self._quote(wording_of(pattern))} ({pattern.category}, {count(pattern.pr_count, 'PR')})"
+        by_model = ", worded by a model" if model_behind(pattern) else ""
+        return f"{self._quote(wording_of(pattern))} ({pattern.category}, {count(pattern.pr_count, 'PR')}{by_model})"
 
     def _quote(self, text: str) -> str:
         disarm = inert_line if self.escapes_markdown else inert_title

@@ -56,6 +56,19 @@ def test_a_pattern_is_announced_once_when_it_reaches_the_threshold(repository, a
         assert "tr()" not in body
 
 
+def test_a_notice_says_which_rules_a_model_worded(repository, add_channel, chat):
+    add_channel(chat.url, "patterns")
+    by_model, reworded, _ = open_patterns(repository, "Count cents.", "Use the logger.", "Sort imports.")
+    Pattern.objects.filter(pk__in=[by_model.pk, reworded.pk]).update(worded_by_model="small")
+    Promotion.objects.create(repository=repository, pattern=reworded, rule="Log it.", target="agents")
+    tasks.send_notices()
+    assert {line for line in chat.received[0]["message"].splitlines() if line.startswith("“")} == {
+        "“Count cents.” (style, 5 PRs, worded by a model)",
+        "“Log it.” (style, 5 PRs)",
+        "“Sort imports.” (style, 5 PRs)",
+    }
+
+
 def test_many_patterns_share_a_message_and_messages_are_spaced(repository, add_channel, chat):
     add_channel(chat.url, "patterns")
     rejected, *_ = open_patterns(repository, *(f"Rule {number}" for number in range(41)))
