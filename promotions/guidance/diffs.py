@@ -31,7 +31,7 @@ def changed_files(diff: str) -> list[ChangedFile]:
     try:
         patch = PatchSet(f"{diff}\n" if diff.strip() else "")
     except UnidiffParseError as error:
-        raise GuidanceError(f"The diff is cut off or damaged: {shorten(str(error), 200)!r}.") from error
+        raise GuidanceError(f"The diff cannot be read, and may be cut off: {shorten(str(error), 200)!r}.") from error
     if diff.strip() and not patch:
         raise GuidanceError("This is not a unified diff. Give what `git diff` prints, with no `--stat` or diff tool.")
     hunks: dict[str, list[list[str]]] = {}

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from feedback.library.paths import places_holding
+from feedback.text.markdown import split_code_spans
 from promotions.guidance.diffs import ChangedFile
 from promotions.guidance.reach import Reach
 
@@ -80,9 +81,9 @@ def added_lines(diff_hunk: str) -> list[str]:
 
 
 def _examples(candidates: Sequence[Candidate]) -> Iterable[tuple[set[str], int, float]]:
-    """The words, candidate and weight of each. A rule's own text comes first, so one with no evidence can rank too."""
+    """The words, candidate and weight of each. The code that a rule names comes first, so it ranks with no evidence."""
     for index, candidate in enumerate(candidates):
-        yield _words("", [candidate.text]), index, 1.0
+        yield _words("", [piece for piece, is_code in split_code_spans(candidate.text) if is_code]), index, 1.0
         on_pull = Counter(request.number for request in candidate.requests)
         for request in candidate.requests:
             yield _words(request.path, added_lines(request.diff_hunk)), index, 1 / on_pull[request.number]
