@@ -136,6 +136,8 @@ ROUTES = [
     Route("/api/v1/library/{entry}", VIEWER),
     Route("/api/v1/guidance?repo={name}&pr=1", VIEWER),
     Route("/api/v1/guidance.md?repo={name}&pr=1", VIEWER),
+    Route("/api/v1/checklist?repo={name}", post=VIEWER),
+    Route("/api/v1/checklist.md?repo={name}", post=VIEWER),
     Route("/api/v1/outcomes", VIEWER, is_list=True),
     Route("/webhooks/github/"),
     Route("/healthz", ANYONE),

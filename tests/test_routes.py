@@ -137,7 +137,8 @@ def post_faults(visitor, route, rows, is_allowed):
     found = faults(answer, is_allowed=is_allowed or (None if route.form else False), may_write=is_allowed)
     if is_allowed and route.form and not answer.writes:
         found.append("its form changes nothing, and so proves nothing")
-    if CANARY in answer.text.lower():
+    echo = rows["name"] if answer.status == 404 and "{name}" in route.url else ""  # It gave that name itself.
+    if CANARY in answer.text.replace(echo, "").lower():
         found.append("shows the canary")
     return [f"POST {route.url}: {fault}" for fault in found]
 

@@ -93,7 +93,7 @@ def _latest(markers: QuerySet[Marker]) -> list[Marker]:
 
 def _example(rule: _Rule, markers: Iterable[Marker], policy: Policy) -> Example | None:
     """It goes into a prompt, so the words must be a trusted person's own, and must ask for what the rule says."""
-    evidence = Evidence.objects.filter(pattern__pk=rule.pattern_id)
+    evidence = Evidence.objects.filter(pattern=rule.pattern_id)
     if evidence.filter(pattern__is_refused=True).exists():
         return None
     parts = dict(evidence.values_list("marker", "text"))

@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass
 from textwrap import shorten
 
-from unidiff import PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from promotions.guidance.errors import GuidanceError
 

@@ -59,7 +59,7 @@ def rank(candidates: Sequence[Candidate], files: Sequence[ChangedFile]) -> list[
     examples = vectorizer.fit_transform(words)
     by_candidate = csr_array((weights, (owners, range(len(owners)))))
     votes, closest = np.zeros(concerns.shape), np.zeros(len(owners))
-    for row in np.flatnonzero(concerns.any(axis=1)):
+    for row in np.flatnonzero(concerns.any(axis=1)).tolist():
         similarity = examples @ vectorizer.transform(_passages(files[row])).toarray().T
         closest = np.maximum(closest, similarity.max(axis=1))
         # Squaring lets one close example outweigh many that share only a common word.

@@ -2,7 +2,6 @@ from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router, Schema
-from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from feedback.library.listing import Entry, describe_entry
@@ -28,7 +27,7 @@ class Guidance(BaseModel):
     rules: list[ApplyingRule]
     entries: list[Entry] = Field(description="On these paths, best first.")
     entry_count: int = Field(description="Of all on these paths, of which `entries` may be only the best.")
-    nearby: list[Entry] = Field(description="On other files in the same folders, or on no one file.")
+    nearby: list[Entry] = Field(description="Accepted by a maintainer, on other files in the same folders or on none.")
 
 
 class Files(Schema):
@@ -37,10 +36,14 @@ class Files(Schema):
     pr: int | None = Field(None, ge=0, le=LARGEST_INTEGER, description="Stands for the files of this PR.")
 
 
-class FilesAndBudget(Files):
+class Budget(Schema):
     budget: int = Field(
         guidance.DEFAULT_BUDGET, ge=guidance.SMALLEST_BUDGET, le=1_000_000, description="In characters."
     )
+
+
+class FilesAndBudget(Files, Budget):
+    pass
 
 
 @router.get("/guidance", response=Guidance)
@@ -70,7 +73,4 @@ def get_guidance_as_markdown(request: HttpRequest, files: Query[FilesAndBudget])
 
 
 def _find(request: HttpRequest, files: Files) -> guidance.Guidance:
-    try:
-        return guidance.guidance_for(repositories_for(request, files.repo).get(), files.path, files.pr)
-    except guidance.GuidanceError as error:
-        raise HttpError(422, str(error)) from error
+    return guidance.guidance_for(repositories_for(request, files.repo).get(), files.path, files.pr)

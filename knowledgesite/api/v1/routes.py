@@ -19,8 +19,9 @@ from knowledgesite.accounts.models import LAPSED
 from knowledgesite.accounts.tokens import service as tokens
 from knowledgesite.accounts.tokens.models import Token
 from knowledgesite.api.responses import answer
-from knowledgesite.api.v1 import decisions, guidance, library, outcomes, patterns, repositories, rules
+from knowledgesite.api.v1 import checklist, decisions, guidance, library, outcomes, patterns, repositories, rules
 from knowledgesite.api.v1.common import Problem
+from promotions.guidance import GuidanceError
 from promotions.transitions import Conflict, DecisionError
 
 MOST_FIELD_ERRORS = 20
@@ -62,7 +63,7 @@ api = Api(
     auth=BearerToken(),
     docs_url=None,  # The interactive pages need scripts from a CDN.
 )
-for resource in (repositories, patterns, decisions, rules, library, guidance, outcomes):
+for resource in (repositories, patterns, decisions, rules, library, guidance, checklist, outcomes):
     api.add_router("", resource.router)
 
 
@@ -91,7 +92,8 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 
 @api.exception_handler(DecisionError)
-def _undecided(request: HttpRequest, error: DecisionError) -> HttpResponse:
+@api.exception_handler(GuidanceError)
+def _unusable(request: HttpRequest, error: Exception) -> HttpResponse:
     return answer(409 if isinstance(error, Conflict) else 422, str(error))
 
 
