@@ -27,6 +27,14 @@ RULES = {
     "improve": VAGUE,
 }
 JOINED = {RULES["cents"]: MONEY}
+# One convention, in words that have little in common.
+AMOUNTS = [
+    "Please don't use a float for the total, it will drift.",
+    "This should be `Money`; a float loses precision.",
+    "Could you keep the refund in whole cents instead?",
+    "Bitte keine Gleitkommazahlen für Beträge verwenden.",
+    "Rounding will bite us here, so store cents. Please also mention it in the release notes.",
+]
 
 
 @dataclass(frozen=True)

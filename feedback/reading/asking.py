@@ -15,10 +15,11 @@ from feedback.models import Question, ReadingState, Repository
 from feedback.reading.answers import BadAnswer
 from feedback.reading.endpoint import CallFailed, Endpoint, complete
 from feedback.reading.markers import unread
+from feedback.reading.planning import plan_questions
 from feedback.reading.questions import (
     MOST_FAILURES,
+    AnsweredAlready,
     open_questions,
-    plan_questions,
     record_failure,
     take_answer,
     text_of,
@@ -96,6 +97,8 @@ def _ask(question: Question, state: QuerySet[ReadingState], run: EndpointRun) ->
         reply = complete(Endpoint(settings.MODEL_URL, settings.MODEL_NAME, settings.MODEL_KEY), text_of(question))
         state.update(tokens=F("tokens") + reply.tokens)
         left = take_answer(question, reply.text, settings.MODEL_NAME)
+    except AnsweredAlready:  # By an agent, through MCP, which takes no lease.
+        return True
     except (CallFailed, BadAnswer) as failure:
         run.failures_in_a_row += 1
         run.problem = f"The model's answer was not used. {failure}" if isinstance(failure, BadAnswer) else str(failure)

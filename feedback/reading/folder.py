@@ -5,11 +5,11 @@ from pathlib import Path
 
 from feedback.models import Repository
 from feedback.reading.answers import BadAnswer
-from feedback.reading.questions import open_questions, plan_questions, take_answer, text_of
+from feedback.reading.planning import plan_questions
+from feedback.reading.questions import CODING_AGENT, open_questions, take_answer, text_of
 from feedback.wording import count
 
 QUESTION, ANSWER = ".question.md", ".answer.json"
-CODING_AGENT = "a coding agent"
 
 
 def exchange(repository: Repository, folder: Path) -> list[str]:

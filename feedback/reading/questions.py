@@ -1,7 +1,6 @@
-"""The queue of questions. The endpoint and a folder both take from it and answer into it."""
+"""The queue of questions. The endpoint, a folder and the MCP server all take from it and answer into it."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -13,37 +12,21 @@ from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import DetectionState, Question, Reading, ReadingState, Repository, SentenceGroup
 from feedback.reading import answers, prompts
 from feedback.reading.answers import BadAnswer
-from feedback.reading.groups import Grouping, ReadGroup
-from feedback.reading.markers import readable, unread
-from feedback.storage import batched
+from feedback.reading.markers import unread
 
 SMALLEST_QUESTION = 6
 MOST_FAILURES = 3  # Then a question is set aside, so that it holds up nothing else.
 GROUPS_PER_MARKER = 4  # A group's line is about a quarter as long as a comment's.
 WORDINGS_SHOWN = 3
-FEWEST_PRS = 3  # The join question asks for the rules that have this many.
-FEWEST_NEW_GROUPS = 25  # Smaller groups wait until there are this many, so that a new comment costs no call of its own.
+CODING_AGENT = "a coding agent"  # Who answered, unless it was the endpoint.
+
+
+class AnsweredAlready(BadAnswer):
+    """Someone else was quicker. Nothing is wrong with the question, or with whoever answered it."""
 
 
 def open_questions(repository: Repository) -> QuerySet[Question]:
     return repository.questions.filter(is_open=True).order_by("failures", "pk")
-
-
-def plan_questions(repository: Repository, *, most: int | None = None) -> None:
-    """Opens questions for what is unread, newest first, and once all is read, for the groups that need joining."""
-    state = ReadingState.objects.get(repository=repository)
-    for question in open_questions(repository).filter(step=Question.Step.READ):
-        if not _markers_of(question):
-            Question.objects.filter(pk=question.pk).update(is_open=False)
-    _plan_reading(repository, state.question_size, most)
-    is_held_up = open_questions(repository).filter(failures__lt=MOST_FAILURES).exists()
-    if state.may_need_joining and not is_held_up and not open_questions(repository).filter(step=Question.Step.JOIN):
-        grouping = Grouping(repository, ContextLoader(repository).load(readable(repository)))
-        joins = list(_joins(grouping, state.question_size))
-        with transaction.atomic():
-            for subjects, is_last_round in joins:
-                _open(repository, Question.Step.JOIN, subjects, is_last_round=is_last_round)
-            ReadingState.objects.filter(pk=state.pk).update(may_need_joining=False)
 
 
 def text_of(question: Question) -> str:
@@ -51,7 +34,7 @@ def text_of(question: Question) -> str:
     if question.step == Question.Step.JOIN:
         groups = [prompts.ShownGroup(each["prs"], each["sentences"][:WORDINGS_SHOWN]) for each in question.subjects]
         return prompts.join_question(groups, question.problem)
-    comments = {number: marker.record for number, marker in _markers_of(question).items()}
+    comments = {number: marker.record for number, marker in markers_of(question).items()}
     return prompts.read_question(comments, question.problem)
 
 
@@ -65,7 +48,7 @@ def take_answer(question: Question, text: str, read_by: str) -> int:
     try:
         with transaction.atomic():
             if not rows.update(is_open=False, problem=""):
-                raise BadAnswer("Its question has been answered already.")
+                raise AnsweredAlready("Its question has been answered already.")
             if question.step == Question.Step.READ:
                 left = _store_readings(question, answers.read_answer(text, numbers), read_by)
             else:
@@ -93,18 +76,11 @@ def record_failure(question: Question, cause: str) -> None:
         Question.objects.filter(pk=question.pk).update(failures=F("failures") + 1, problem=cause)
 
 
-def _open(repository: Repository, step: str, subjects: Sequence[Any], **fields: bool) -> None:
-    # The key comes from the content, so an answer can only ever meet the question that it was written for.
-    key = f"{step}-{digest_of(subjects)[:12]}"
-    defaults = {"step": step, "subjects": subjects, "is_open": True, "failures": 0, "problem": "", **fields}
-    repository.questions.update_or_create(key=key, defaults=defaults)
-
-
-def _subject(record: MarkerRecord) -> tuple[str, str]:
+def subject_of(record: MarkerRecord) -> tuple[str, str]:
     return record.key, digest_of(record.text, record.code, record.suggestion)[:12]
 
 
-def _markers_of(question: Question) -> dict[int, MarkerContext]:
+def markers_of(question: Question) -> dict[int, MarkerContext]:
     """The markers of a read question by number, without those that were edited, deleted or read meanwhile."""
     repository = question.repository
     markers = ContextLoader(repository).load(unread(repository).filter(key__in=[key for key, _ in question.subjects]))
@@ -112,36 +88,13 @@ def _markers_of(question: Question) -> dict[int, MarkerContext]:
         number: marker
         for number, (key, digest) in enumerate(question.subjects, 1)
         if (marker := markers.get(key))
-        and _subject(marker.record) == (key, digest)
+        and subject_of(marker.record) == (key, digest)
         and marker.is_from_insider != question.is_from_outsiders
     }
 
 
-@transaction.atomic
-def _plan_reading(repository: Repository, size: int, most: int | None) -> None:
-    ReadingState.objects.select_for_update().get(repository=repository)  # Two planners would ask everything twice.
-    waiting = open_questions(repository).filter(step=Question.Step.READ)
-    asked = {key for question in waiting for key, _ in question.subjects}
-    room = None if most is None else max(0, most - waiting.filter(failures=0).count())
-    # Twice the room holds full questions, whichever kind of author most comments have.
-    newest = unread(repository).order_by("-created_at")[: None if room is None else len(asked) + 2 * room * size]
-    markers = ContextLoader(repository).load(repository.markers.filter(pk__in=newest.values("pk")))
-    wanted = [marker for key, marker in markers.items() if key not in asked]
-    wanted.sort(key=lambda marker: (marker.record.created_at, marker.record.key), reverse=True)
-    batches = [
-        batch
-        for is_from_insider in (True, False)
-        for batch in batched((marker for marker in wanted if marker.is_from_insider == is_from_insider), size)
-    ]
-    # A question that is not full goes last, so that older comments can still fill it.
-    batches.sort(key=lambda batch: (len(batch) == size, batch[0].record.created_at), reverse=True)
-    for batch in batches[:room]:
-        subjects = [_subject(marker.record) for marker in batch]
-        _open(repository, Question.Step.READ, subjects, is_from_outsiders=not batch[0].is_from_insider)
-
-
 def _store_readings(question: Question, answer: answers.ReadAnswer, read_by: str) -> int:
-    markers = _markers_of(question)
+    markers = markers_of(question)
     readings = [
         Reading(marker_id=each.marker_id, sentences=answer.rules[n], is_worth_keeping=n in answer.keep, read_by=read_by)
         for n, each in markers.items()
@@ -150,36 +103,6 @@ def _store_readings(question: Question, answer: answers.ReadAnswer, read_by: str
     Reading.objects.bulk_create(readings)
     question.repository.mark_changed(marker.record.number for marker in markers.values())
     return len(markers) - len(readings)
-
-
-def _joins(grouping: Grouping, question_size: int) -> Iterator[tuple[list[dict[str, Any]], bool]]:
-    """Yields each neighbourhood of new groups, with the known groups nearest to it, and whether it ends the joining.
-
-    When one round takes several questions, the rules that they made are compared in another.
-    """
-    groups = {group.wordings[0]: group for group in grouping.groups if group.wordings and not group.is_dropped}
-    new = [name for name, group in groups.items() if _is_new(group)]
-    is_first = len(new) == len(groups) > 1
-    is_due = is_first or len(new) >= FEWEST_NEW_GROUPS or any(groups[name].pr_count >= FEWEST_PRS for name in new)
-    if not is_due:
-        new = [name for name, group in groups.items() if group.stored and not group.stored.is_compared]
-    if not new:
-        return
-    known = sorted(groups.keys() - set(new))
-    room = GROUPS_PER_MARKER * question_size
-    parts = list(grouping.space.neighbourhoods(sorted(new), room - question_size if known else room))
-    for part in parts:
-        names = part + grouping.space.nearest(part, known, room - len(part))
-        names.sort(key=lambda name: (-groups[name].pr_count, name))
-        yield [_group_subject(groups[name]) for name in names], len(parts) == 1 or not is_due
-
-
-def _is_new(group: ReadGroup) -> bool:
-    return group.stored is None or (not group.rule and group.stored.pr_count < FEWEST_PRS <= group.pr_count)
-
-
-def _group_subject(group: ReadGroup) -> dict[str, Any]:
-    return {"prs": group.pr_count, "sentences": list(dict.fromkeys(filter(None, [group.rule, *group.wordings])))}
 
 
 def _store_groups(question: Question, answer: answers.JoinAnswer, read_by: str) -> None:

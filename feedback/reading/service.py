@@ -13,10 +13,7 @@ from feedback.actors import Actor, audit
 from feedback.models import Question, ReadingState, Repository
 from feedback.reading import prompts
 from feedback.reading.markers import readable, unread
-from feedback.reading.questions import (
-    MOST_FAILURES,
-    open_questions,
-)
+from feedback.reading.questions import MOST_FAILURES, open_questions
 
 # Measured on real histories, for each marker: the answer's tokens and its share of the join questions.
 FURTHER_TOKENS_PER_MARKER = 45
