@@ -119,6 +119,7 @@ ROUTES = [
     Route("/accounts/users/{user}/", post=SUPERUSER, form={"change": "make_administrator"}),
     Route("/accounts/users/{user}/link/", post=SUPERUSER),
     Route("/accounts/audit-log/", ADMINISTRATOR, is_list=True),
+    Route("/connect/", VIEWER, VIEWER, {"name": "Agent"}),
     Route("/tokens/", VIEWER, VIEWER),
     Route("/tokens/{token}/revoke/", post=SUPERUSER),  # Someone else's.
     Route("/api/v1/", ANYONE, ANYONE),
@@ -139,6 +140,7 @@ ROUTES = [
     Route("/api/v1/checklist?repo={name}", post=VIEWER),
     Route("/api/v1/checklist.md?repo={name}", post=VIEWER),
     Route("/api/v1/outcomes", VIEWER, is_list=True),
+    Route("/mcp"),  # It takes no cookie. Its roles are tested with a client of its own.
     Route("/webhooks/github/"),
     Route("/healthz", ANYONE),
     Route("/metrics"),

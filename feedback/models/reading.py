@@ -13,7 +13,7 @@ class ReadingState(models.Model):
 
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="reading")
     is_on = models.BooleanField(default=False)
-    # Answering through a folder sends nothing by itself, so it is no consent to the endpoint.
+    # A coding agent fetches its own questions, so choosing one is no consent to the endpoint.
     uses_endpoint = models.BooleanField(default=False)
     question_size = models.PositiveSmallIntegerField(default=LARGEST_QUESTION)  # Smaller after a failure.
     may_need_joining = models.BooleanField(default=False)  # An answer has come since the groups were last looked at.

@@ -14,11 +14,11 @@ CAUSES = {
 
 
 def json_errors(get_response: View) -> View:
-    """Turns every error under /api/ into JSON. It has to stand above any middleware that can refuse a request."""
+    """Turns every error of /api/ and /mcp into JSON. It must stand above any middleware that can refuse a request."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        if not request.path.startswith("/api/") or response.status_code < 400:
+        if not request.path.startswith(("/api/", "/mcp")) or response.status_code < 400:
             return response
         if not response.get("Content-Type", "").startswith("application/json"):
             # Changed in place, which keeps its headers and keeps Django from logging it again.

@@ -6,6 +6,7 @@ from django.urls import include, path, re_path
 from knowledgesite.accounts import github
 from knowledgesite.web import feedback, inbox, notifications, promotions, rules
 from knowledgesite.web.accounts import api_tokens, audit_log, invitations, members, signing_in, users
+from knowledgesite.web.agents import views as agents
 from knowledgesite.web.files import views as files
 from knowledgesite.web.library import browsing, capturing, entries, guidance, scoring
 from knowledgesite.web.outcomes import views as outcomes
@@ -101,6 +102,7 @@ urlpatterns = [
     path("channels/<int:pk>/test/", notifications.test, name="test_channel"),
     path("channels/<int:pk>/remove/", notifications.remove, name="remove_channel"),
     # Accounts
+    path("connect/", agents.connect, name="connect_agent"),
     path("tokens/", api_tokens.token_page, name="api_tokens"),
     path("tokens/<int:pk>/revoke/", api_tokens.revoke_token, name="revoke_api_token"),
     path("accounts/", include((account_pages, "accounts"))),

@@ -3,7 +3,14 @@
 from promotions.guidance.checklist import DEFAULT_LENGTH, Checklist, checklist_for
 from promotions.guidance.diffs import decoded
 from promotions.guidance.errors import GuidanceError
-from promotions.guidance.prompt import DEFAULT_BUDGET, SMALLEST_BUDGET, as_prompt, checklist_as_prompt
+from promotions.guidance.prompt import (
+    DEFAULT_BUDGET,
+    SMALLEST_BUDGET,
+    as_prompt,
+    checklist_as_prompt,
+    matches_as_prompt,
+)
+from promotions.guidance.search import matches_for
 from promotions.guidance.service import Guidance, guidance_for, guidance_rows
 
 __all__ = [
@@ -19,4 +26,6 @@ __all__ = [
     "decoded",
     "guidance_for",
     "guidance_rows",
+    "matches_as_prompt",
+    "matches_for",
 ]

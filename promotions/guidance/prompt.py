@@ -1,12 +1,13 @@
 """Markdown for an agent's prompt. It holds only words that someone with write access stands behind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from feedback.models.library import Entry
 from feedback.text.quoting import inert_line
 from feedback.wording import count
 from promotions.guidance.checklist import Check, Checklist
 from promotions.guidance.errors import GuidanceError
+from promotions.guidance.search import Matches
 from promotions.guidance.service import Guidance
 
 DEFAULT_BUDGET = 4000  # Characters, which is about 1,000 tokens.
@@ -21,6 +22,9 @@ ENTRIES = "\n## From earlier reviews of these files\n\n"
 NEARBY = "\n## Accepted by a maintainer for other files\n\n"
 CHECKLIST = "# Check this change\n"
 CHECKS = "\nReviewers are most likely to ask for these, in this order. Check the files against each.\n\n"
+MATCHES = "# What reviewers have settled or said\n"
+ACCEPTED = "\n## Accepted by a maintainer\n\n"
+SAID = "\n## Said in a review of some file, and not a rule\n\n"
 SHOWN_PATHS = 3
 
 Item = tuple[str, list[str]]  # Its section and its forms, the fullest first.
@@ -38,6 +42,13 @@ def checklist_as_prompt(checklist: Checklist, budget: int = DEFAULT_BUDGET) -> s
     else:
         nothing = f"No rule in force concerns the {count(checklist.file_count, 'changed file')}."
     return _within(budget, CHECKLIST, [(CHECKS, _forms(check)) for check in checklist.checks], nothing)
+
+
+def matches_as_prompt(matches: Matches, budget: int = DEFAULT_BUDGET) -> str:
+    items = [(RULES, [_rule_line(rule.text, rule.scope)]) for rule in matches.rules]
+    items += [(ACCEPTED, _entry_forms(entry)) for entry in matches.entries if entry.is_vouched]
+    items += [(SAID, _entry_forms(entry)) for entry in matches.entries if not entry.is_vouched]
+    return _within(budget, MATCHES, items, "No rule or entry matches. Try fewer words, or other ones.")
 
 
 def _within(budget: int, heading: str, items: list[Item], nothing: str) -> str:
@@ -79,26 +90,34 @@ def _forms(check: Check) -> list[str]:
 
 def _items(guidance: Guidance) -> Iterator[Item]:
     for rule in guidance.rules:
-        line = inert_line(rule.text, LONGEST_RULE)
-        scope = ", ".join(f"`{glob}`" for glob in rule.promotion.scope if glob not in rule.text)
-        yield RULES, [f"{line} {inert_line(f'Applies to {scope}.', LONGEST_RULE)}" if scope else line]
+        yield RULES, [_rule_line(rule.text, rule.promotion.scope)]
     for entry in guidance.entries:
         if entry.is_for_agents:
-            source = _source(entry, guidance)
-            title, detail = inert_line(entry.title, LONGEST_TITLE), inert_line(entry.decision, LONGEST_DETAIL)
-            full = detail if _opens_with(entry.decision, entry.title) else f"{title.rstrip('.')}. In full: {detail}"
-            yield ENTRIES, [f"{full} ({source})", f"{title} ({source})"]
+            yield ENTRIES, _entry_forms(entry, guidance.named_paths)
     for entry in guidance.nearby:
         if entry.is_for_agents:
-            yield NEARBY, [f"{inert_line(entry.title, LONGEST_TITLE)} ({_source(entry, guidance)})"]
+            yield NEARBY, _entry_forms(entry, guidance.named_paths)[-1:]
+
+
+def _rule_line(text: str, globs: Sequence[str]) -> str:
+    line = inert_line(text, LONGEST_RULE)
+    scope = ", ".join(f"`{glob}`" for glob in globs if glob not in text)
+    return f"{line} {inert_line(f'Applies to {scope}.', LONGEST_RULE)}" if scope else line
+
+
+def _entry_forms(entry: Entry, named_paths: Sequence[str] = ()) -> list[str]:
+    source = _source(entry, named_paths)
+    title, detail = inert_line(entry.title, LONGEST_TITLE), inert_line(entry.decision, LONGEST_DETAIL)
+    full = detail if _opens_with(entry.decision, entry.title) else f"{title.rstrip('.')}. In full: {detail}"
+    return [f"{full} ({source})", f"{title} ({source})"]
 
 
 def _opens_with(decision: str, title: str) -> bool:
     return title.replace("`", "").lower() in decision[: LONGEST_DETAIL - 50].replace("`", "").lower()
 
 
-def _source(entry: Entry, guidance: Guidance) -> str:
+def _source(entry: Entry, named_paths: Sequence[str]) -> str:
     # A PR's author names its files, so a path is repeated only if the caller gave it.
-    place = [inert_line(f"`{entry.path}`", LONGEST_TITLE)] if entry.path in guidance.named_paths else []
+    place = [inert_line(f"`{entry.path}`", LONGEST_TITLE)] if entry.path in named_paths else []
     dispute = ["another review says the opposite"] if entry.is_contradicted else []
     return ", ".join([*place, f"PR {entry.number}", str(entry.said_at.year), *dispute])

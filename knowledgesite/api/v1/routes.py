@@ -13,11 +13,9 @@ from django.utils.cache import add_never_cache_headers
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
-from ninja.security import HttpBearer
 
-from knowledgesite.accounts.models import LAPSED
-from knowledgesite.accounts.tokens import service as tokens
 from knowledgesite.accounts.tokens.models import Token
+from knowledgesite.api.bearer import AnyToken, ask_for_token
 from knowledgesite.api.responses import answer
 from knowledgesite.api.v1 import checklist, decisions, guidance, library, outcomes, patterns, repositories, rules
 from knowledgesite.api.v1.common import Problem
@@ -29,15 +27,11 @@ LONGEST_FIELD_NAME = 100
 LONGEST_EXPLANATION = 500
 
 
-class BearerToken(HttpBearer):
+class BearerToken(AnyToken):
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        found = tokens.use(token.strip())
-        if found and found.user.has_lapsed:
-            raise HttpError(401, f"{LAPSED} This token then works again.")
+        found = super().authenticate(request, token)
         if found and request.method != "GET" and not found.can_write:
             raise PermissionDenied("This token is read-only. Create one that may make decisions.")
-        if found:
-            request.user = found.user  # In place of whomever a session cookie names.
         return found
 
 
@@ -69,10 +63,7 @@ for resource in (repositories, patterns, decisions, rules, library, guidance, ch
 
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: Exception) -> HttpResponse:
-    if "Authorization" in request.headers:
-        return answer(401, "The token is unknown or revoked, or was not sent as `Authorization: Bearer TOKEN`.")
-    page = request.build_absolute_uri(reverse("api_tokens"))
-    return answer(401, f"Send the header `Authorization: Bearer TOKEN`. Tokens are created at {page}.")
+    return ask_for_token(request, "api_tokens")
 
 
 @api.exception_handler(HttpError)

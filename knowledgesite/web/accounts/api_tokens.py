@@ -32,26 +32,34 @@ class TokenForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def token_page(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
-    if form.is_valid():
-        try:
-            with transaction.atomic():
-                if is_repeat(request):
-                    messages.info(request, "That token was created already. If it is lost, revoke it.")
-                    return redirect("api_tokens")
-                # It is shown in this response, since a redirect would have to store it on its way.
-                secret = tokens.issue(user, form.cleaned_data["name"], can_write=form.cleaned_data["can_write"])
-            form = TokenForm()
-        except IntegrityError:
-            form.add_error("name", "You have a token of this name. Revoke it, or choose another name.")
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    secret = issue_token(request, form)
     context = {
-        "form": form,
+        "form": TokenForm() if secret else form,
         "secret": secret,
         "own": user.api_tokens.all(),
         "others": _revocable(user).exclude(user=user),
         "address": request.build_absolute_uri("/api/v1/"),
     }
     return render(request, "accounts/api_tokens.html", context)
+
+
+def issue_token(request: HttpRequest, form: forms.Form) -> str:
+    """Creates the token that a posted form asks for. Returns its secret, or "" and leaves the cause in the form.
+
+    Show the secret in this response, since a redirect would have to store it on its way.
+    """
+    if not form.is_valid():
+        return ""
+    name, can_write = form.cleaned_data["name"], form.cleaned_data.get("can_write", False)
+    try:
+        with transaction.atomic():
+            if not is_repeat(request):
+                return tokens.issue(cast(User, request.user), name, can_write=can_write)
+        form.add_error("name", "That token was created already. If it is lost, revoke it.")
+    except IntegrityError:
+        form.add_error("name", "You have a token of this name. Revoke it, or choose another name.")
+    return ""
 
 
 @require_POST

@@ -27,6 +27,7 @@ PAGES = (
     ("outcomes", "Outcomes", "outcomes", ""),
     ("feedback", "Feedback", "feedback", ""),
     ("repositories", "Repositories", "repositories", "/accounts/members/"),
+    ("connect_agent", "Connect your agent", "link", ""),
 )
 NOT_CARRIED_OVER = ("repo", "page", "selected")  # These mean nothing in another repository.
 

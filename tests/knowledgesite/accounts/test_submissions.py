@@ -11,6 +11,7 @@ from knowledgesite.accounts.tokens.models import Token
     [
         ("/accounts/invitations/", "/accounts/invitations/", Invitation),
         ("/tokens/", "/tokens/", Token),
+        ("/connect/", "/connect/", Token),
         ("/accounts/users/", "/accounts/users/{}/link/", SignInLink),
     ],
 )

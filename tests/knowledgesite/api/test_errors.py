@@ -1,8 +1,6 @@
 import pytest
 from django.db import OperationalError
 
-from knowledgesite.api.v1 import routes
-
 
 @pytest.mark.parametrize(
     ("method", "address", "host", "status", "words"),
@@ -26,7 +24,7 @@ def test_a_failure_is_json_and_is_logged_but_not_shown(client, db, monkeypatch, 
         raise OperationalError("database is locked")
 
     settings.DEBUG, client.raise_request_exception = debug, False
-    monkeypatch.setattr(routes.tokens, "use", fail)
+    monkeypatch.setattr("knowledgesite.accounts.tokens.service.use", fail)
     response = client.get("/api/v1/patterns", headers={"Authorization": "Bearer any"})
     assert (response.status_code, "server's log" in response.json()["detail"]) == (500, True)
     assert "database is locked" in caplog.text
