@@ -28,9 +28,9 @@ def pack(index: Index) -> bytes:
     arrays: Features = {
         "header": np.array([index.background.size, index.detected]),
         "centre": index.background.centre,
-        "frequencies": index.background.frequencies.astype(np.int32),
         "thresholds": index.profiles.thresholds,
         "meaning": centres.meaning.astype(np.float16),
+        **_sparse_arrays("frequencies", sparse.csr_array(index.background.frequencies.astype(np.int32)[None])),
         **_sparse_arrays("terms", centres.terms),
         **_sparse_arrays("stances", centres.stances),
         **_sparse_arrays("code", centres.code),
@@ -47,9 +47,8 @@ def unpack(packed: bytes) -> Index:
         size, detected = arrays["header"].tolist()
         matrices = (_sparse(arrays, name) for name in ("terms", "stances", "code"))
         centres = Points(arrays["meaning"].astype(np.float32), *matrices)
-        return Index(
-            Background(size, arrays["centre"], arrays["frequencies"]), Profiles(centres, arrays["thresholds"]), detected
-        )
+        background = Background(size, arrays["centre"], _sparse(arrays, "frequencies").toarray()[0])
+        return Index(background, Profiles(centres, arrays["thresholds"]), detected)
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise StaleIndex(f"The index cannot be read: {error}") from error
 
