@@ -17,6 +17,7 @@ from promotions.outbox.delivery import send_due
 from promotions.proposals.choice import Choice
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
+EARLIER = timezone.now() - timedelta(hours=1)  # The same for every test, and still recent.
 MAINTAINER = Author("maintainer", association="MEMBER")
 CONTRIBUTOR = Author("contributor", association="CONTRIBUTOR")
 
@@ -92,11 +93,11 @@ def places_that_hold(word):
     }
 
 
-def ask_on_github(remote, bodies, **fields):
+def ask_on_github(remote, bodies, *, at=None, **fields):
     """The same as `asked`, in a repository of the stand-in."""
-    pulls = [remote.add_pull(f"Change {index}") for index, _ in enumerate(bodies)]
+    pulls = [remote.add_pull(f"Change {index}", at=at) for index, _ in enumerate(bodies)]
     return [
-        remote.add_inline_comment(each, body, path="src/app.py", **fields)
+        remote.add_inline_comment(each, body, path="src/app.py", at=at, **fields)
         for each, body in zip(pulls, bodies, strict=True)
     ]
 

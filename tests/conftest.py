@@ -10,6 +10,8 @@ from tests.github_standin.graph.schemas import github_schema, github_schema_path
 from tests.github_standin.server import StandIn
 from tests.servers import postgresql_server, redis_server  # noqa: F401
 
+pytest_plugins = ["tests.database", "tests.replay"]
+
 
 def pytest_collection_finish():
     # Otherwise every full garbage collection walks all the modules and collected tests again.

@@ -1,9 +1,8 @@
 import pytest
 
-from feedback.collect.connect import connect
 from promotions.decisions import service
 from promotions.outbox.delivery import send_due
-from tests.builders import CHOICE, LEAD, TRANSLATE, advance, ask_on_github
+from tests.builders import CHOICE, EARLIER, LEAD, TRANSLATE, ask_on_github
 
 
 @pytest.fixture
@@ -11,15 +10,13 @@ def remote(db, github):
     """A repository on the stand-in in which one request has been made on five PRs."""
     remote = github.add_repository("acme/app", categories=["General", "Loreli"])
     remote.grant("maintainer", "write")
-    ask_on_github(remote, TRANSLATE[:5])
+    ask_on_github(remote, TRANSLATE[:5], at=EARLIER)
     return remote
 
 
 @pytest.fixture
-def repository(remote):
-    repository = connect("acme/app", "standin")
-    advance(repository)
-    return repository
+def repository(remote, synced):
+    return synced(remote)
 
 
 @pytest.fixture

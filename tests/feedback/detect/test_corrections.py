@@ -14,9 +14,10 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def repository():
+def repository(replayed):
     others = ["Rename `x` to `total`.", "LGTM"]
-    return imported(asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11) + asked(others, first_number=21))
+    records = asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11) + asked(others, first_number=21)
+    return replayed(lambda: imported(records))
 
 
 def holding(repository, number):

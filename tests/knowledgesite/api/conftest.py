@@ -1,10 +1,9 @@
 import pytest
 from django.test import Client
 
-from feedback.collect.connect import connect
 from feedback.models import Role
 from knowledgesite.accounts.tokens import service as tokens
-from tests.builders import TRANSLATE, advance, ask_on_github
+from tests.builders import EARLIER, TRANSLATE, ask_on_github
 
 
 class Caller:
@@ -39,16 +38,14 @@ def caller():
 def remote(db, github):
     remote = github.add_repository("acme/app", categories=["Loreli"])
     remote.grant("maintainer", "write")
-    remote.commit_files({"AGENTS.md": "# Working here\n", "docs/style.md": "# Style\n", "src/app.py": ""})
-    ask_on_github(remote, TRANSLATE[:1] * 5)
+    remote.commit_files({"AGENTS.md": "# Working here\n", "docs/style.md": "# Style\n", "src/app.py": ""}, at=EARLIER)
+    ask_on_github(remote, TRANSLATE[:1] * 5, at=EARLIER)
     return remote
 
 
 @pytest.fixture
-def repository(remote):
-    repository = connect("acme/app", "standin")
-    advance(repository)
-    return repository
+def repository(remote, synced):
+    return synced(remote)
 
 
 @pytest.fixture

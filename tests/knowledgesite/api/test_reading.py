@@ -40,8 +40,8 @@ def history(name):
 
 
 @pytest.fixture
-def repository(db):
-    return history("acme/app")
+def repository(replayed):
+    return replayed(lambda: history("acme/app"))
 
 
 def test_repositories(api, caller, admin_user):

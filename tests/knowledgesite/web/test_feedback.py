@@ -10,15 +10,19 @@ OTHER_REVIEWER = Author("other-reviewer", association="MEMBER")
 
 
 @pytest.fixture
-def repository(client, member):
+def repository(client, member, replayed):
     records = [
         *asked(TRANSLATE[:5]),
         *asked(LOGGER[:2], first_number=11, author=OTHER_REVIEWER, path="lib/log.py"),
         *asked(["Please add a test for the empty case."], first_number=21, kind=CommentKind.CONVERSATION),
         *asked(["LGTM", "Thanks!"], first_number=31),
     ]
-    imported(records, name="acme/hidden")
-    repository = imported(records)
+
+    def build():
+        imported(records, name="acme/hidden")
+        return imported(records)
+
+    repository = replayed(build)
     client.force_login(member(repository))
     return repository
 

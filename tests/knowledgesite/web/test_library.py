@@ -20,8 +20,8 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def repository(client, member):
-    repository = with_library()
+def repository(client, member, replayed):
+    repository = replayed(with_library)
     client.force_login(member(repository))
     return repository
 

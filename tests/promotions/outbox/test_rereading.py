@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from django.db import transaction
 
-from feedback.collect.connect import client_for, connect
+from feedback.collect.connect import client_for
 from feedback.collect.sync import reread
 from feedback.detect import engine
 from feedback.detect.corrections import keep
@@ -14,7 +14,7 @@ from feedback.models import Pattern, Repository
 from promotions.decisions import service
 from promotions.models import Write
 from promotions.outbox.delivery import send_due
-from tests.builders import CHOICE, LEAD, TRANSLATE, advance, ask_on_github, promotion_of, send_now
+from tests.builders import CHOICE, EARLIER, LEAD, TRANSLATE, advance, ask_on_github, promotion_of, send_now
 from tests.tables import every_row
 
 NAME = "Globex"
@@ -26,13 +26,16 @@ KINDS = ["issue", "pull-request", "discussion"]
 def comments(remote):
     """Two more requests, both of which name the customer."""
     bodies = [f"Wrap this user-visible string in `tr()` for {NAME}. {REASON}", f"{TRANSLATE[6][:-1]}, says {NAME}."]
-    return ask_on_github(remote, bodies)
+    return ask_on_github(remote, bodies, at=EARLIER)
 
 
 @pytest.fixture
-def pattern(comments):
-    repository = connect("acme/app", "standin")
-    advance(repository)
+def repository(remote, comments, synced):
+    return synced(remote)
+
+
+@pytest.fixture
+def pattern(repository):
     Pattern.objects.update(reason=REASON)
     return repository.patterns.get()
 

@@ -21,7 +21,7 @@ from promotions.proposals.choice import Choice
 from promotions.proposals.files import plan_files
 from promotions.states import State
 from promotions.transitions import DecisionError
-from tests.builders import CHOICE, LEAD, RULE, TRANSLATE, advance, promotion_of, send_now
+from tests.builders import CHOICE, EARLIER, LEAD, RULE, TRANSLATE, advance, promotion_of, send_now
 
 ORIGINAL = "# Agents\n\n- Be brief.\n- Be kind.\n"
 FIRST, SECOND, THIRD = "Run `lint` first.", "Date each migration.", "Never log a password."
@@ -30,7 +30,7 @@ with_and_without_a_push = pytest.mark.parametrize("is_pushed_to", [False, True])
 
 @pytest.fixture
 def remote(remote):
-    remote.commit_files({"AGENTS.md": ORIGINAL})
+    remote.commit_files({"AGENTS.md": ORIGINAL}, at=EARLIER)
     return remote
 
 

@@ -5,7 +5,6 @@ from html.parser import HTMLParser
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from feedback.collect.connect import connect
 from feedback.detect.corrections import start_from_markers
 from feedback.models import Role
 from promotions.decisions import rules, service
@@ -13,7 +12,7 @@ from promotions.models import Promotion, Via
 from promotions.proposals import bodies
 from promotions.proposals.choice import Choice
 from promotions.states import State
-from tests.builders import LEAD, TRANSLATE, advance, ask_on_github, asked, imported, send_now
+from tests.builders import EARLIER, LEAD, TRANSLATE, advance, ask_on_github, asked, imported, send_now
 
 pytestmark = pytest.mark.django_db
 PAGE = "/rules/files/?repo=acme/app&path=AGENTS.md"
@@ -73,16 +72,14 @@ def offline():
 @pytest.fixture
 def remote(github):
     remote = github.add_repository("acme/app")
-    remote.commit_files({"AGENTS.md": "# App\n\n## Style\n\n- Be brief.\n"})
-    ask_on_github(remote, TRANSLATE[:5])
+    remote.commit_files({"AGENTS.md": "# App\n\n## Style\n\n- Be brief.\n"}, at=EARLIER)
+    ask_on_github(remote, TRANSLATE[:5], at=EARLIER)
     return remote
 
 
 @pytest.fixture
-def connected(remote):
-    repository = connect("acme/app", "standin")
-    advance(repository)
-    return repository
+def connected(remote, synced):
+    return synced(remote)
 
 
 def test_rules_are_named_reworded_and_reordered(admin_client, offline):

@@ -5,13 +5,12 @@ import re
 import pytest
 from django.urls import reverse
 
-from feedback.collect.connect import connect
 from knowledgesite.web.patterns.decisions import ACTIONS
 from promotions.decisions import service
 from promotions.models import Promotion, Write
 from promotions.proposals.choice import Choice
 from promotions.states import State
-from tests.builders import CHOICE, LEAD, RULE, TRANSLATE, advance, ask_on_github, promotion_of, send_now
+from tests.builders import CHOICE, EARLIER, LEAD, RULE, TRANSLATE, advance, ask_on_github, promotion_of, send_now
 
 FORM = {"rule": RULE, "target": "agents", "version": 0}
 
@@ -20,14 +19,13 @@ FORM = {"rule": RULE, "target": "agents", "version": 0}
 def remote(db, github):
     remote = github.add_repository("acme/app", categories=["General", "Ideas"])
     remote.grant("maintainer", "write")
-    ask_on_github(remote, TRANSLATE[:5])
+    ask_on_github(remote, TRANSLATE[:5], at=EARLIER)
     return remote
 
 
 @pytest.fixture
-def pattern(client, member, remote):
-    repository = connect("acme/app", "standin")
-    advance(repository)
+def pattern(client, member, remote, synced):
+    repository = synced(remote)
     client.force_login(member(repository))
     return repository.patterns.get()
 

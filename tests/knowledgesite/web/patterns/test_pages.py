@@ -17,8 +17,8 @@ FORM = {"rule": RULE, "target": "agents", "version": 0}
 
 
 @pytest.fixture
-def repository(client, member):
-    repository = imported(asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11))
+def repository(client, member, replayed):
+    repository = replayed(lambda: imported(asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11)))
     client.force_login(member(repository))
     return repository
 

@@ -20,9 +20,9 @@ FORM = {"rule": RULE, "target": "agents", "version": 0}
 
 
 @pytest.fixture
-def repository(client, member):
+def repository(client, member, replayed):
     others = asked(["Rename `x` to `total`."], first_number=21)
-    repository = imported(asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11) + others)
+    repository = replayed(lambda: imported(asked(TRANSLATE[:6]) + asked(LOGGER[:5], first_number=11) + others))
     client.force_login(member(repository))
     return repository
 

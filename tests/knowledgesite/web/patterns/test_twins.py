@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from feedback.models import Membership, Repository, Role
+from feedback.models import Membership, Pattern, Repository, Role
 from promotions.decisions import elsewhere, service
 from promotions.inbox import twins_elsewhere
 from promotions.models import Promotion
@@ -17,10 +17,16 @@ FORMS = {"reject": ({"why": "Nightjar forbids it."}, State.REJECTED), "snooze": 
 
 
 @pytest.fixture
-def patterns(client, django_user_model):
+def patterns(client, django_user_model, replayed):
+    def build():
+        for name in ROLES:
+            imported(asked(TRANSLATE[:5]), name=f"acme/{name}")
+        return imported(asked(TRANSLATE[:5]), name="acme/hidden")
+
+    replayed(build)
     user = django_user_model.objects.create_user("maintainer")
     client.force_login(user)
-    found = {name: imported(asked(TRANSLATE[:5]), name=f"acme/{name}").patterns.get() for name in (*ROLES, "hidden")}
+    found = {name: Pattern.objects.get(repository__full_name=f"acme/{name}") for name in (*ROLES, "hidden")}
     for name, role in ROLES.items():
         Membership.objects.create(repository=found[name].repository, user=user, role=role)
     service.approve(found["decided"], CHOICE, LEAD)
