@@ -6,6 +6,7 @@ from datetime import datetime
 from feedback.records import CommentKind
 
 TYPED = "typed"  # In place of a kind of comment, in the key of a rule that a person typed.
+STATED = "stated"  # The key of a rule from `/remember` or from an instruction file, while it gathers evidence.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,7 @@ class MarkerContext:
     is_from_insider: bool
     is_on_reverted_pull: bool
     is_refused: bool = False
+    is_remembered: bool = False
 
 
 def marker_key(kind: str, github_id: int, position: int) -> str:

@@ -30,7 +30,7 @@ from promotions.following.adoption import adopt_discussions
 from promotions.following.automatic import post_tags, propose_open_patterns
 from promotions.following.service import follow_files, follow_items
 from promotions.following.votes import read_votes
-from promotions.following.written import compare_with_files
+from promotions.following.written import compare_with_files, count_requests, read_written_rules
 from promotions.impact.service import measure_rules
 from promotions.outbox import queue
 from promotions.outbox.duplicates import find_duplicates
@@ -102,6 +102,9 @@ class Run:
             self._stage("Classifying comments")
             classify_repository(repository)
             read_if_due(repository, self._stage, READING_SECONDS)
+            repository.refresh_from_db(fields=["revision"])
+            if repository.revision != derived_revision:
+                read_written_rules(repository)
             self._stage("Finding patterns")
             detect_patterns(repository)
             stage_sample_decisions(repository)
@@ -113,6 +116,7 @@ class Run:
                 update_library(repository)
             link_twins(repository)
             compare_with_files(repository)
+            count_requests(repository)
             follow_files(repository)
             self.lease.update(derived_revision=repository.revision)
 

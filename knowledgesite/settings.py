@@ -113,6 +113,7 @@ ABSOLUTE_URL_OVERRIDES = {
     "feedback.entry": lambda entry: reverse("entry", args=[entry.pk]),
     "feedback.pattern": lambda pattern: reverse("pattern", args=[pattern.pk]),
     "feedback.repository": lambda repository: reverse("repository", args=[repository.pk]),
+    "feedback.writtenrule": lambda rule: reverse("written_rule", args=[rule.pk]),
     "promotions.promotion": lambda promotion: reverse("pattern", args=[promotion.pattern_id]),
 }
 WSGI_APPLICATION = "knowledgesite.wsgi.application"

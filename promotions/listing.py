@@ -38,6 +38,7 @@ class Pattern(BaseModel):
     url: str
     rule: str = Field(description="The wording that was decided on, or else the draft or a quotation.")
     wording: Wording = Field(description="Where `rule` comes from. To approve a `quoted` pattern, send a rule.")
+    remembered_by: str = Field(description="Who stated it with `/remember`, if anyone did.")
     category: str
     kind: Kind = Field(description="The team's own convention, general practice, or a formatter's or linter's job.")
     status: Status
@@ -103,6 +104,7 @@ def describe_pattern(pattern: models.Pattern, url: str) -> Pattern:
         url=url,
         rule=wording_of(pattern),
         wording=wording_source(pattern),
+        remembered_by=pattern.remembered_by,
         category=pattern.category,
         kind=pattern.kind,
         status=status_of(pattern),

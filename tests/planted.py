@@ -43,7 +43,10 @@ def plant(word, owner):
     decisions.edit(
         entry, decisions.EntryChanges(title, title, "", "standards", (word,)), actor, decisions.version_of(entry)
     )
+    written = repository.written_rules.create(text=f"Ask {word} first.", path="AGENTS.md", line=1, asked_since=1)
+    written.evidence.set(finding.markers.all())
     return {
+        "written": written.pk,
         "name": repository.full_name,
         "repository": repository.pk,
         "pattern": pattern.pk,

@@ -16,15 +16,8 @@ from feedback.records import Author, CommentKind, PullState
 
 MARKER_COLUMNS = (
     *("pk", "key", "number", "text", "created_at", "category", "confidence", "severity", "code", "suggestion"),
-    *(
-        "is_reply",
-        "provider",
-        "is_tagged",
-        "is_refused",
-        "comment__kind",
-        "comment__path",
-        "comment__pull__is_reverted",
-    ),
+    *("is_reply", "provider", "is_tagged", "is_refused", "is_remembered"),
+    *("comment__kind", "comment__path", "comment__pull__is_reverted"),
     *("comment__author_login", "comment__author_is_bot", "comment__author_association"),
 )
 
@@ -61,9 +54,15 @@ class ContextLoader:
             )
             # Only trusted authors have tagged markers, and only listed bots have markers at all.
             is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self.insiders
-            is_reverted = bool(row["comment__pull__is_reverted"])
             yield MarkerContext(
-                record, row["pk"], row["provider"], row["is_tagged"], is_insider, is_reverted, row["is_refused"]
+                record,
+                marker_id=row["pk"],
+                provider=row["provider"],
+                is_tagged=row["is_tagged"],
+                is_from_insider=is_insider,
+                is_on_reverted_pull=bool(row["comment__pull__is_reverted"]),
+                is_refused=row["is_refused"],
+                is_remembered=row["is_remembered"],
             )
 
     @cached_property

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from feedback.classify import Classification
 from feedback.classify.candidates import Candidate, read_candidates, read_person, without_repeats
 from feedback.classify.context import classify_candidates
+from feedback.classify.remembered import read_remembered
 from feedback.classify.responses import Response, response_to
 from feedback.classify.trust import Policy, is_same_account
 from feedback.markers import MarkerRecord, marker_key
 from feedback.records import CHANGES_REQUESTED, WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
 from feedback.text.cleaning import clean
 from feedback.text.findings import Finding
+from feedback.text.remember import without_commands
 from feedback.text.suggestions import commented_code, read_suggestion
 from feedback.text.tags import SOURCE_PLAN, SOURCE_PR, FeedbackTag, is_written_by_precedent, parse_tags, read_tags
 
@@ -43,6 +45,7 @@ class FoundMarker:
     source: str
     is_tagged: bool
     response: Response | None = None
+    is_remembered: bool = False
 
 
 def find_markers(conversation: Conversation, policy: Policy) -> list[FoundMarker]:
@@ -53,12 +56,17 @@ def find_markers_in(conversations: Iterable[Conversation], policy: Policy) -> li
     """The markers of them all, oldest first, classified in one batch."""
     markers: list[FoundMarker] = []
     candidates: list[Candidate] = []
+    remembered: list[Candidate] = []
     sources: list[str] = []
     responses: dict[tuple[CommentKind, int], Response] = {}
     for conversation in conversations:
         if read_tags(conversation.body, "promotion") or is_written_by_precedent(conversation.body):
             continue
-        comments = sorted(filter(_is_readable, conversation.comments), key=_in_time)
+        comments = []
+        for comment in sorted(filter(_is_readable, conversation.comments), key=_in_time):
+            stated = read_remembered(comment, policy)
+            remembered += stated
+            comments.append(replace(comment, body=without_commands(comment.body)) if stated else comment)
         tagged, untagged = _split_tagged(comments, conversation.source, policy)
         answered = _responses(comments, conversation, policy)
         responses |= answered
@@ -68,18 +76,22 @@ def find_markers_in(conversations: Iterable[Conversation], policy: Policy) -> li
         markers += tagged
         candidates += found
         sources += [conversation.source] * len(found)
-    for candidate, source, classification in zip(candidates, sources, classify_candidates(candidates), strict=True):
-        comment, position = candidate.comment, candidate.position
-        record = _record(comment, position, candidate.finding, classification)
-        markers.append(
-            FoundMarker(record, comment.kind, comment.github_id, position, candidate.provider, source, False)
-        )
-    allowed = (
+    markers += map(_classified, candidates, classify_candidates(candidates), sources)
+    allowed = [
         replace(marker, response=responses.get((marker.kind, marker.github_id)))
         for marker in markers
         if marker.record.category in policy.categories
-    )
+    ]
+    # A rule that someone states counts in any category, and no reply refuses it.
+    for candidate, classification in zip(remembered, classify_candidates(remembered), strict=True):
+        allowed.append(replace(_classified(candidate, classification, SOURCE_PR), is_remembered=True))
     return sorted(allowed, key=lambda each: (each.record.created_at, each.kind, each.github_id, each.position))
+
+
+def _classified(candidate: Candidate, classification: Classification, source: str) -> FoundMarker:
+    comment, position = candidate.comment, candidate.position
+    record = _record(comment, position, candidate.finding, classification)
+    return FoundMarker(record, comment.kind, comment.github_id, position, candidate.provider, source, False)
 
 
 def _responses(

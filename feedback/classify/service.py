@@ -21,7 +21,7 @@ from feedback.text.cleaning import clean, excerpt
 from feedback.text.suggestions import commented_code, read_suggestion
 from feedback.text.tags import SOURCE_PLAN, SOURCE_PR, UNKNOWN_PROVIDER, is_written_by_precedent
 
-VERSION = 2  # Raise it with any change that could alter a stored marker, and all are derived again.
+VERSION = 3  # Raise it with any change that could alter a stored marker, and all are derived again.
 CONVERSATIONS_PER_BATCH = 300
 COMMENTS_LEARNED_FROM_AT_ONCE = 3000
 LATEST_COMMENTS_COMPARED = 500  # With those that have just arrived, to see whether a line of theirs repeats.
@@ -184,6 +184,7 @@ def _columns(found: FoundMarker, comment_id: int, corrections: dict[str, str]) -
         "provider": storable(found.provider)[:100],
         "source": found.source,
         "is_tagged": found.is_tagged,
+        "is_remembered": found.is_remembered,
         "is_reply": remark.is_reply,
         "created_at": remark.created_at,
         "is_refused": bool(found.response and found.response.is_refused),

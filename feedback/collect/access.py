@@ -15,10 +15,12 @@ from feedback.markers import comment_of
 from feedback.models import Access, Comment, Repository
 from feedback.records import WRITER_ASSOCIATIONS, Author, CommentKind
 from feedback.storage import batched
+from feedback.text.remember import COMMAND
 from feedback.wording import some_of
 
 FEEDBACK_TAG = "loreli:feedback"
 PROMOTION_TAG = "loreli:promotion"
+NEEDS_TRUST = Q(body__contains=FEEDBACK_TAG) | Q(body__icontains=COMMAND)
 ANSWER_LASTS = timedelta(days=1)
 REFUSAL_LASTS = timedelta(hours=1)
 MOST_FAILURES = 3  # In one refresh, since each can be a timeout.
@@ -79,15 +81,15 @@ def notice(repository: Repository) -> str:
         return ""
     return (
         f"GitHub will not tell these credentials who has write access, so tags from {some_of(handles)} are not "
-        "believed, and their library entries reach agents only once accepted. Connect with a token whose account has "
-        "write access, or list them as trusted logins in the repository's settings."
+        f"believed, nor is their {COMMAND}, and their library entries reach agents only once accepted. Connect with a "
+        "token whose account has write access, or list them as trusted logins in the repository's settings."
     )
 
 
 def people_to_ask(repository: Repository) -> set[str]:
-    """The handles of those who wrote a tag, an entry, evidence or an answer to a bot's, unless trusted anyway."""
+    """The handles of those who wrote a tag, a rule, an entry, evidence or an answer to a bot's, unless trusted."""
     comments = repository.comments
-    accounts = _authors_and_editors(comments.filter(body__contains=FEEDBACK_TAG))
+    accounts = _authors_and_editors(comments.filter(NEEDS_TRUST))
     # An entry's key names its comment, which need not have a marker.
     ids = {comment_of(key)[1] for key in repository.entries.values_list("key", flat=True)}
     for batch in batched(ids):
@@ -131,7 +133,7 @@ def _record(repository: Repository, handle: str, answer: bool | None) -> None:
         repository.mark_changed()
     if bool(answer) != bool(before):
         theirs = repository.comments.filter(Q(author_login__iexact=login) | Q(editor_login__iexact=login))
-        tagged = theirs.filter(body__contains=FEEDBACK_TAG).values("number")
+        tagged = theirs.filter(NEEDS_TRUST).values("number")
         repository.pulls.filter(number__in=tagged).update(is_classified=False)
         repository.discussions.filter(number__in=tagged).update(is_classified=False)
         findings = repository.appraisals.filter(number__in=theirs.values("number"), finding__isnull=False)

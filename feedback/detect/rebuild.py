@@ -13,6 +13,7 @@ from feedback.detect.engine import Member
 from feedback.detect.identity import Assignment, Kept, assign
 from feedback.detect.read_groups import ModelGroup, members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
+from feedback.detect.stated import assign_remembered, remembered_in, stated_seed, store_gathered
 from feedback.detect.successors import delete_patterns
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
 from feedback.detect.supersession import RequestTimeline, find_superseded
@@ -35,19 +36,38 @@ def detect_all(repository: Repository) -> None:
     threshold = repository.configuration.threshold
     fewest = max(LOWEST_THRESHOLD, min(EMERGING_FROM, threshold - 1))
 
-    seeds = [_seed(patterns[pattern.id], pattern.pinned, contexts) for pattern in kept]
-    detection = engine.detect([context.record for context in contexts.values()], seeds, fewest=fewest)
-    kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=True)]
+    undecided = _undecided(repository)
+    remembered = remembered_in(contexts.values(), kept, undecided)
+    written = list(repository.written_rules.order_by("pk"))
+    stated = [*(rule.text for rule in remembered), *(rule.text for rule in written)]
+
+    seeds = [*(_seed(patterns[pattern.id], pattern.pinned, contexts) for pattern in kept), *map(stated_seed, stated)]
+    markers = [context.record for context in contexts.values() if not context.is_remembered]
+    detection = engine.detect(markers, seeds, fewest=fewest)
+    kept = [replace(pattern, gathered=found) for pattern, found in zip(kept, detection.gathered, strict=False)]
+    gathered = detection.gathered[len(kept) :]
     groups = detection.groups
     positions: Sequence[int | None] = range(len(groups))
     if is_read_by_model(repository):
-        typed_rules = {pk: pattern.typed_rule for pk, pattern in patterns.items() if pattern.typed_rule}
+        typed_rules = {each.id: patterns[each.id].rule for each in kept if patterns[each.id].is_worded_by_person}
         grouping = Grouping(repository, contexts, list(typed_rules.values()))
         groups, positions = with_reading(groups, grouping, contexts, fewest)
-        kept = [_gathering_from(grouping, each, typed_rules.get(each.id), contexts) for each in kept]
+        kept = [
+            replace(each, gathered=[*_read_as(typed_rules.get(each.id), grouping, contexts), *each.gathered])
+            for each in kept
+        ]
+        if stated:
+            grouping = Grouping(repository, contexts, stated)  # Apart, so that their words sway no pattern's grouping.
+            gathered = [
+                _read_as(rule, grouping, contexts) + found for rule, found in zip(stated, gathered, strict=True)
+            ]
     numbers = {key: context.record.number for key, context in contexts.items()}
     open_ids = [pk for pk, pattern in patterns.items() if pattern.strength == Pattern.Strength.OPEN]
-    assignments = assign(groups, kept, _undecided(repository), numbers, fewest, open_ids)
+    taken_ids = {rule.pattern_id for rule in remembered}
+    free = {pk: keys for pk, keys in undecided.items() if pk not in taken_ids}
+    assignments = assign(groups, kept, free, numbers, fewest, open_ids)
+    for position, (rule, found) in enumerate(zip(remembered, gathered, strict=False), len(groups) + len(kept)):
+        assign_remembered(rule, found, position, assignments, patterns, contexts)
 
     fingerprints = set(repository.patterns.values_list("fingerprint", flat=True))
     results = []
@@ -67,7 +87,9 @@ def detect_all(repository: Repository) -> None:
     with transaction.atomic():
         for gone in batched(patterns.keys() - {pattern.pk for pattern, _ in results}):
             delete_patterns(repository.patterns.filter(pk__in=gone, is_kept=False).select_for_update())
-        _store_index(repository, detection.index, [*positions, *range(len(groups), len(groups) + len(kept))], results)
+        seeded = range(len(groups), len(groups) + len(kept) + len(remembered))
+        _store_index(repository, detection.index, [*positions, *seeded], results)
+        store_gathered(written, gathered[len(remembered) :])
     _mark_superseded(repository, results, contexts)
 
 
@@ -83,7 +105,8 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], contexts: Map
                 Member(p.marker_key, p.closeness, p.text, p.reading) for p in pins[pk] if p.kind != Pin.Kind.REMOVED
             ],
             removed=frozenset(pin.marker_key for pin in pins[pk] if pin.kind == Pin.Kind.REMOVED),
-            is_shaped=bool(patterns[pk].typed_rule) or any(pin.kind == Pin.Kind.ADDED for pin in pins[pk]),
+            is_shaped=bool(patterns[pk].typed_rule)
+            or any(pin.kind == Pin.Kind.ADDED or contexts[pin.marker_key].is_remembered for pin in pins[pk]),
         )
         for pk in sorted(patterns)
         if patterns[pk].is_kept
@@ -95,6 +118,8 @@ def typed_record(pattern: Pattern) -> MarkerRecord:
 
 
 def _seed(pattern: Pattern, pinned: Sequence[Member], contexts: Mapping[str, MarkerContext]) -> list[MarkerRecord]:
+    if not pattern.typed_rule and any(contexts[member.key].is_remembered for member in pinned):
+        return stated_seed(str(pattern))
     typed = [typed_record(pattern)] if pattern.typed_rule or not pinned else []
     return typed + records_of(pinned, contexts)
 
@@ -107,12 +132,10 @@ def _undecided(repository: Repository) -> dict[int, list[str]]:
     return keys
 
 
-def _gathering_from(
-    grouping: Grouping, pattern: Kept, typed_rule: str | None, contexts: Mapping[str, MarkerContext]
-) -> Kept:
-    """A typed rule also gathers the comments behind which a model found the same rule."""
-    group = grouping.group_for(typed_rule) if typed_rule else None
-    return replace(pattern, gathered=[*members_of(group, contexts), *pattern.gathered]) if group else pattern
+def _read_as(rule: str | None, grouping: Grouping, contexts: Mapping[str, MarkerContext]) -> list[Member]:
+    """A rule in a person's words also gathers the comments behind which a model found the same rule."""
+    group = grouping.group_for(rule) if rule else None
+    return list(members_of(group, contexts)) if group else []
 
 
 def _describe(pattern: Pattern, assignment: Assignment) -> None:
@@ -147,7 +170,10 @@ def _store_index(
     positions: Sequence[int | None],
     results: Sequence[tuple[Pattern, Assignment]],
 ) -> None:
-    """Stores the engine's index. `positions` says where each of its groups and seeds is among those assigned."""
+    """Stores the engine's index. `positions` says where each of its groups and seeds is among those assigned.
+
+    The seeds of the written rules follow those, and belong to no pattern.
+    """
     owners: dict[int | None, int] = {position: pattern.pk for pattern, each in results for position in each.positions}
     DetectionState.objects.filter(repository=repository).update(
         index=index,

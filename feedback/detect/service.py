@@ -11,6 +11,7 @@ from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
 from feedback.detect.broad import update_broad_patterns
 from feedback.detect.rebuild import detect_all
+from feedback.detect.stated import place_in_written_rules
 from feedback.detect.summary import refresh, update_dormancy
 from feedback.digests import digest_of
 from feedback.models import DetectionState, Evidence, Pin, Repository
@@ -27,11 +28,13 @@ DETECT_AFTER = timedelta(hours=6)
 
 def detect_patterns(repository: Repository) -> None:
     state, _ = DetectionState.objects.defer("index").get_or_create(repository=repository)
-    digest = digest_of(VERSION, repository.configuration.threshold, is_read_by_model(repository))
+    written = list(repository.written_rules.order_by("pk").values_list("pk", "text"))
+    digest = digest_of(VERSION, repository.configuration.threshold, is_read_by_model(repository), *written)
     shrunk = _patterns_that_lost_evidence(repository)
     changes = repository.markers.filter(is_placed=False).count() + len(shrunk)
     loader = ContextLoader(repository)
-    if state.detected_with != digest or _is_time_to_detect(repository, state, changes):
+    is_outdated = state.detected_with != digest or _have_remembered_rules_changed(repository, shrunk)
+    if is_outdated or _is_time_to_detect(repository, state, changes):
         _detect(repository, digest)
     elif changes:
         try:
@@ -63,6 +66,13 @@ def refresh_patterns_on(repository: Repository, numbers: Collection[int]) -> Non
     for batch in batched(numbers):
         evidence = Evidence.objects.filter(pattern__repository=repository, marker__number__in=batch)
         _refresh(repository, set(evidence.values_list("pattern_id", flat=True)), ContextLoader(repository))
+
+
+def _have_remembered_rules_changed(repository: Repository, shrunk: Collection[int]) -> bool:
+    """Such a rule opens or leaves at once, however large the repository is."""
+    holding = repository.patterns.exclude(remembered_by="").values_list("pk", flat=True)
+    is_new = repository.markers.filter(is_placed=False, is_remembered=True).exists()
+    return is_new or bool(shrunk and set(shrunk) & set(holding))
 
 
 def _is_time_to_detect(repository: Repository, state: DetectionState, changes: int) -> bool:
@@ -101,7 +111,9 @@ def _place(repository: Repository, state: DetectionState, loader: ContextLoader,
             if (evidence.pattern_id, evidence.marker.key) not in settled and not evidence.reading:
                 evidence.delete()
         successors = dict(repository.patterns.values_list("pk", "merged_into"))
-        for position, member in placements:
+        first_written = len(state.indexed_patterns)
+        place_in_written_rules(repository, contexts, [(at - first_written, member) for at, member in placements])
+        for position, member in (each for each in placements if each[0] < first_written):
             indexed = state.indexed_patterns[position]
             pattern_id = successors.get(indexed) or indexed
             if indexed in successors and (pattern_id, member.key) not in settled:

@@ -22,6 +22,7 @@ from feedback.text.credentials import mask_credentials
 
 MOST_MARKERS_DRAFTED_FROM = 60
 MOST_MARKERS_AVERAGED = 10
+REMEMBERED_REASON = "Someone with write access stated it as a rule."
 DO_NOT_ASK = "In reviews, do not ask for this: “"
 
 
@@ -46,14 +47,17 @@ def summarise(
     pattern: Pattern, members: Iterable[Member], contexts: Mapping[str, MarkerContext], loader: ContextLoader
 ) -> None:
     """Sets the pattern's derived fields, without saving. What a person or a model said of it stands."""
-    if pattern.typed_rule:
-        pattern.worded_by_model = ""
     ordered = central_first(members)
     evidence = [contexts[member.key] for member in ordered]
+    _take_remembered(pattern, evidence)
+    if pattern.is_worded_by_person:
+        pattern.worded_by_model = ""
     # A pattern that someone has acted on keeps its side, or a landed rule would be measured as its own opposite.
     if not (pattern.is_broad or pattern.typed_rule or (pattern.is_kept and pattern.evidence_count)):
-        pattern.is_refused = is_mostly_refused(evidence)
+        pattern.is_refused = not pattern.remembered_by and is_mostly_refused(evidence)
     standing = standing_of(evidence, loader.repository.configuration.threshold, is_refused=pattern.is_refused)
+    if pattern.remembered_by:
+        standing = replace(standing, is_open=True, only_outsiders=False)
     for name, value in asdict(standing).items():
         if name not in ("is_open", "category"):
             setattr(pattern, name, value)
@@ -74,6 +78,16 @@ def summarise(
     pattern.score, pattern.recent_score = scores_of(pattern.kind, pattern.detection_score, standing)
 
 
+def _take_remembered(pattern: Pattern, evidence: Iterable[MarkerContext]) -> None:
+    """Words the pattern as `/remember` did. Of several wordings it keeps the one that it has, or takes the first."""
+    stated = [context.record for context in evidence if context.is_remembered]
+    first = min(stated, key=lambda each: (each.text != pattern.rule, each.created_at, each.key), default=None)
+    pattern.remembered_by = first.author if first else ""
+    if first:
+        pattern.rule = mask_credentials(first.text)
+        pattern.detection_score, pattern.rank_reasons = 1, [REMEMBERED_REASON]
+
+
 def _word_for_its_side(pattern: Pattern) -> None:
     """Turns the draft of a refused request into a rule against asking, and drops all that argues for the request."""
     if pattern.rule.startswith(DO_NOT_ASK):
@@ -85,11 +99,12 @@ def _word_for_its_side(pattern: Pattern) -> None:
 
 
 def _given_kind(pattern: Pattern) -> str:
-    return pattern.chosen_kind or (Pattern.Kind.OWN if pattern.typed_rule or pattern.is_refused else pattern.model_kind)
+    is_own = pattern.is_worded_by_person or pattern.is_refused
+    return pattern.chosen_kind or (Pattern.Kind.OWN if is_own else pattern.model_kind)
 
 
 def _wording_of(pattern: Pattern) -> Pattern.Wording:
-    if pattern.typed_rule:
+    if pattern.is_worded_by_person:
         return Pattern.Wording.PERSON
     if pattern.worded_by_model:
         return Pattern.Wording.MODEL
@@ -112,7 +127,7 @@ def _draft(
         [member.reading or member.text or heading for member in members[:MOST_MARKERS_AVERAGED]]
     )
     pattern.rank_reasons = [reason for reason in pattern.rank_reasons if not reason.startswith(OWN_REASON)]
-    if not pattern.worded_by_model:
+    if not (pattern.worded_by_model or pattern.remembered_by):
         # A refused request is quoted, since a draft generalises and would forbid more than was refused.
         pattern.rule = "" if pattern.is_refused else draft.rule
     if not _given_kind(pattern):
@@ -123,6 +138,8 @@ def _draft(
     pattern.quotation, pattern.shared_words = ("", []) if rule else (draft.quotation, list(draft.shared_words))
     pattern.reason, pattern.scope, pattern.tooling = draft.reason, list(draft.scope), draft.tooling
     pattern.example = asdict(draft.example) if draft.example else None
+    if pattern.remembered_by:  # These would be written into the file along with the stated words.
+        pattern.reason, pattern.scope, pattern.example = "", [], None
 
 
 def _narrowed(record: MarkerRecord, member: Member) -> MarkerRecord:

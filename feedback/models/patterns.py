@@ -139,6 +139,10 @@ class Pattern(Addressable):
         return self.rule or self.quotation or f"Recurring {self.category} feedback"
 
     @property
+    def is_worded_by_person(self) -> bool:
+        return bool(self.typed_rule or self.remembered_by)
+
+    @property
     def requests(self) -> models.QuerySet["Evidence"]:
         """The evidence that counts as asking. That leaves out PRs that refused it, unless the rule is not to ask."""
         refused_on = self.evidence.filter(marker__is_refused=True).values("marker__number")

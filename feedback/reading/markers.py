@@ -11,7 +11,7 @@ def is_read_by_model(repository: Repository) -> bool:
 
 
 def readable(repository: Repository) -> QuerySet[Marker]:
-    return repository.markers.exclude(category=NONE).exclude(text="", suggestion=None)
+    return repository.markers.filter(is_remembered=False).exclude(category=NONE).exclude(text="", suggestion=None)
 
 
 def unread(repository: Repository) -> QuerySet[Marker]:

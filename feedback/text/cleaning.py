@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 
 from feedback.text.html import drop_comments, drop_elements, drop_tags
 from feedback.text.markdown import Block, BlockKind, code_span, normalise, split_blocks, split_code_spans
@@ -32,14 +33,23 @@ def clean(body: str | None) -> str:
 
     Code spans keep their backticks, and a short fence becomes one.
     """
+    lines = (" ".join(line.split()) for line in _own_words(body, _strip_markup).split("\n"))
+    return "\n".join(line for line in lines if line)
+
+
+def visible_prose(body: str) -> str:
+    """The author's own lines as they were typed, without what is quoted, hidden or in a block of code."""
+    return _own_words(body, lambda prose: drop_elements(drop_comments(prose), "blockquote", "pre"))
+
+
+def _own_words(body: str | None, edit: Callable[[str], str]) -> str:
+    """Leaves out quotes and an e-mail's footer, and edits the rest apart from its code."""
     text = normalise(body)
     if footer := _EMAIL_FOOTER.search(text):
         text = text[: footer.start()] + _after_quoted_mail(text[footer.end() :], footer[0])
     held: list[str] = []
     prose = "\n".join(_hold_code(block, held) for block in split_blocks(text))
-    prose = _HELD_CODE.sub(lambda found: held[int(found[1])], _strip_markup(prose))
-    lines = (" ".join(line.split()) for line in prose.split("\n"))
-    return "\n".join(line for line in lines if line)
+    return _HELD_CODE.sub(lambda found: held[int(found[1])], edit(prose))
 
 
 def excerpt(text: str, limit: int) -> str:

@@ -1,21 +1,25 @@
 from collections import defaultdict
 
+from django.db.models import Count, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET
 
-from feedback.models import Repository, RepositoryFile
-from knowledgesite.web.common.access import scope_of
+from feedback.models import Marker, Repository, RepositoryFile, Role, WrittenRule
+from knowledgesite.web.common.access import scope_of, visible
 from knowledgesite.web.common.paging import page_of
 from promotions.impact.service import impact_of, pooled_impact
 from promotions.impact.statistics import METHOD, Verdict
-from promotions.models import Promotion, WrittenLine
+from promotions.models import Promotion
 from promotions.rulefiles.service import Snapshot
 from promotions.rulefiles.sizes import FileSize, sizes
 from promotions.states import GONE, IN_FORCE
+from promotions.written import written_rules
 
 MOST_FILES = 30
-MOST_IGNORED_LINES = 10
+MOST_STILL_ASKED = 5
+QUOTES_IN_A_ROW = 2
+COMMENTS_PER_PAGE = 20
 # What calls for action comes first.
 VERDICT_ORDER = (Verdict.STILL_RECURRING, Verdict.NO_CLEAR_CHANGE, Verdict.WORKING, Verdict.TOO_EARLY, "")
 
@@ -34,7 +38,7 @@ def rules(request: HttpRequest) -> HttpResponse:
     view = request.GET["view"] if request.GET.get("view") in views else "all"
     page = page_of(request, [row.pk for row in views[view][1]])
     shown = everything.prefetch_related("repository").in_bulk(list(page))
-    ignored = WrittenLine.objects.filter(pattern__repository__in=scope.repositories, conflicts=False, asked_since__gt=2)
+    in_files, is_asked = written_rules(scope.repositories), Q(asked_since__gt=0)
     context = {
         "scope": scope,
         "view": view,
@@ -44,12 +48,35 @@ def rules(request: HttpRequest) -> HttpResponse:
         "has_rules": bool(rows),
         "pooled": pooled_impact(everything),
         "method": METHOD,
-        "ignored": ignored.filter(pattern__is_dormant=False)
-        .select_related("pattern__repository")
-        .order_by("-asked_since")[:MOST_IGNORED_LINES],
+        "still_asked": _with_quotes(in_files.filter(is_asked))[:MOST_STILL_ASKED],
+        **in_files.aggregate(written_count=Count("pk"), still_asked_count=Count("pk", filter=is_asked)),
         "files": _file_sizes(scope.repositories),
     }
     return render(request, "rules/rules.html", context)
+
+
+@require_GET
+def written(request: HttpRequest) -> HttpResponse:
+    scope = scope_of(request)
+    page = page_of(request, _with_quotes(written_rules(scope.repositories)))
+    return render(request, "rules/written.html", {"scope": scope, "page": page})
+
+
+@require_GET
+def written_rule(request: HttpRequest, pk: int) -> HttpResponse:
+    rule = get_object_or_404(visible(request, WrittenRule.objects.select_related("repository", "pattern")), pk=pk)
+    evidence = rule.evidence.select_related("comment__pull").order_by("-created_at", "key")
+    context = {
+        "rule": rule,
+        "page": page_of(request, evidence, COMMENTS_PER_PAGE),
+        "can_decide": rule.repository.allows(request.user, Role.MAINTAINER),
+    }
+    return render(request, "rules/written_rule.html", context)
+
+
+def _with_quotes(rules: QuerySet[WrittenRule]) -> QuerySet[WrittenRule]:
+    latest = Marker.objects.select_related("comment").order_by("-created_at", "key")[:QUOTES_IN_A_ROW]
+    return rules.prefetch_related("repository", Prefetch("evidence", latest, to_attr="latest"))
 
 
 def _file_sizes(repositories: list[Repository]) -> list[tuple[Repository, FileSize]]:

@@ -58,6 +58,8 @@ urlpatterns = [
     path("writes/<int:pk>/retry/", decisions.retry, name="retry"),
     path("writes/<int:pk>/give-up/", decisions.give_up, name="give_up"),
     path("rules/", rules.rules, name="rules"),
+    path("rules/written/", rules.written, name="written_rules"),
+    path("rules/written/<int:pk>/", rules.written_rule, name="written_rule"),
     path("rules/files/", files.files, name="files"),
     path("rules/files/download/", files.download, name="download_files"),
     # Library

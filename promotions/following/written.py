@@ -1,18 +1,74 @@
-"""Notes, for each pattern, the lines of the instruction files that already cover it or conflict with it."""
+"""Sets what the instruction files already say against what reviewers ask for."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from django.db import transaction
 
-from feedback.models import Pattern, Repository, RepositoryFile
+from feedback.categories import NONE
+from feedback.models import Marker, Pattern, Pin, Repository, RepositoryFile, WrittenRule
+from feedback.storage import batched
 from promotions.models import WrittenLine, rule_id_of
+from promotions.rulefiles.directives import directives_in
 from promotions.rulefiles.service import Snapshot
+from promotions.rulefiles.stale_paths import is_in_scope
 from promotions.rulefiles.written import WrittenRules
 
 MOST_PATTERNS = 500
+MOST_RULES = 2000
+
+
+@transaction.atomic
+def read_written_rules(repository: Repository) -> None:
+    """Stores the rules that the files hold now. One that has only moved keeps its id."""
+    files = {row.path: row for row in repository.files.all()}
+    stored = {(rule.text, tuple(rule.scope)): rule for rule in repository.written_rules.all()}
+    for found in directives_in(Snapshot.of(files.values(), ()).files)[:MOST_RULES]:
+        new = WrittenRule(repository=repository, text=found.text, scope=list(found.scope), line=0)
+        rule = stored.pop((found.text, found.scope), new)
+        # Blame dates a line by its last edit, which need not have touched this sentence.
+        written_at = rule.written_at or files[found.path].written_at(found.line)
+        if (rule.path, rule.line, rule.written_at) != (found.path, found.line, written_at):
+            rule.path, rule.line, rule.written_at = found.path, found.line, written_at
+            rule.save()
+    repository.written_rules.filter(pk__in=[rule.pk for rule in stored.values()]).delete()
+
+
+def count_requests(repository: Repository) -> None:
+    """Gives each written rule its evidence: what it gathered, and the requests of the patterns that it covers."""
+    covered: dict[str, list[Pattern]] = defaultdict(list)
+    for line in WrittenLine.objects.filter(pattern__repository=repository, conflicts=False).select_related("pattern"):
+        covered[line.text].append(line.pattern)
+    rules = list(repository.written_rules.all())
+    reviewed = repository.pulls.filter(is_reviewed=True).order_by("created_at").values_list("created_at", flat=True)
+    opened = list(reviewed) if rules else []
+    for rule in rules:
+        patterns = [pattern for pattern in covered[rule.text] if not pattern.is_refused]
+        markers = _requests_for(rule, patterns)
+        with transaction.atomic():
+            rule.evidence.set(markers)
+            rule.pattern = next(iter(patterns), None)
+            rule.asked_since = rule.requests_since.values("number").distinct().count() if markers else 0
+            rule.pulls_since = len(opened) - (bisect_right(opened, rule.written_at) if rule.written_at else 0)
+            rule.last_asked_at = max((marker.created_at for marker in markers), default=None)
+            rule.save()
+
+
+def _requests_for(rule: WrittenRule, patterns: list[Pattern]) -> list[Marker]:
+    """Leaves out what the team refused, what a person removed from the pattern, and comments on other paths."""
+    keys = set(rule.gathered_keys)
+    for pattern in patterns:
+        keys |= set(pattern.requests.values_list("marker__key", flat=True))
+        keys -= set(pattern.pins.filter(kind=Pin.Kind.REMOVED).values_list("marker_key", flat=True))
+    markers = Marker.objects.filter(repository=rule.repository_id, is_refused=False).exclude(category=NONE)
+    markers = markers.select_related("comment").only("created_at", "comment__path")
+    found = (each for batch in batched(keys) for each in markers.filter(key__in=batch))
+    return [marker for marker in found if not rule.scope or is_in_scope(rule.scope, marker.comment.path)]
 
 
 def compare_with_files(repository: Repository) -> None:
+    """Notes, for each pattern, the lines that already cover it or conflict with it."""
     rows = {row.path: row for row in repository.files.all()}
     lines: list[WrittenLine] = []
     if rows:
@@ -32,6 +88,6 @@ def _lines_about(pattern: Pattern, written: WrittenRules, rows: Mapping[str, Rep
         line.conflicts = found.relation == "conflicts"
         line.written_at = rows[found.path].written_at(found.line)
         if line.written_at:
-            later = pattern.requests.filter(marker__created_at__gt=line.written_at)
+            later = pattern.requests.filter(marker__comment__pull__created_at__gt=line.written_at)
             line.asked_since = later.values("marker__number").distinct().count()
         yield line

@@ -32,7 +32,7 @@ def detect(markers: Sequence[MarkerRecord], seeds: Sequence[Sequence[MarkerRecor
         corpus = build_corpus(markers)
         ranked = ranked_clusters(corpus, shipped_weights(), fewest)
         found = profiles_of(corpus.points, [each.cluster.core for each in ranked])
-        seeded, matches = gather(seeds, corpus)
+        seeded, matches = gather(seeds, corpus, [each.cluster.rows for each in ranked])
         profiles = Profiles(
             found.centres.followed_by(seeded.centres), np.concatenate([found.thresholds, seeded.thresholds])
         )

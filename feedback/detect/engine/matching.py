@@ -14,7 +14,7 @@ from feedback.detect.engine.results import Member
 from feedback.detect.engine.signs import exact_matches
 from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
-from feedback.markers import TYPED, MarkerRecord
+from feedback.markers import STATED, TYPED, MarkerRecord
 from feedback.text.translation import in_english
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
@@ -51,24 +51,36 @@ def profiles_of(points: Points, groups: Sequence[Sequence[int]]) -> Profiles:
     return Profiles(points.means(averaging(groups, len(points))), thresholds)
 
 
-def gather(seeds: Sequence[Sequence[MarkerRecord]], corpus: Corpus) -> tuple[Profiles, list[Rows]]:
-    """For each seed, its profile and the rows of the markers that match it, by likeness or by a typed rule's terms."""
+def gather(
+    seeds: Sequence[Sequence[MarkerRecord]], corpus: Corpus, groups: Sequence[Sequence[int]]
+) -> tuple[Profiles, list[Rows]]:
+    """For each seed, its profile and the rows of the markers that match it, by likeness or by a typed rule's terms.
+
+    Nobody looks over what a stated rule finds, so it is not widened and takes only close matches. It takes none from
+    one of the detected `groups` that asks for its opposite, where not every member shows which side it is on.
+    """
     points, background = corpus.points, corpus.background
     examples = locate(encode([marker for seed in seeds for marker in sorted(seed, key=lambda r: r.key)]), background)
     spans = [list(range(*ends)) for ends in pairwise(accumulate(map(len, seeds), initial=0))]
-    first_finds = [rows[:FIRST_FINDS] for rows in _matches(profiles_of(examples, spans), points)]
+    is_stated = np.array([any(marker.key == STATED for marker in seed) for seed in seeds], bool)
+    first_matches = zip(is_stated, _matches(profiles_of(examples, spans), points), strict=True)
+    first_finds = [rows[: 0 if stated else FIRST_FINDS] for stated, rows in first_matches]
     borrowed = np.unique(np.concatenate([np.zeros(0, int), *first_finds]))
     widened = [
         [*span, *(len(examples) + np.searchsorted(borrowed, rows))] if len(span) < FIRST_FINDS else span
         for span, rows in zip(spans, first_finds, strict=True)
     ]
     profiles = profiles_of(examples.followed_by(points[borrowed]), widened)
+    profiles.thresholds[is_stated] = HIGHEST_THRESHOLD
     found = [np.union1d(first, rows) for first, rows in zip(first_finds, _matches(profiles, points), strict=True)]
     for position, (seed, span) in enumerate(zip(seeds, spans, strict=True)):
         for rule in (marker for marker in seed if marker.key.startswith(TYPED)):
             rows = exact_matches(rule.text, corpus)
             centre = examples.means(averaging([span], len(examples)))
             found[position] = np.union1d(found[position], rows[points[rows].agreement(centre)[:, 0] >= OPPOSED])
+    agreement = points.means(averaging(groups, len(points))).agreement(profiles.centres)
+    for group, position in np.argwhere((agreement < OPPOSED) & is_stated):
+        found[position] = np.setdiff1d(found[position], groups[group])
     return profiles, found
 
 

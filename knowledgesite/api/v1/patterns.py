@@ -61,7 +61,7 @@ def list_evidence(request: HttpRequest, id: Id, paging: Query[Paging]) -> Page[E
     """The most typical first."""
     evidence = find_pattern(request, id).evidence.select_related("marker__comment")
     rows = evidence.defer("marker__comment__body", "marker__comment__diff_hunk").order_by("-closeness", "marker__key")
-    return paged(request, paging, rows, _show_evidence)
+    return paged(request, paging, rows, lambda piece: show_evidence(piece.marker, piece.text))
 
 
 def find_pattern(request: HttpRequest, pk: int) -> models.Pattern:
@@ -78,8 +78,8 @@ def show_pattern(request: HttpRequest, pattern: models.Pattern) -> Pattern:
     return describe_pattern(pattern, request.build_absolute_uri(pattern.get_absolute_url()))
 
 
-def _show_evidence(piece: models.Evidence) -> Evidence:
-    marker, comment = piece.marker, piece.marker.comment
+def show_evidence(marker: models.Marker, asking_part: str = "") -> Evidence:
+    comment = marker.comment
     return Evidence(
         github_id=comment.github_id,
         kind=comment.kind,
@@ -88,7 +88,7 @@ def _show_evidence(piece: models.Evidence) -> Evidence:
         author=comment.author_login,
         provider=marker.provider,
         path=comment.path,
-        text=piece.text or marker.text,
+        text=asking_part or marker.text,
         suggestion=marker.suggestion,
         response=response_of(marker.is_refused, marker.response),
         reply=(marker.response or {}).get("text"),

@@ -5,12 +5,15 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, ConfigDict, Field
 
+from feedback import models
 from feedback.schemas import one_of
-from knowledgesite.api.v1.common import Page, Scoped, paged, repositories_for
+from knowledgesite.api.v1.common import Id, Page, Paging, Scoped, find, paged, repositories_for
+from knowledgesite.api.v1.patterns import Evidence, show_evidence
 from promotions.impact.service import impact_of
 from promotions.impact.statistics import Verdict
 from promotions.models import Promotion
 from promotions.states import GONE, IN_FORCE
+from promotions.written import written_rules
 
 router = Router(tags=["rules"])
 
@@ -68,6 +71,52 @@ def list_rules(request: HttpRequest, filters: Query[RuleFilters]) -> Page[Rule]:
         rules = rules.filter(verdict=filters.verdict)
     rows = rules.select_related("repository", "pattern").order_by("-landed_at", "pk")
     return paged(request, filters, rows, lambda rule: _show(request, rule))
+
+
+class WrittenRule(BaseModel):
+    id: int
+    repository: str
+    url: str
+    rule: str = Field(description="As it stands in the file.")
+    path: str
+    line: int
+    scope: list[str]
+    pattern: int | None = Field(description="The pattern that makes the same request, if there is one.")
+    written_at: datetime | None = Field(description="Where it is unknown, every PR counts as opened since.")
+    asked_since: int = Field(description="Of `pulls_since`, those on which a reviewer asked for it.")
+    pulls_since: int = Field(description="The reviewed PRs that were opened after it was written.")
+    last_asked_at: datetime | None
+
+
+@router.get("/written-rules", response=Page[WrittenRule])
+def list_written_rules(request: HttpRequest, filters: Query[Scoped]) -> Page[WrittenRule]:
+    """The rules that the instruction files have without Precedent, the most often asked for first."""
+    rows = written_rules(repositories_for(request, filters.repo)).select_related("repository")
+    return paged(request, filters, rows, lambda rule: _show_written(request, rule))
+
+
+@router.get("/written-rules/{id}/evidence", response=Page[Evidence])
+def list_written_rule_evidence(request: HttpRequest, id: Id, paging: Query[Paging]) -> Page[Evidence]:
+    """The newest first, including those from before the rule was written."""
+    evidence = find(request, models.WrittenRule.objects.all(), id, "written rule").evidence.select_related("comment")
+    return paged(request, paging, evidence.order_by("-created_at", "key"), show_evidence)
+
+
+def _show_written(request: HttpRequest, rule: models.WrittenRule) -> WrittenRule:
+    return WrittenRule(
+        id=rule.pk,
+        repository=rule.repository.full_name,
+        url=request.build_absolute_uri(rule.get_absolute_url()),
+        rule=rule.text,
+        path=rule.path,
+        line=rule.line,
+        scope=rule.scope,
+        pattern=rule.pattern_id,
+        written_at=rule.written_at,
+        asked_since=rule.asked_since,
+        pulls_since=rule.pulls_since,
+        last_asked_at=rule.last_asked_at,
+    )
 
 
 def _show(request: HttpRequest, rule: Promotion) -> Rule:

@@ -1,0 +1,92 @@
+"""Rules that are stated outright, with `/remember` or in an instruction file, and the comments that ask for them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from feedback.detect.engine import Member
+from feedback.detect.identity import SAME_SHARE, Assignment, Kept
+from feedback.markers import STATED, MarkerContext, MarkerRecord
+from feedback.models import Pattern, Repository, WrittenRule
+from feedback.text.remember import rule_identity
+
+
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    """A rule that was given to `/remember`, once or more."""
+
+    members: list[Member]  # The markers that state it, oldest first.
+    pattern_id: int | None  # The undecided pattern that it has had so far.
+
+    @property
+    def text(self) -> str:
+        return self.members[0].text
+
+
+def stated_seed(rule: str) -> list[MarkerRecord]:
+    return [MarkerRecord(STATED, 0, rule, timezone.now())]
+
+
+def remembered_in(
+    contexts: Iterable[MarkerContext], kept: Sequence[Kept], undecided: Mapping[int, Collection[str]]
+) -> list[Remembered]:
+    """Oldest first, and without the markers that a person has pinned to a pattern or removed from one."""
+    settled = {key for pattern in kept for key in (*pattern.removed, *(member.key for member in pattern.pinned))}
+    records = (context.record for context in contexts if context.is_remembered and context.record.key not in settled)
+    by_rule: dict[str, list[Member]] = defaultdict(list)
+    for record in sorted(records, key=lambda record: (record.created_at, record.key)):
+        by_rule[rule_identity(record.text)].append(Member(record.key, 1, record.text))
+    holders = {key: pattern_id for pattern_id, keys in undecided.items() for key in keys}
+    return [
+        Remembered(members, next((holders[member.key] for member in members if member.key in holders), None))
+        for members in by_rule.values()
+    ]
+
+
+def assign_remembered(
+    rule: Remembered,
+    gathered: Sequence[Member],
+    position: int,
+    assignments: list[Assignment],
+    patterns: Mapping[int, Pattern],
+    contexts: Mapping[str, MarkerContext],
+) -> None:
+    """Adds the rule to the pattern that makes the same request, or else to `assignments` as a pattern of its own."""
+    found = {member.key: member for member in gathered}
+
+    def fit(assignment: Assignment) -> float:
+        stored = patterns.get(assignment.pattern_id or 0)
+        stated = [contexts[key].record.text for key in assignment.members if contexts[key].is_remembered]
+        if rule_identity(rule.text) in map(rule_identity, [*stated, stored.rule if stored else ""]):
+            return 2
+        # A pattern that was stated in other words keeps them, and a rule against asking keeps its side.
+        if stated or (stored and stored.is_kept and stored.is_refused):
+            return 0
+        return len(found.keys() & assignment.members.keys()) / max(len(assignment.members), 1)
+
+    home = max(assignments, key=fit, default=None)
+    if home is None or fit(home) < SAME_SHARE:
+        home = Assignment(None, {})
+        assignments.append(home)
+    if home.pattern_id is None or not patterns[home.pattern_id].is_kept:
+        home.pattern_id = rule.pattern_id or home.pattern_id
+        home.members = found | home.members
+        home.positions.append(position)
+    home.members |= {member.key: member for member in rule.members}
+
+
+def store_gathered(rules: Sequence[WrittenRule], gathered: Iterable[Iterable[Member]]) -> None:
+    for rule, members in zip(rules, gathered, strict=True):
+        rule.gathered_keys = sorted({member.key for member in members})
+    WrittenRule.objects.bulk_update(rules, ["gathered_keys"])
+
+
+def place_in_written_rules(repository: Repository, keys: Collection[str], found: Sequence[tuple[int, Member]]) -> None:
+    """Puts the markers with these keys where they were found. Positions count the rules in the order of their ids."""
+    rules = list(repository.written_rules.order_by("pk"))
+    for position, rule in enumerate(rules):
+        staying = {key for key in rule.gathered_keys if key not in keys}
+        rule.gathered_keys = sorted(staying | {member.key for at, member in found if at == position})
+    WrittenRule.objects.bulk_update(rules, ["gathered_keys"])

@@ -1,0 +1,99 @@
+"""The rules that the instruction files already have, from GitHub to the Rules page."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from feedback.detect import corrections, service
+from promotions.decisions.service import approve
+from promotions.models import Via
+from promotions.outbox.delivery import send_due
+from promotions.written import written_rules
+from tests.builders import CHOICE, LEAD, LOGGER, RULE, advance, ask_on_github
+
+LOG = "Use `logger` instead of `print()`."
+QUIET = "Never edit a migration that has been merged."
+
+
+def write(remote, repository, files, days_ago=30):
+    remote.commit_files(files, at=timezone.now() - timedelta(days=days_ago))
+    advance(repository)
+
+
+def counts(repository):
+    return [(rule.text, rule.asked_since) for rule in written_rules([repository])]
+
+
+@pytest.mark.parametrize("only_places", [False, True])
+def test_a_written_rule_gathers_requests_and_opens_no_pattern(remote, repository, monkeypatch, only_places):
+    if only_places:
+        monkeypatch.setattr(service, "ALWAYS_DETECT_UP_TO", 0)
+        monkeypatch.setattr(service, "DETECT_AFTER_SHARE_CHANGED", 100)
+    ask_on_github(remote, LOGGER[:1])
+    write(remote, repository, {"AGENTS.md": f"# Rules\n\nThis is a shop.\n\n- {QUIET}\n- {LOG}\n"})
+    assert counts(repository) == [(LOG, 1), (QUIET, 0)]
+    later, _ = ask_on_github(remote, [LOGGER[1], "Use `print()` instead of `logger`."])
+    advance(repository)
+    rule = written_rules([repository]).first()
+    assert (rule.place, rule.asked_since, rule.pulls_since, rule.pattern) == ("AGENTS.md:6", 2, 8, None)
+    assert repository.patterns.count() == 1
+    remote.edit_comment(later, "Please mock the clock in this test.")
+    remote.add_comment(remote.pulls[-2], "Edited.")  # An edit alone does not make GitHub list the PR as updated.
+    advance(repository)
+    assert counts(repository) == [(LOG, 1), (QUIET, 0)]
+
+
+def test_it_shares_a_patterns_evidence_and_follows_its_corrections(remote, repository, pattern):
+    write(remote, repository, {"AGENTS.md": f"- {RULE}\n"})
+    assert (counts(repository), written_rules([repository]).get().pattern) == ([(RULE, 5)], pattern)
+    corrections.remove_evidence(pattern, [pattern.evidence.first().marker], LEAD)
+    advance(repository)
+    assert counts(repository) == [(RULE, 4)]
+
+
+def test_only_prs_opened_after_it_and_on_its_paths_count(remote, repository):
+    write(remote, repository, {"src/AGENTS.md": f"- {RULE}\n", "docs/AGENTS.md": f"- {RULE}\n"})
+    assert [(rule.scope, rule.asked_since) for rule in written_rules([repository])] == [
+        (["src/**"], 5),
+        (["docs/**"], 0),
+    ]
+    write(remote, repository, {"AGENTS.md": f"- {RULE}\n"}, days_ago=-1)
+    rule = written_rules([repository]).get()
+    assert (rule.evidence.count(), rule.asked_since, rule.pulls_since) == (5, 0, 0)
+
+
+def test_it_keeps_its_id_and_date_when_moved_and_goes_with_its_line(remote, repository):
+    write(remote, repository, {"AGENTS.md": f"- {RULE}\n- {QUIET}\n"})
+    before = repository.written_rules.get(text=RULE)
+    write(remote, repository, {"AGENTS.md": None, "CLAUDE.md": f"\ufeff# Rules\r\n\r\n1. {RULE}\r\n"}, days_ago=-1)
+    after = repository.written_rules.get()
+    assert (after.pk, after.written_at, after.place, after.asked_since) == (
+        before.pk,
+        before.written_at,
+        "CLAUDE.md:3",
+        5,
+    )
+
+
+def test_a_rule_that_precedent_landed_is_not_listed_twice(remote, repository, pattern):
+    approve(pattern, CHOICE, LEAD, Via.PULL_REQUEST)
+    send_due()
+    remote.merge_pull(remote.pulls[-1])
+    advance(repository)
+    assert (repository.promotions.get().state, counts(repository)) == ("landed", [])
+
+
+def test_the_pages_show_the_prs_and_the_reviewers_words(remote, repository, admin_client):
+    ask_on_github(remote, [LOGGER[1] + " <script>alert(1)</script>"])
+    write(remote, repository, {"AGENTS.md": f"- {LOG}\n- {QUIET}\n"})
+    rule = written_rules([repository]).first()
+    pages = [admin_client.get(url).text for url in ("/rules/", "/rules/written/", rule.get_absolute_url())]
+    for page in pages:
+        assert "rather than" in page
+        assert rule.evidence.get().comment.url in page
+        assert "<script>alert" not in page
+    assert [QUIET in page for page in pages] == [False, True, False]
+    started = admin_client.post("/patterns/new/", {"repository": repository.pk, "rule": rule.text})
+    advance(repository)
+    assert f'href="{started.url}"' in admin_client.get(rule.get_absolute_url()).text
