@@ -12,7 +12,8 @@ from promotions.states import State
 NOT_PAGES = ("api/", "healthz", "metrics")
 # The choices that a page offers besides its defaults. "session" is in most made-up comments and "zebra" in none.
 VARIANTS = {
-    "": ("period=30", "period=365", "period=all", "wall=1"),
+    "": ("all=1", "wall=1"),
+    "overview/feedback/": ("period=30", "period=365", "period=all"),
     "inbox/": ("q=session", "view=emerging", "category=testing", "sort=recent"),
     "promotions/": ("group=attention", "q=session"),
     "rules/": ("view=ended",),

@@ -31,10 +31,8 @@ class Route:
 
 APPROVAL = {"pattern": "{pattern}", "{pattern}-rule": "Translate it.", "{pattern}-target": "agents"}
 ROUTES = [
-    Route("/", VIEWER, is_list=True, queries=("period=all", "wall=1")),
+    Route("/", VIEWER, is_list=True, queries=("all=1", "wall=1")),
     Route("/overview/feedback/", VIEWER, queries=("period=all",)),
-    Route("/overview/waiting/", VIEWER, is_list=True),
-    Route("/overview/funnel/", VIEWER, queries=("period=all",)),
     Route("/inbox/", VIEWER, is_list=True, queries=("view=emerging", "view=dormant", "selected={pattern}")),
     Route("/inbox/bulk/", post=MAINTAINER, form={"pattern": "{pattern}", "why": "No."}),
     Route("/inbox/approve/", MAINTAINER, MAINTAINER, APPROVAL, queries=("pattern={pattern}",)),

@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from feedback.models import Repository, Twin
 from knowledgesite.accounts.models import User
@@ -20,6 +21,7 @@ from tests.routes import ADMINISTRATOR, ANYONE, MAINTAINER, NOBODY, ROUTES, VIEW
 CANARY = "canary"
 WITHOUT_COOKIES = ("/api/v1/", "/webhooks/")
 BOOKKEEPING = ('"django_session"', '"last_used_at"')
+JARGON = re.compile(r".{0,30}\b(?:marker|provider)s?\b.{0,30}", re.IGNORECASE)
 CHANGING = re.compile(r'(?<=name="csrfmiddlewaretoken" value=")\w+|(?<=X-CSRFToken": ")\w+|<time.*?</time>')
 
 
@@ -201,6 +203,19 @@ def test_the_canary_is_there_for_those_who_may_see_it(world):
         if route.is_list and CANARY not in answer.text.rpartition("<main")[2]:
             found.append(f"{route.url}: nothing is planted on this list")
     assert not found, "\n".join(found)
+
+
+def test_pages_use_a_maintainers_words(world):
+    owner, found = Visitor(User.objects.get(username="owner")), []
+    for url in (url for route in ROUTES if route.get < NOBODY for url in addresses(route, world[0])):
+        answer = owner.send("get", url)
+        if "html" in answer.headers.get("Content-Type", ""):
+            page = re.sub(
+                r"<pre.*?</pre>", "", answer.text, flags=re.DOTALL
+            )  # What goes to GitHub is in Loreli's format.
+            labels = re.findall(r'(?:aria-label|title|placeholder|alt)="([^"]*)"', page)
+            found += [f"{url}: {each}" for each in JARGON.findall(" ".join([strip_tags(page), *labels]))]
+    assert found == []
 
 
 def test_no_cookie_is_enough_to_post(world):

@@ -78,6 +78,7 @@ def send(url: str, title: str, body: str) -> None:
 
     plugin = _load(url)[1]
     plugin.socket_connect_timeout = plugin.socket_read_timeout = TIMEOUT_SECONDS
+    plugin.overflow_mode = apprise.OverflowMode.SPLIT  # Discord would refuse a digest of over 2,000 characters.
     sender = apprise.Apprise(plugin, asset=plugin.asset)
     with public_only() as guard, sender.notify(body, title, body_format="text", log_level=logging.DEBUG) as result:
         if not result:

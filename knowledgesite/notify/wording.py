@@ -3,27 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from urllib.parse import urlencode
 
-from django.db.models import Count, Exists, Model, OuterRef, Q, QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
-from feedback.models import Evidence, Pattern, Repository
+from feedback.models import Comment, Pattern, Repository
 from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count
 from knowledgesite.runtime.serving import public_address
-from promotions.impact.statistics import Verdict
-from promotions.inbox import INBOX_VIEWS, patterns_in
 from promotions.listing import model_behind, wording_of
-from promotions.models import Event
-from promotions.states import IN_FORCE, Move
+from promotions.week.period import Period, latest_period
+from promotions.week.requests import Quote
+from promotions.week.service import Week, week_of
 
-WEEK = timedelta(days=7)
 RULE_CHARACTERS = 140
 MOST_NEW_PATTERNS = 5
-MOST_IN_A_SECTION = 3  # Keeps a digest within Discord's 2,000 characters.
-REPORTED_MOVES = {Move.APPROVE: "approved", Move.REJECT: "rejected", Move.LAND: "landed", Move.RETIRE: "to be retired"}
 # Chat has more ways to call people than GitHub: <!here>, <@&role>, <users/all>, @**all**. Links would be unfurled.
 _ACTS_IN_CHAT = re.compile(r"[@<](?!\u200b)|\](?=\()|:(?=//)|\bwww(?=\.)")
 
@@ -52,68 +48,111 @@ class Writer:
         return NoticeText(f"{self.repository}: {count(len(patterns), 'new pattern')}", "\n".join(lines).strip())
 
     def digest(self, now: datetime) -> NoticeText | None:
-        """The weekly digest, or None when nothing happened and nothing needs anyone."""
-        since = now - WEEK
-        sections = [self._sync_warning(), self._feedback(since), self._decisions(since), self._waiting()]
-        ignored = self._ignored_rules()
-        if not (any(sections) or ignored):
+        """The week as the Overview tells it, or None when nothing happened and nothing needs anyone."""
+        # The last week of a history that has ended would be the same news every Monday.
+        week = week_of([self.repository], Period(now))
+        warning = self._warning(now)
+        if not (week.activity.comments or week.has_news or week.queues or self._is_incomplete):
             return None
-        paragraphs = ["\n".join(lines) for lines in (*sections, self._rules(), ignored) if lines]
-        paragraphs.append(f"Overview: {self._page('home')}")
-        return NoticeText(f"{self.repository}: the week in review", "\n\n".join(paragraphs))
+        sections = [warning, self._activity(week), self._asked_again(week), self._rising(week), self._reverts(week)]
+        sections += [*self._queues(week), [f"Overview: {self._page('home')}"]]
+        body = "\n\n".join("\n".join(lines) for lines in sections if lines)
+        return NoticeText(f"{self.repository}: the week in review", body)
 
-    def _sync_warning(self) -> list[str]:
-        if self.repository.is_connected and self.repository.connection.is_incomplete:
+    @property
+    def _is_incomplete(self) -> bool:
+        return self.repository.is_connected and self.repository.connection.is_incomplete
+
+    def _warning(self, now: datetime) -> list[str]:
+        if self._is_incomplete:
             return ["The sync with GitHub is incomplete, so these numbers may be too low."]
+        if self.repository.is_sample:
+            return ["This sample is made up."]
+        if (end := latest_period([self.repository], now).end) < now:
+            day = timezone.localdate(end)
+            return [f"This history ended on {day.day} {day:%b %Y}. Connect the repository to hear of new reviews."]
         return []
 
-    def _feedback(self, since: datetime) -> list[str]:
-        repeats = Exists(Evidence.objects.filter(marker=OuterRef("pk")))
-        totals = self.repository.markers.filter(created_at__gte=since).aggregate(
-            pieces=Count("pk"), pulls=Count("number", distinct=True), repeats=Count("pk", filter=Q(repeats))
-        )
-        if not totals["pieces"]:
-            return []
-        given = f"{count(totals['pieces'], 'piece')} of feedback on {count(totals['pulls'], 'PR')}"
-        return [f"In the last 7 days: {given}, of which {totals['repeats']:,} repeated a known pattern."]
+    def _activity(self, week: Week) -> list[str]:
+        now, before = week.activity, week.activity_before
+        return [
+            f"The last seven days: {count(now.comments, 'review comment')} on {count(now.pulls, 'PR')} "
+            f"({before.comments:,} on {before.pulls:,} the week before)."
+        ]
 
-    def _decisions(self, since: datetime) -> list[str]:
-        events = Event.objects.filter(promotion__repository=self.repository, created_at__gte=since)
-        totals = dict(events.order_by().values_list("move").annotate(Count("promotion", distinct=True)))
-        parts = [f"{totals[move.name]:,} {word}" for move, word in REPORTED_MOVES.items() if move.name in totals]
-        return [f"Promotions this week: {', '.join(parts)}."] if parts else []
+    def _asked_again(self, week: Week) -> list[str]:
+        rules = week.rules
+        if not rules.asked_again.total:
+            return ["No rule had to be asked for again."] if rules.in_force and week.activity.comments else []
+        asked = f"{rules.asked_again.total:,} of {rules.in_force:,}"
+        lines = [f"Rules asked for again: {asked}, {_before(rules.asked_again_before)}"]
+        for each in rules.asked_again.shown:
+            lines.append(f"• {self._quote(each.text)}: {count(each.pulls.total, 'PR')}, {_before(each.pulls_before)}")
+            lines += [*map(self._said, each.pulls.shown), f"  {_address(each.rule.get_absolute_url())}"]
+        return lines + _more(rules.asked_again.more)
 
-    def _waiting(self) -> list[str]:
-        waiting = patterns_in([self.repository]).filter(INBOX_VIEWS["open"].condition)
-        first = waiting.ranked(by_recency=True).select_related("promotion")[:MOST_IN_A_SECTION]
-        return self._section("Waiting for a decision", waiting, [self._pattern(each) for each in first], "inbox")
+    def _rising(self, week: Week) -> list[str]:
+        lines = [f"New or rising patterns: {week.rising.total:,}"] if week.rising.total else []
+        for each in week.rising.shown:
+            heading = f"{'New' if each.is_new else 'Rising'}: {self._quote(wording_of(each.pattern))}"
+            heading += " (worded by a model)" if model_behind(each.pattern) else ""
+            lines.append(f"• {heading}: {count(each.pulls, 'PR')}, {_before(each.pulls_before)}")
+            lines.append(f"  {_address(each.pattern.get_absolute_url())}")
+        return lines + _more(week.rising.more)
 
-    def _rules(self) -> list[str]:
-        totals = self.repository.promotions.filter(state__in=IN_FORCE).aggregate(
-            rules=Count("pk"), working=Count("pk", filter=Q(verdict=Verdict.WORKING))
-        )
-        if not totals["rules"]:
-            return []
-        return [f"Shown to be working: {totals['working']:,} of {count(totals['rules'], 'rule')} in force."]
+    def _reverts(self, week: Week) -> list[str]:
+        undone = week.reverts.undone
+        lines = [f"PRs reverted: {undone.total:,}, {_before(week.reverts.undone_before)}"] if undone.total else []
+        for each in undone.shown:
+            note = f" ({each.note})" if each.note else ""
+            lines.append(
+                f"• PR #{each.outcome.number}{_by(each.outcome.agent)}, {self._quote(each.outcome.pull.title)}{note}"
+            )
+            if each.warning:
+                lines.append(f"  {self._reviewer(each.warning.comment)} had said: {self._quote(each.warning.text)}")
+        return lines + _more(undone.more)
 
-    def _ignored_rules(self) -> list[str]:
-        rules = self.repository.promotions.filter(state__in=IN_FORCE, verdict=Verdict.STILL_RECURRING)
-        lines = [self._quote(str(rule)) for rule in rules.order_by("-landed_at")[:MOST_IN_A_SECTION]]
-        return self._section("Still asked for despite a rule", rules, lines, "rules")
+    def _queues(self, week: Week) -> list[list[str]]:
+        return [
+            [
+                f"{queue.task.label}: {queue.items.total:,} for {self._inert(queue.who)}",
+                *(f"• {self._quote(item.text)} ({self._inert(item.note)})" for item in queue.items.shown),
+                *_more(queue.items.more),
+            ]
+            for queue in week.queues
+        ]
 
-    def _section(self, heading: str, rows: QuerySet[Model], lines: list[str], page: str) -> list[str]:
-        return [f"{heading} ({rows.count():,}):", *(f"• {line}" for line in lines), self._page(page)] if lines else []
+    def _said(self, quote: Quote) -> str:
+        return f"  {self._reviewer(quote.comment)} on {quote.reference}{_by(quote.agent)}: {self._quote(quote.words)}"
+
+    def _reviewer(self, comment: Comment) -> str:
+        return self._inert(comment.author.handle) or "A deleted account"
 
     def _pattern(self, pattern: Pattern) -> str:
         by_model = ", worded by a model" if model_behind(pattern) else ""
         return f"{self._quote(wording_of(pattern))} ({pattern.category}, {count(pattern.pr_count, 'PR')}{by_model})"
 
     def _quote(self, text: str) -> str:
+        return f"“{self._inert(text)}”"
+
+    def _inert(self, text: str) -> str:
         disarm = inert_line if self.escapes_markdown else inert_title
-        return "“" + _ACTS_IN_CHAT.sub("\\g<0>\u200b", disarm(text, RULE_CHARACTERS)) + "”"
+        return _ACTS_IN_CHAT.sub("\\g<0>\u200b", disarm(text, RULE_CHARACTERS))
 
     def _page(self, name: str) -> str:
         return _address(f"{reverse(name)}?{urlencode({'repo': self.repository.full_name}, safe='/')}")
+
+
+def _before(number: int) -> str:
+    return f"{number or 'none'} the week before"
+
+
+def _by(agent: str) -> str:
+    return f" by {agent}" if agent else ""
+
+
+def _more(number: int) -> list[str]:
+    return [f"And {number:,} more."] if number else []
 
 
 def _address(path: str) -> str:

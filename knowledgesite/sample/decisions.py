@@ -9,6 +9,7 @@ from django.db import transaction
 from feedback.actors import PRECEDENT, Actor
 from feedback.detect.corrections import add_evidence, remove_evidence, start_from_markers
 from feedback.models import Evidence, Pattern, Repository, RepositoryFile, Tree
+from knowledgesite.sample import team
 from knowledgesite.sample.history import Sample, Story
 from promotions.decisions import rules, service
 from promotions.following.service import follow_files
@@ -74,6 +75,8 @@ class _Play:
         else:
             by_pull = fate in (State.PULL_OPEN, State.PULL_CLOSED, State.LANDED)
             service.approve(pattern, choice, LEAD, Via.PULL_REQUEST if by_pull else Via.ISSUE)
+        if fate == State.ISSUE_OPEN:
+            Promotion.objects.filter(pattern=pattern).update(assignee=team.DEVELOPERS[0].login)
         if fate != State.APPROVED:
             self._pretend_to_send()
         self._date(self.story.decided_days_ago or 0, "decided_at", "created_at")

@@ -49,9 +49,10 @@ def make_change(draft: PlannedChange, number: int, now: datetime, script: Script
         changed_files=len(paths),
         paths=paths,
     )
-    if draft.undoes or random.random() >= AGENT_SHARE:
+    named = [agent for agent in team.CODING_AGENTS for note in draft.notes if note.branch_prefix == agent.branch_prefix]
+    if draft.undoes or (random.random() >= AGENT_SHARE and not named):
         return PullWithCommit(pull, _squash(pull))
-    agent = random.choice(team.CODING_AGENTS)
+    agent = random.choice(named or team.CODING_AGENTS)
     pull = replace(
         pull,
         author=agent.account or pull.author,

@@ -35,6 +35,8 @@ def plan_year(script: Script, random: Random) -> list[PlannedChange]:
     for days_ago, note in [*script.dated_notes, *undated]:
         if note.kind is CommentKind.DISCUSSION:
             discussions.append(PlannedChange(days_ago, title=note.title, notes=[note]))
+        elif note.branch_prefix:  # The last week is crowded, and these have to fall on their day.
+            pulls.append(PlannedChange(days_ago, _area_of(note.path, script), note.title, [note]))
         else:
             _place(note, _area_of(note.path, script), days_ago + random.uniform(-1, 1), pulls)
     _give_titles(pulls, script, random)

@@ -36,6 +36,7 @@ class Note:
     request: str = ""
     category: str = ""
     is_blocking: bool = False
+    branch_prefix: str = ""  # That of the coding agent that wrote the PR.
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,7 @@ def _story(request: dict[str, Any]) -> Story:
 
 
 def _dated_notes(request: dict[str, Any]) -> list[tuple[float, Note]]:
-    periods = [request, request["since"]] if "since" in request else [request]
+    periods = [request, *(request[key] for key in ("since", "lately") if key in request)]
     dated = []
     for period in periods:
         first, last = period["days_ago"]

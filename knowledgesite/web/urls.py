@@ -15,6 +15,7 @@ from knowledgesite.web.patterns import bulk, corrections, decisions, undoing
 from knowledgesite.web.patterns import views as patterns
 from knowledgesite.web.repositories import adding, organisations, reading
 from knowledgesite.web.repositories import views as repositories
+from knowledgesite.web.trends import views as trends
 
 account_pages = [
     path("sign-in/", signing_in.by_password, name="sign_in"),
@@ -39,9 +40,7 @@ account_pages = [
 urlpatterns = [
     # Overview
     path("", overview.home, name="home"),
-    path("overview/feedback/", overview.feedback_over_time, name="feedback_over_time"),
-    path("overview/waiting/", overview.waiting_patterns, name="waiting_patterns"),
-    path("overview/funnel/", overview.funnel_patterns, name="funnel_patterns"),
+    path("overview/feedback/", trends.feedback_over_time, name="feedback_over_time"),
     # Inbox, patterns, promotions and rules
     path("inbox/", inbox.inbox, name="inbox"),
     path("inbox/bulk/", bulk.bulk, name="bulk"),

@@ -75,6 +75,11 @@
       - [shop/checkout/tax.py, 'taxable = subtotal + shipping', "No regression test accompanies this bug fix. Add one that fails on the old code.", {by: openai, kind: review, title: Fix VAT missing from shipping}]
       - [shop/catalog/models.py, 'slug = slugify(name, allow_unicode=True)', "Missing a regression test for the bug.", {title: Fix empty slugs for Greek product names}]
       - [shop/payments/webhooks.py, 'if payment.state == "captured":', "Happy with the fix once there's a regression test for it.", {title: Fix late webhooks reopening a payment}]
+  lately:
+    days_ago: [5, 2]
+    comments:
+      - [shop/cart/totals.py, 'return max(total, Decimal(0))', "Please add a regression test for this fix, with store credit above the total.", {branch_prefix: copilot/, title: Fix negative totals with store credit}]
+      - [shop/checkout/shipping.py, 'rates = [rate for rate in rates if rate.is_active]', "The fix is right, but it needs a regression test with a retired carrier.", {branch_prefix: claude/, title: Fix retired carriers being offered at checkout}]
 
 # The mailer has since moved to shop/core/mail.py, so this rule names a path that is gone.
 - name: queue-email
@@ -106,6 +111,10 @@
       - [shop/accounts/services.py, 'send_mail("Your data export", link, FROM, [user.email])', "Direct `send_mail` call; route the email through `queue_email`."]
       - [shop/catalog/pricing.py, 'send_mail("Price drop", text, FROM, watchers)', "That's thousands of `send_mail` calls in a row. `queue_email` handles it for you."]
       - [shop/checkout/services.py, 'send_mail("Your gift card", text, FROM, [recipient])', "Could you send the gift card email with `queue_email` in place of `send_mail`?"]
+  lately:
+    days_ago: [3, 3]
+    comments:
+      - [shop/orders/services.py, 'send_mail("Your return is approved", text, FROM, [order.email])', "Use `queue_email` instead of `send_mail`, or the return fails when SMTP does.", {branch_prefix: claude/, title: Email customers when a return is approved}]
 
 - name: no-personal-data-in-logs
   category: security

@@ -45,7 +45,7 @@
     - {days_ago: 57, title: Go back to hourly warehouse exports, branch: "revert-{number}-{branch}", body: "The worker ran out of memory on Monday morning."}
 
 - title: Apply the best coupon automatically
-  days_ago: 23
+  days_ago: 9
   warning: [shop/cart/discounts.py, 'best = max(Coupon.objects.active(), key=saving)', "Active coupons include staff codes and the personal ones that support gives out. Automatic discounts must be opt-in for each coupon, or everyone gets the largest."]
   then:
-    - {days_ago: 21.5, title: 'Revert "{title}"', branch: "revert-{number}-{branch}", body: "Reverts {repository}#{number}\n\nThe staff discount went to every customer."}
+    - {days_ago: 1.5, title: 'Revert "{title}"', branch: "revert-{number}-{branch}", body: "Reverts {repository}#{number}\n\nThe staff discount went to every customer."}

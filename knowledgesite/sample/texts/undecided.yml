@@ -1,11 +1,13 @@
 # Requests that nobody has decided on yet.
 #
 # `days_ago` is when the first and the last comment were made. The rest fall evenly between, or ever closer if `rising`.
+# `lately` has the same two keys, for what was said in the last week.
 # A comment is [path, the code commented on, text] and, where needed, a mapping with more:
 #   fix    what a suggestion block puts in place of the code
 #   by     coderabbit or copilot, or the provider (openai, anthropic) of the team's own agent, which tags its feedback
 #   kind   review, conversation or discussion, for a comment that is not inline
 #   title  of the PR or discussion, where the area's stock titles would not fit
+#   branch_prefix  of the coding agent that wrote the PR
 
 - name: money-as-decimal
   category: correctness
@@ -64,6 +66,10 @@
     - [shop/orders/views.py, 'parcel = get_object_or_404(Shipment, pk=pk)', "Being logged in isn't enough, this shows any customer's parcel to whoever has the id. Scope the lookup to `request.user`."]
     - [shop/accounts/views.py, 'wishlist = Wishlist.objects.get(pk=wishlist_id)', "Needs an ownership check: filter the lookup on `request.user`, not just the id.", {fix: 'wishlist = get_object_or_404(request.user.wishlists, pk=wishlist_id)'}]
     - [shop/payments/views.py, 'refund = Refund.objects.get(pk=refund_id)', "blocking: scope this to `request.user`. Ids are sequential, so other customers' refunds are one guess away."]
+  lately:
+    days_ago: [5, 4]
+    comments:
+      - [shop/orders/views.py, 'note = CreditNote.objects.get(pk=note_id)', "Scope this look-up to `request.user`, or any customer can read another's credit note by its id.", {branch_prefix: cursor/}]
 
 - name: logger-not-print
   category: style
@@ -79,6 +85,10 @@
     - [shop/accounts/services.py, 'print("account locked", user.pk)', "Stray `print`. If we want to keep it, send it through the logger."]
     - [shop/payments/gateway.py, 'print("retrying", attempt)', "We don't `print` in app code, use `logger.warning`."]
     - [shop/orders/services.py, 'print(f"no carrier for {country}")', "Please swap the `print` for a logger call, AGENTS.md asks for that too."]
+  lately:
+    days_ago: [2, 2]
+    comments:
+      - [shop/catalog/pricing.py, 'print("sale price applied", product.pk)', "Use the logger here instead of `print`, this runs on every product page.", {branch_prefix: codex/}]
 
 - name: image-alt-text
   category: correctness

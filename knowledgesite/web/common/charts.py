@@ -74,12 +74,3 @@ def bar_heights(counts: Sequence[int], least_ceiling: int = 1) -> list[int]:
     """Heights for `common/bars.html`, scaled to the highest count. A count above zero always shows."""
     ceiling = max(*counts, least_ceiling)
     return [max(round(100 * count / ceiling), LEAST_BAR_HEIGHT) if count else 0 for count in counts]
-
-
-def segments(shares: Iterable[float]) -> list[tuple[float, float]]:
-    """The left edge and the width of each part of one bar."""
-    found, left = [], 0.0
-    for share in shares:
-        found.append((round(100 * left, 2), round(100 * share, 2)))
-        left += share
-    return found

@@ -1,11 +1,11 @@
-import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from feedback.actors import COMMAND_LINE
@@ -19,7 +19,8 @@ from knowledgesite.notify.channels import next_digest_at
 from knowledgesite.notify.models import Channel, Notice
 from promotions.decisions.service import reject
 from promotions.models import Promotion
-from tests.builders import TRANSLATE, advance, ask_on_github, asked, imported
+from tests.builders import TRANSLATE, advance, ask_on_github, imported
+from tests.weeks import History, busy_week
 
 
 def run_after(**span):
@@ -191,24 +192,55 @@ def test_the_tick_hands_notices_to_the_default_queue(add_channel, chat, django_c
 
 
 def test_the_digest_comes_once_however_many_weeks_were_missed(repository, add_channel, chat):
-    imported(asked(TRANSLATE[:1] * 5))
-    add_channel(chat.url, "digest")
+    add_channel(chat.url, "digest", to=busy_week("acme/busy"))
     tasks.send_notices()
     assert chat.received == []
-    rejected, ignored = open_patterns(repository, "Not wanted", "Often ignored")
-    reject(rejected, "No.", COMMAND_LINE)
-    Promotion.objects.create(repository=repository, pattern=ignored, state="landed", verdict="still_recurring")
-    repository.markers.update(created_at=timezone.now() - timedelta(days=8))
-    repository.markers.filter(number__lte=2).update(created_at=timezone.now())
     run_after(days=30)
     tasks.send_notices()
 
+    (digest,) = (" ".join(each["message"].replace("\u200b", "").split()) for each in chat.received)
+    for expected in (
+        "The last seven days: 7 review comments on 7 PRs (1 on 1 the week before).",
+        "Rules asked for again: 2 of 2, 1 the week before • “Wrap strings in `tr()` 0.”: 2 PRs, 1 the week before",
+        "maintainer on PR #2 by Codex: “Please <b>wrap</b> it.”",
+        "• “Use the logger 0.”: 1 PR, none the week before",
+        "New or rising patterns: 1 • Rising: “Freeze the clock 0.”: 3 PRs, none the week before",
+        "PRs reverted: 1, none the week before",
+        "Decide: 1 for any maintainer",
+    ):
+        assert expected in digest
+
+
+def test_the_digest_of_an_ended_history_does_not_repeat_its_last_week(repository, add_channel, chat):
+    history = History("acme/old")
+    history.landed("Add a test.", asked=[60])
+    history.pattern("Use the logger.", asked=[70] * 5)
+    add_channel(chat.url, "digest", to=history.repository)
+    run_after(days=7)
     (digest,) = (each["message"] for each in chat.received)
-    assert "2 pieces of feedback on 2 PRs, of which 2 repeated a known pattern" in digest
-    assert "Promotions this week: 1 rejected." in digest
-    assert re.search(r"Waiting for a decision \(1\):\s+• “.*tr\(\)", digest)
-    assert re.search(r"despite a rule \(1\):\s+• “Often ignored”", digest)
-    assert "0 of 1 rule in force" in digest
+    assert ("This history ended on" in digest, "Use the logger" in digest, "Add a test" in digest) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_a_digest_stays_text_and_is_split_for_a_service_that_takes_little(repository, add_channel, chat):
+    busy, acting = busy_week("acme/busy", copies=9), "@channel <!here> [a](https://a.example)\n# **bold**"
+    busy.markers.update(text=acting)
+    busy.comments.update(author_login=acting)
+    busy.pulls.update(title=acting)
+    busy.patterns.update(rule=acting)
+    busy.promotions.update(landed_text=acting, attention=acting)
+    busy.written_rules.update(text=Concat(Value(acting), "text"))
+    add_channel(f"mmost://{chat.address}/token", "digest", to=busy)
+    run_after(days=7)
+    parts = [each["text"] for each in chat.received]
+    assert (len(parts) > 1, max(map(len, parts)) <= 4000) == (True, True)
+    assert [
+        each for each in ("@channel", "<!here>", "](", "https://a.", "\n#", "**bold") if each in "".join(parts)
+    ] == []
+    assert "Overview: " in parts[-1]
 
 
 def test_a_quiet_or_switched_off_repository_sends_no_digest(repository, add_channel, chat):

@@ -139,8 +139,8 @@ def test_each_request_had_the_evidence_that_its_fate_needs(sample, asked):
     ("name", "before", "after"),
     [
         ("translate-strings", 28, 1),
-        ("regression-test", 12, 11),
-        ("queue-email", 12, 6),
+        ("regression-test", 12, 13),
+        ("queue-email", 12, 7),
         ("no-personal-data-in-logs", 6, 0),
     ],
 )

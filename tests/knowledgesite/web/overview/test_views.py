@@ -3,125 +3,101 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
-from feedback.actors import Actor
-from feedback.detect.corrections import set_marker_category
-from feedback.models import Evidence, Marker, Pattern, Repository, Schedule
-from promotions.decisions import service
-from promotions.impact.statistics import Verdict
-from promotions.models import Promotion
-from promotions.states import IN_FORCE
-from tests.builders import TRANSLATE, asked, imported
+from feedback.models import Connection, Repository
+from knowledgesite.sample.service import add_sample
+from promotions.week.waiting import Task
+from tests.builders import TRANSLATE, advance, asked, imported
+from tests.weeks import History, busy_week
 
-COUNTED_LINK = re.compile(r'href="([^"]+)" data-count="(\d+)"')
-LARGEST = "benchmark/service-00"
+pytestmark = pytest.mark.django_db
 
 
-def counted_links(response):
-    return {html.unescape(url): int(count) for url, count in COUNTED_LINK.findall(response.text)}
+def words(response):
+    return " ".join(html.unescape(strip_tags(response.text.partition("<main")[2].replace("</dd>", " "))).split())
 
 
-def rows_behind(client, url):
-    return client.get(url).context["page"].paginator.count
+def test_a_rule_comes_with_the_pr_the_reviewers_words_and_the_agent(admin_client):
+    busy_week()
+    response = admin_client.get("/")
+    assert (
+        "Wrap strings in tr() 0. 2 PRs, 1 the week before AGENTS.md Please <b>wrap</b> it. "
+        "PR #2 · maintainer · Change 2 PR by Codex"
+    ) in words(response)
+    assert "Use the logger 0. 1 PR, none the week before CLAUDE.md:3" in words(response)
+    assert "Rules asked for again 2 of 2 1 the week before" in words(response)
+    links = {html.unescape(link) for link in re.findall(r'href="([/?][^"]*)"', response.text.partition("<main")[2])}
+    assert {admin_client.get(link if link[0] == "/" else f"/{link}").status_code for link in links} == {200}
 
 
-@pytest.mark.parametrize(
-    ("query", "zone"),
-    [("period=90", "Pacific/Auckland"), (f"period=all&repo={LARGEST}", "America/Los_Angeles")],
-)
-def test_every_number_links_to_that_many_rows(client, viewer, settings, query, zone):
-    settings.TIME_ZONE = zone
-    rules = Promotion.objects.filter(state__in=IN_FORCE).order_by("pk")
-    for rule, verdict in zip(rules, Verdict, strict=False):
-        rules.filter(pk=rule.pk).update(verdict=verdict)
-    client.force_login(viewer)
-    links = counted_links(client.get(f"/?{query}"))
-    assert {url.partition("?")[0] for url, count in links.items() if count} == {
-        reverse(name)
-        for name in ("inbox", "feedback", "rules", "promotions", "outcomes", "waiting_patterns", "funnel_patterns")
-    }
-    assert {url: rows_behind(client, url) for url in links} == links
+def test_a_revert_counts_in_the_week_that_it_happened_and_leads_to_its_pr(admin_client):
+    history = History()
+    history.revert(merged=200, reverted=1)
+    response = admin_client.get("/")
+    assert "PRs reverted 1 none the week before" in words(response)
+    (link,) = re.findall(r'id="revert-\d+"\s+href="([^"]+)"', response.text)
+    assert [outcome.number for outcome, _ in admin_client.get(html.unescape(link)).context["pulls"]] == [1]
 
 
-def test_the_table_links_to_its_rows_too(client, viewer):
-    client.force_login(viewer)
-    links = counted_links(client.get(reverse("feedback_over_time"), {"period": "30"}))
-    some = dict(list(links.items())[:11])
-    assert (len(links), any(some.values())) == (110, True)
-    assert {url: rows_behind(client, url) for url in some} == some
+def test_what_is_not_known_is_not_shown_as_zero(admin_client):
+    imported(asked(TRANSLATE)[len(TRANSLATE) :])
+    page = words(admin_client.get("/"))
+    assert "PRs reverted – Not known" in page
+    assert "Rules asked for again – No rule is known" in page
 
 
-def test_a_hidden_repository_is_in_no_name_or_number(client, viewer):
-    hidden = Repository.objects.last()
-    Schedule.objects.filter(repository=hidden).update(error="It broke.")
-    client.force_login(viewer)
-    for name in ("home", "feedback_over_time", "waiting_patterns", "funnel_patterns"):
-        assert hidden.full_name not in client.get(reverse(name), {"period": "all"}).text
-        assert client.get(reverse(name), {"repo": hidden.full_name}).status_code == 404
-    trends = client.get("/?period=all").context["trends"]
-    assert trends.now.all.count == Marker.objects.exclude(repository=hidden).count()
+def test_the_queries_do_not_grow_and_a_long_list_can_be_opened(admin_client):
+    def read(address):
+        with CaptureQueriesContext(connection) as queries:
+            return admin_client.get(address), len(queries)
+
+    busy_week()
+    read("/")
+    _, few = read("/")
+    busy_week("acme/site", copies=9)
+    (short, many), (whole, all_of_them) = read("/"), read("/?all=1")
+    assert few == many == all_of_them
+    assert [len(each.context["week"].rules.asked_again.shown) for each in (short, whole)] == [8, 20]
+    assert "Show 12 more" in short.text
 
 
-def test_the_longest_wait_comes_first_and_a_decision_moves_it_on(client, viewer):
-    client.force_login(viewer)
-    Pattern.objects.update(opened_at=timezone.now())
-    waiting = client.get("/", {"repo": LARGEST}).context["waiting"]
-    (oldest, _), (next_oldest, _) = waiting.longest[-2:]
-    for pattern, days in ((oldest, 40), (next_oldest, 10)):
-        Pattern.objects.filter(pk=pattern.pk).update(opened_at=timezone.now() - timedelta(days=days))
-
-    later = client.get("/", {"repo": LARGEST}).context["waiting"]
-    assert [pattern for pattern, _ in later.longest[:2]] == [oldest, next_oldest]
-    assert [figure.count for figure in later.by_age] == [waiting.all.count - 2, 1, 1]
-
-    service.reject(oldest, "No.", Actor("maintainer"))
-    context = client.get("/", {"repo": LARGEST}).context
-    event, label, _ = context["decisions"].latest[0]
-    assert (context["waiting"].longest[0][0], event.promotion.pattern, label) == (next_oldest, oldest, "Rejected")
-
-
-def test_each_stage_of_the_funnel_holds_the_next(client, viewer):
-    client.force_login(viewer)
-    Promotion.objects.update(verdict=Verdict.WORKING)
-    Pattern.objects.update(last_asked_at=timezone.now() - timedelta(days=100), strength=Pattern.Strength.EMERGING)
-    counts = [figure.count for figure in client.get("/?period=30").context["funnel"]]
-    assert counts == sorted(counts, reverse=True)
-    assert counts[-1] > 0  # A rule that works is no longer asked for, and still counts.
-
-
-def test_one_rule_that_fails_is_shown_among_many_that_work(client, viewer):
-    client.force_login(viewer)
-    Promotion.objects.update(verdict=Verdict.WORKING)
-    failing = Promotion.objects.filter(repository__full_name=LARGEST, state__in=IN_FORCE).earliest("landed_at")
-    Promotion.objects.filter(pk=failing.pk).update(verdict=Verdict.STILL_RECURRING)
-    rules = client.get("/").context["rules"]
-    assert (len(rules.examples), rules.examples[1][0]) == (5, failing)
-
-
-def test_kept_counts_follow_a_correction_and_a_run_under_way(client, viewer):
-    def counts():
-        trends = client.get("/?period=all").context["trends"]
-        return trends.now.repeated.count, {each.figure.key: each.figure.count for each in trends.categories}.get("none")
-
-    client.force_login(viewer)
-    repeated, _ = counts()
-    set_marker_category(Marker.objects.filter(evidence=None).earliest("pk"), "none", Actor("maintainer"))
-    assert counts() == (repeated, 1)
-    Evidence.objects.earliest("pk").delete()  # As detection would, without raising the revision.
-    assert counts() == (repeated - 1, 1)
-
-
-def test_an_import_that_ended_long_ago_shows_its_feedback_and_stays_text(client, db, member):
-    long_ago = timezone.now() - timedelta(days=800)
-    repository = imported(asked(TRANSLATE, at=long_ago))
+def test_an_import_that_ended_long_ago_shows_its_last_week_and_what_to_do(admin_client):
+    repository = imported(asked(TRANSLATE, at=timezone.now() - timedelta(days=800)))
     repository.patterns.update(rule="Drop <script>alert(1)</script>", is_dormant=False)
-    client.force_login(member(repository))
-    response = client.get("/")
-    assert (response.context["period"].key, response.context["trends"].now.all.count) == ("all", len(TRANSLATE))
+    response = admin_client.get("/")
+    for expected in ("7 review comments on 7 PRs", "This history ended 2 years ago", "Decide on 1 pattern"):
+        assert expected in words(response)
     assert "Drop &lt;script&gt;" in response.text
-    assert "No feedback in this period" in client.get("/?period=30").text
+
+
+def test_a_quiet_week_says_so_and_still_gives_work(admin_client):
+    history = History()
+    Connection.objects.create(repository=history.repository, synced_at=timezone.now())
+    history.landed("Add a test.", asked=[30, 20], verdict="still_recurring")
+    page = words(admin_client.get("/"))
+    assert "A quiet week" in page
+    assert "Reword or enforce 1 any maintainer Add a test." in page
+    assert "history ended" not in page
+
+
+def test_the_sample_shows_all_of_it_however_long_ago_it_was_loaded(admin_client):
+    sample = add_sample()
+    Repository.objects.update(created_at=timezone.now() - timedelta(days=40))
+    advance(sample)
+    week = admin_client.get("/").context["week"]
+    assert {type(each.rule).__name__ for each in week.rules.asked_again.shown} >= {"Promotion"}
+    assert {quote.agent for each in week.rules.asked_again.shown for quote in each.pulls.shown} >= {
+        "Claude Code",
+        "Copilot",
+    }
+    assert {each.is_new for each in week.rising.shown} == {True, False}
+    assert [bool(each.warning) for each in week.reverts.undone.shown] == [True]
+    assert {queue.task for queue in week.queues} == set(Task)
 
 
 def test_the_first_run_leads_an_administrator_to_add_a_repository(admin_client):
@@ -133,8 +109,7 @@ def test_someone_without_repositories_is_told_whom_to_ask(client, django_user_mo
     assert "Ask an administrator" in client.get("/").text
 
 
-@pytest.mark.parametrize("name", ["home", "feedback_over_time", "waiting_patterns", "funnel_patterns"])
-def test_an_empty_repository_and_odd_choices_give_a_page(admin_client, name):
+def test_an_empty_repository_says_what_to_do(admin_client):
     Repository.objects.create(full_name="acme/app")
-    for query in ("period=all", "period=-1&view=x&page=x", "period=365&wall=1"):
-        assert admin_client.get(f"{reverse(name)}?{query}").status_code == 200
+    for query in ("", "all=x&period=30", "wall=1"):
+        assert "Write a rule" in admin_client.get(f"/?{query}").text

@@ -64,8 +64,6 @@ def test_the_navigation_counts_the_whole_inbox_whatever_the_page_shows(client, r
 @pytest.mark.parametrize(
     ("address", "section"),
     [
-        ("/overview/waiting/", "/"),
-        ("/overview/funnel/", "/"),
         ("/overview/feedback/", "/"),
         ("/patterns/new/", "/inbox/"),
         ("/library/guidance/", "/library/"),

@@ -1,9 +1,8 @@
-"""What the Overview was asked to show, and addresses that carry the same choice to other pages."""
+"""What the page was asked to show, and addresses that carry the same choice to other pages."""
 
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -32,10 +31,6 @@ class Figure:
 class Selection:
     scope: Scope
     period: Period
-
-    @property
-    def rows(self) -> Q:
-        return Q(repository__in=[each.pk for each in self.scope.repositories])
 
     def url(self, name: str, days: Days | None = None, **query: str) -> str:
         pairs = {"repo": self.scope.selected.full_name} if self.scope.selected else {}

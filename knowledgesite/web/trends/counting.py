@@ -10,7 +10,7 @@ from feedback.days import start_of
 from feedback.digests import digest_of
 from feedback.models import Evidence, Marker, Repository
 from knowledgesite.web.common.periods import ChartStep, Days, Period, step_index, within
-from knowledgesite.web.overview.selection import Figure, Selection
+from knowledgesite.web.trends.selection import Figure, Selection
 
 KEPT_SECONDS = 3600
 
@@ -85,13 +85,6 @@ class Trends:
     before: Repeats | None  # In the period before this one.
     points: list[Point]
     categories: list[CategoryTrend]
-
-    @property
-    def change(self) -> int | None:
-        """How far the share that repeats has moved, in percentage points."""
-        if not (self.before and self.before.all.count and self.now.all.count):
-            return None
-        return round(100 * self.now.repeated.share) - round(100 * self.before.repeated.share)
 
 
 def trends_of(selection: Selection) -> Trends:

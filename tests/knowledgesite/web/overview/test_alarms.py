@@ -34,7 +34,8 @@ def connected(synced_minutes_ago, name="acme/app", poll_minutes=5, **fields):
 def test_only_a_stalled_sync_raises_the_alarm(admin_client, address, minutes, fields, label):
     connected(minutes, **fields)
     response = admin_client.get(address)
-    assert response.context["freshness"][0].condition.label == label
+    assert ("numbers may be too low" in response.text) == (label in ("Incomplete", "Reading"))
+    assert ("Synced <time" in response.text) == (label in ("Up to date", "Incomplete"))
     assert ("acme/app</a> has stalled" in response.text) == (label == "Stalled")
 
 
@@ -43,7 +44,7 @@ def test_the_alarm_says_when_the_sync_last_finished(admin_client):
     assert re.search(r"It last finished on \d+ \w+ \d{4}, \d\d:\d\d\.\s", admin_client.get("/").text)
 
 
-def test_a_failing_pipeline_raises_it_with_its_cause_and_is_listed_first(admin_client):
+def test_a_failing_pipeline_raises_it_with_its_cause(admin_client):
     connected(1)
     Schedule.objects.create(
         repository=Repository.objects.create(full_name="acme/zoo"), error="It failed with KeyError."
@@ -51,7 +52,6 @@ def test_a_failing_pipeline_raises_it_with_its_cause_and_is_listed_first(admin_c
     response = admin_client.get("/")
     assert "acme/zoo</a> is failing" in response.text
     assert "It failed with KeyError." in response.text
-    assert [each.repository.full_name for each in response.context["freshness"]] == ["acme/zoo", "acme/app"]
 
 
 def test_a_poll_brings_an_alarm_once_and_takes_it_away(admin_client):
@@ -69,11 +69,3 @@ def test_a_poll_brings_an_alarm_once_and_takes_it_away(admin_client):
     beat("outbox")
     cleared = poll(alarmed.context["alarms_digest"])
     assert (cleared.status_code, "stalled" in cleared.text) == (200, False)
-
-
-@pytest.mark.parametrize(
-    ("resets_minutes_ago", "shown"), [(-10, 'warn">API 40 of 5,000'), (10, '">API 5,000 of 5,000')]
-)
-def test_a_low_budget_stands_out_until_it_is_renewed(admin_client, resets_minutes_ago, shown):
-    connected(1, budget_remaining=40, budget_limit=5000, budget_resets_at=minutes_ago(resets_minutes_ago))
-    assert shown in admin_client.get("/").text

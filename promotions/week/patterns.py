@@ -1,0 +1,71 @@
+"""The undecided patterns that are new or rising.
+
+Both go by when reviewers asked. `Pattern.opened_at` would make all of an imported history new.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+
+from feedback.detect.standing import EMERGING_FROM, required_count
+from feedback.models import Evidence, Pattern, Repository
+from promotions.inbox import INBOX_VIEWS, UNDECIDED, patterns_in
+from promotions.week.period import Listing, Period
+from promotions.week.requests import MENTION_COLUMNS, Mention, Quote, asking, one_for_each_pull, quotes_of
+
+LEAST_PULLS_TO_RISE = 2  # One PR after none is what any pattern does now and then.
+
+
+@dataclass(frozen=True)
+class Rising:
+    pattern: Pattern
+    is_new: bool  # It became a pattern, or reached the threshold.
+    pulls: int
+    pulls_before: int
+    quote: Quote | None
+
+
+def rising_in(
+    repositories: Sequence[Repository], period: Period, most: int, skipped: Collection[int]
+) -> Listing[Rising]:
+    is_live = INBOX_VIEWS["open"].condition | INBOX_VIEWS["emerging"].condition | INBOX_VIEWS["tool"].condition
+    active = patterns_in(repositories).filter(is_live, UNDECIDED, is_refused=False, last_asked_at__gt=period.start)
+    first_requests = _first_requests(repositories, period)
+    thresholds = {each.pk: each.configuration.threshold for each in repositories}
+    found = []
+    for pattern in active.exclude(pk__in=skipped).select_related("repository", "promotion").defer("meaning").ranked():
+        pulls = one_for_each_pull(first_requests[pattern.pk])
+        this_week = [each for each in pulls if each.at > period.start]
+        before = len(pulls) - len(this_week)
+        needed = required_count(thresholds[pattern.repository_id], pattern.providers)
+        is_open = pattern.strength == Pattern.Strength.OPEN
+        is_new = pattern.pr_count - len(this_week) < (needed if is_open else EMERGING_FROM)
+        if this_week and (is_new or len(this_week) >= max(LEAST_PULLS_TO_RISE, before + 1)):
+            found.append((pattern, is_new, this_week, before))
+    found.sort(key=lambda row: row[3] - len(row[2]))  # The steepest first, and then in rank order.
+    quotes = quotes_of([this_week[0] for _, _, this_week, _ in found[:most]])
+    shown = [
+        Rising(pattern, is_new, len(this_week), before, quotes.get(this_week[0]))
+        for pattern, is_new, this_week, before in found[:most]
+    ]
+    return Listing(shown, len(found))
+
+
+def _first_requests(repositories: Sequence[Repository], period: Period) -> dict[int, list[Mention]]:
+    """Both weeks' requests by pattern, on the PRs that had not drawn the same one earlier."""
+    earlier = Evidence.objects.filter(
+        pattern=OuterRef("pattern"),
+        marker__repository=OuterRef("marker__repository"),
+        marker__number=OuterRef("marker__number"),
+        marker__created_at__lte=period.before.start,
+    )
+    evidence = Evidence.objects.filter(
+        period.or_before_holds("marker__created_at"), marker__repository__in=repositories
+    )
+    rows = asking(evidence).exclude(Exists(earlier))
+    found = defaultdict(list)
+    for pk, *mention in rows.values_list("pattern", *MENTION_COLUMNS, "text"):
+        found[pk].append(Mention(*mention))
+    return found
