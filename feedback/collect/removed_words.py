@@ -12,6 +12,7 @@ from django.db.models import F, Q
 
 from feedback.models import Comment, Evidence, Pattern, Pin, Question, Reading, ReadingState, Repository
 from feedback.models.library import Library, Status
+from feedback.models.signals import words_removed
 from feedback.storage import batched
 from feedback.text.english import FUNCTION_WORDS
 
@@ -86,10 +87,15 @@ def _clear_draft(pattern: Pattern, removed: set[str], new_bodies: Mapping[int, s
     """Empties each part of the draft that holds one of the sentences, or a removed word which no evidence still has."""
     comments = pattern.evidence.values_list("marker__comment", "marker__comment__body")
     unsupported = removed - words_in([new_bodies.get(pk, body) for pk, body in comments])
+
+    def is_stale(draft: object) -> bool:
+        return bool(words_in(draft) & unsupported) or any(sentence in str(draft) for sentence in sentences)
+
     blank = Pattern(rule=pattern.typed_rule)
-    cleared = {name: getattr(blank, name) for name in DRAFT_FIELDS if words_in(getattr(pattern, name)) & unsupported}
-    if "rule" in cleared or any(sentence in pattern.rule for sentence in sentences):
-        cleared |= {"rule": blank.rule, "worded_by_model": ""}
+    cleared = {name: getattr(blank, name) for name in DRAFT_FIELDS if is_stale(getattr(pattern, name))}
+    if "rule" in cleared:
+        cleared["worded_by_model"] = ""
+    words_removed.send(Pattern, pattern=pattern, is_stale=is_stale)
     # The new version keeps a detection that is under way from writing the old words back.
     Pattern.objects.filter(pk=pattern.pk).update(**cleared, version=F("version") + 1)
 

@@ -1,8 +1,12 @@
+from collections.abc import Callable
+
 from django.conf import settings
 from django.db import models
+from django.dispatch import receiver
 
 from feedback.models import Pattern, Repository
 from feedback.models.base import Addressable
+from feedback.models.signals import words_removed
 from promotions.states import IN_PULL, State
 
 
@@ -78,6 +82,16 @@ class Promotion(Addressable):
 
 def rule_id_of(pattern: Pattern) -> str:
     return pattern.fingerprint[:8]
+
+
+@receiver(words_removed)
+def _forget_rejected_draft(pattern: Pattern, is_stale: Callable[[str], bool], **_: object) -> None:
+    """A rejection keeps a copy of the draft, which is reviewers' words and nobody's choice."""
+    rejected = Promotion.objects.filter(pattern=pattern, state=State.REJECTED, target="").exclude(
+        rule=pattern.typed_rule
+    )
+    if any(is_stale(promotion.rule) for promotion in rejected):
+        rejected.update(rule="")
 
 
 class Event(models.Model):

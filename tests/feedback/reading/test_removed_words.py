@@ -10,8 +10,9 @@ from feedback.collect import store
 from feedback.detect import corrections
 from feedback.reading.questions import open_questions, plan_questions, take_answer, text_of
 from feedback.reading.service import switch_on
+from promotions.decisions.service import reject
 from tests import model_standin
-from tests.builders import LEAD, advance, asked, imported, places_that_hold
+from tests.builders import LEAD, advance, asked, imported, places_that_hold, promotion_of
 from tests.model_standin import MONEY, answer
 
 # No comment has the model's word "customer", and no sentence has the joined rule's word "client".
@@ -105,3 +106,32 @@ def test_a_kept_pattern_loses_the_models_wording_with_its_last_comment(db):
     delete(repository, 1, 2, 3, 4, 5)
     advance(repository)
     assert places_that_hold("amounts") == set()
+
+
+def test_a_rejected_draft_goes_too(repository):
+    read(repository)
+    promotion = reject(repository.patterns.get(rule=JOINED), "No.", LEAD)
+    delete(repository, 1, 4)
+    assert str(promotion_of(promotion.pattern)) == JOINED
+    delete(repository, 5)
+    advance(repository)
+    assert places() == set()
+    assert promotion_of(promotion.pattern).state == "rejected"
+
+
+def test_a_rejected_rule_that_a_person_typed_stays(repository):
+    read(repository)
+    pattern = repository.patterns.get(rule=JOINED)
+    corrections.set_pattern_rule(pattern, "Never overcharge Initech.", LEAD)
+    reject(pattern, "No.", LEAD)
+    delete(repository, 4, 5)
+    assert promotion_of(pattern).rule == "Never overcharge Initech."
+
+
+def test_a_pattern_that_was_merged_away_loses_the_sentence(repository):
+    read(repository)
+    other = corrections.start_from_markers(repository, [], LEAD, "Count cents.")
+    corrections.merge(repository.patterns.get(rule=JOINED), other, LEAD)
+    delete(repository, 4, 5)
+    advance(repository)
+    assert places() == set()
