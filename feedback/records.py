@@ -1,5 +1,6 @@
 """GitHub's objects as plain values: the one shape that sync, import and the sample all hand to the store."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -7,6 +8,7 @@ from enum import StrEnum
 MAX_TEXT_CHARACTERS = 262_144  # Four times what GitHub accepts in a comment.
 CHANGES_REQUESTED = "CHANGES_REQUESTED"  # The state of a review that blocks its PR.
 DISMISSED = "DISMISSED"  # The state of a review that was set aside. It never changes again.
+SAFE_LINK = re.compile(r"https?://[\w.:/#?=&%~+-]{1,500}", re.ASCII)  # Nothing in it is markup.
 WRITER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
 
 

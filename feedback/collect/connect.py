@@ -8,7 +8,6 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.collect.capabilities import Allowed, Capability, capabilities
 from feedback.collect.credentials import UnreadableSecret, decrypt, encrypt
 from feedback.github import (
     AccessToken,
@@ -25,8 +24,6 @@ from feedback.github import (
 )
 from feedback.models import Connection, ListedItem, Repository, parse_full_name
 from feedback.records import PullState
-
-__all__ = ["Allowed", "Capability", "capabilities", "client_for", "connect", "credentials_of", "list_repositories"]
 
 
 def connect(full_name: str, token: str = "", since: datetime | None = None, use_app: bool = False) -> Repository:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from feedback.bots import COPILOT_AGENT, COPILOT_LOGINS, COPILOT_REVIEWER
 from feedback.records import (
     MAX_TEXT_CHARACTERS,
+    SAFE_LINK,
     Author,
     CommentKind,
     CommentRecord,
@@ -29,7 +30,6 @@ ANCHORS = {
     "issuecomment-": CommentKind.CONVERSATION,
 }
 ANCHOR = re.compile(rf"#({'|'.join(ANCHORS)})(\d{{1,18}})$")
-SAFE_LINK = re.compile(r"https?://[\w.:/#?=&%~+-]{1,500}", re.ASCII)
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 # Our words for pydantic's errors, by the first word of their type.
 FAULTS = {

@@ -24,10 +24,11 @@ from feedback.text.english import FUNCTION_WORDS
 MOST_SEARCHED, MOST_CANDIDATES = 5000, 60
 MOST_EXAMPLES = 20
 MOST_WORDS = 6
+MARKERS_OFFERED, PATTERNS_OFFERED, LIKELY_REPEATS_SHOWN = 10, 6, 3
 LEAST_LIKENESS = 0.5  # Low, since a person looks at what is found before anything happens.
 
 
-def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
+def similar_markers(pattern: Pattern) -> list[Marker]:
     repository = pattern.repository
     loader = ContextLoader(repository)
     central = list(
@@ -41,7 +42,7 @@ def similar_markers(pattern: Pattern, limit: int = 10) -> list[Marker]:
     searched = Marker.objects.filter(pk__in=latest).exclude(pk__in=pattern.evidence.values("marker"))
     likeliest = searched.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)
     candidates = loader.load(Marker.objects.filter(pk__in=list(likeliest[:MOST_CANDIDATES])))
-    nearest = engine.similar(examples, [context.record for context in candidates.values()], limit)
+    nearest = engine.similar(examples, [context.record for context in candidates.values()], MARKERS_OFFERED)
     ids = [candidates[member.key].marker_id for member in nearest]
     markers = Marker.objects.select_related("comment").in_bulk(ids)
     found = [markers[pk] for pk in ids if pk in markers]
@@ -59,19 +60,19 @@ def _shared_words(examples: Sequence[MarkerRecord]) -> Expression:
     return reduce(add, matches, Case(When(is_reply=False, then=1), default=0))
 
 
-def similar_patterns(pattern: Pattern, words: str = "", limit: int = 6) -> list[Pattern]:
+def similar_patterns(pattern: Pattern, words: str = "") -> list[Pattern]:
     patterns = (
         pattern.repository.patterns.current().filter(is_broad=False).annotate(heading=Concat("rule", "quotation"))
     )
     rules = dict(patterns.filter(has_words(words, "rule", "quotation")).order_by("pk").values_list("pk", "heading"))
     similarity = _vectors_of(tuple(rules.values())) @ embed([str(pattern)])[0]
     ranked = np.array(list(rules))[np.argsort(-similarity, kind="stable")].tolist()
-    ids = [pk for pk in ranked if pk != pattern.pk][:limit]
+    ids = [pk for pk in ranked if pk != pattern.pk][:PATTERNS_OFFERED]
     found = patterns.select_related("promotion").in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
 
 
-def patterns_like(repository: Repository, text: str, limit: int = 3) -> list[Pattern]:
+def patterns_like(repository: Repository, text: str) -> list[Pattern]:
     """The patterns whose heading or evidence may say the same as the text, likeliest first."""
     patterns = list(repository.patterns.current().filter(is_broad=False).select_related("promotion").order_by("pk"))
     vector = embed([text])[0]
@@ -79,7 +80,8 @@ def patterns_like(repository: Repository, text: str, limit: int = 3) -> list[Pat
     for row, pattern in enumerate(patterns):
         if pattern.meaning:
             likeness[row] = max(likeness[row], np.frombuffer(pattern.meaning, "<f2") @ vector)
-    return [patterns[row] for row in np.argsort(-likeness, kind="stable")[:limit] if likeness[row] >= LEAST_LIKENESS]
+    likeliest = np.argsort(-likeness, kind="stable")[:LIKELY_REPEATS_SHOWN]
+    return [patterns[row] for row in likeliest if likeness[row] >= LEAST_LIKENESS]
 
 
 @lru_cache(maxsize=16)  # All of a repository's patterns are compared with the same rules.

@@ -11,7 +11,7 @@ PLACEHOLDER_KEY = "none"  # Local servers ignore the key, but the client insists
 CONNECT_SECONDS = 10.0
 ANSWER_SECONDS = 180.0  # A local model on a CPU is slow. One that is slower still gets smaller questions.
 MOST_TOKENS_BELIEVED = 10_000_000
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _ABOUT_ONE_REQUEST = (400, 413, 422)
 _HINTS = {
     401: "Check its key.",
@@ -80,7 +80,7 @@ def _client(endpoint: Endpoint) -> "OpenAI":
         timeout=openai.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS),
         http_client=openai.DefaultHttpxClient(
             follow_redirects=False,  # Comments go to the configured address and nowhere else.
-            trust_env=urlsplit(endpoint.url).hostname not in _THIS_MACHINE,  # No proxy for a local model.
+            trust_env=urlsplit(endpoint.url).hostname not in LOOPBACK,  # No proxy for a local model.
             event_hooks={"request": [own_headers_only]},
         ),
     )

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core import checks
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
+from feedback.reading.endpoint import LOOPBACK
 
 
 def public_address(**kwargs: Any) -> list[checks.CheckMessage]:

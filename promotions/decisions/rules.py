@@ -13,7 +13,7 @@ from promotions.impact.service import measure_rules
 from promotions.models import CHANGES, Promotion, Via
 from promotions.outbox import queue
 from promotions.proposals import bodies
-from promotions.proposals.choice import Choice
+from promotions.proposals.choice import rule_of
 from promotions.proposals.service import write_key
 from promotions.rulefiles.editing import plan_retirement
 from promotions.rulefiles.locate import Location, similar_lines
@@ -31,7 +31,7 @@ def retirement_edit(promotion: Promotion) -> FileEdit:
     snapshot = stored_snapshot(promotion.repository)
     if not snapshot.is_read:
         return FileEdit(promotion.path, f"- {promotion.landed_text}\n", "")
-    return plan_retirement(snapshot.files, promotion.path, Choice.of(promotion).as_rule(promotion.rule_id))
+    return plan_retirement(snapshot.files, promotion.path, rule_of(promotion))
 
 
 def retire(pattern: Pattern, why: str, actor: Actor, via: str = Via.ISSUE, *, version: int | None = None) -> Promotion:

@@ -9,6 +9,7 @@ from promotions.decisions.service import deciding
 from promotions.proposals.ballot import DEFAULT_TARGET, UNWRITTEN
 from promotions.proposals.choice import Choice
 from promotions.proposals.matching import best_match
+from promotions.proposals.service import promotion_of
 from promotions.states import Move
 from promotions.transitions import DecisionError, move
 from promotions.trust import Trust
@@ -22,8 +23,8 @@ def adopt_discussions(repository: Repository, client: Client) -> None:
     known_outsiders -= repository.trusted_handles
     for discussion in candidates.order_by("is_closed", "-number"):
         pattern = repository.patterns.filter(pk=best_match(repository, discussion.body) or 0).first()
-        promotion = getattr(pattern, "promotion", None)
-        is_free = pattern is not None and (promotion is None or Move.ADOPT.is_legal_from(promotion.state))
+        promotion = promotion_of(pattern) if pattern else None
+        is_free = promotion is None or Move.ADOPT.is_legal_from(promotion.state)
         # Asking GitHub about the same outsider on every poll would let anyone spend the API budget.
         is_outsider = discussion.author.handle.lower() in known_outsiders
         if pattern and is_free and not is_outsider and trust.believes(discussion.author):

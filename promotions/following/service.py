@@ -16,7 +16,7 @@ from promotions.decisions.service import announce
 from promotions.models import CHANGES, UNSENT, Promotion, RulesPull, Via, Write
 from promotions.outbox import queue
 from promotions.proposals import bodies
-from promotions.proposals.choice import Choice
+from promotions.proposals.choice import rule_of
 from promotions.rulefiles.locate import Location, locate_rule
 from promotions.rulefiles.records import RuleFileError
 from promotions.rulefiles.service import Snapshot, refresh_files
@@ -77,7 +77,7 @@ def follow_files(repository: Repository, items: Mapping[int, ItemState] | None =
 
 def _locate(promotion: Promotion, snapshot: Snapshot, rows: Mapping[str, RepositoryFile]) -> Location | None:
     """Finds the rule. Outside its target, its words count only if they carry its id or came after the decision."""
-    rule = Choice.of(promotion).as_rule(promotion.rule_id)
+    rule = rule_of(promotion)
     decided_at = (promotion.decided_at or promotion.created_at).replace(microsecond=0)
     for path in sorted(rows, key=lambda path: (rule.id not in rows[path].text, path != promotion.path)):
         try:

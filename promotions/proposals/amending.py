@@ -9,7 +9,7 @@ from typing import TypedDict
 from feedback.digests import digest_of
 from promotions.models import Promotion
 from promotions.proposals.changes import Changes, Result, in_order, plan_change
-from promotions.proposals.choice import Choice
+from promotions.proposals.choice import Choice, rule_of
 from promotions.rulefiles.diff import git_lines
 from promotions.rulefiles.editing import plan_retirement, plan_rewording
 from promotions.rulefiles.locate import Location, locate_rule
@@ -35,7 +35,7 @@ def choice_digest(promotion: Promotion) -> str:
 
 def find_rule(snapshot: Snapshot, promotion: Promotion) -> Location | None:
     """Finds the rule in any file by its id, or in its own file by its words."""
-    rule = Choice.of(promotion).as_rule(promotion.rule_id)
+    rule = rule_of(promotion)
     files = {path: file for path, file in snapshot.files.items() if path == promotion.path or rule.id in file.text}
     return locate_rule(files, rule)
 

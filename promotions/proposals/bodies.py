@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from feedback.records import SAFE_LINK
 from feedback.text.markdown import code_block
 from feedback.text.quoting import inert_line, inert_title
 from feedback.wording import count, paragraphs
@@ -245,7 +246,7 @@ def _evidence(case: Case) -> str:
         return NO_EVIDENCE
     lines = []
     for quote in case.quotes[:MOST_QUOTES]:
-        link = f" ([comment]({quote.url}))" if re.fullmatch(r"https?://[\w.:/#?=&%~+-]{1,500}", quote.url) else ""
+        link = f" ([comment]({quote.url}))" if SAFE_LINK.fullmatch(quote.url) else ""
         lines.append(f"- {quote.reference}: {inert_line(quote.text, EXCERPT_CHARACTERS)}{link}")
     if total > len(lines):
         lines.append(f"- and {total - len(lines)} more")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from promotions.models import Promotion
-from promotions.proposals.choice import Choice
+from promotions.proposals.choice import Choice, rule_of
 from promotions.proposals.service import plan_edit
 from promotions.rulefiles.editing import plan_retirement
 from promotions.rulefiles.records import FileEdit, RuleFileError
@@ -52,7 +52,6 @@ def plan_changes(snapshot: Snapshot, promotions: Iterable[Promotion]) -> Changes
 
 
 def plan_change(snapshot: Snapshot, promotion: Promotion) -> FileEdit:
-    choice = Choice.of(promotion)
     if promotion.state == State.RETIRING:
-        return plan_retirement(snapshot.files, promotion.path, choice.as_rule(promotion.rule_id))
-    return plan_edit(snapshot, choice, promotion.rule_id, promotion.heading)
+        return plan_retirement(snapshot.files, promotion.path, rule_of(promotion))
+    return plan_edit(snapshot, Choice.of(promotion), promotion.rule_id, promotion.heading)

@@ -48,3 +48,8 @@ class Choice:
             language = PurePosixPath(self.example["path"]).suffix.removeprefix(".")
             example = Example(self.example["before"], self.example["after"], language)
         return Rule(rule_id, self.rule, self.reason, self.scope, example, heading)
+
+
+def rule_of(promotion: Promotion) -> Rule:
+    """The promotion's rule, as it is looked for in a file."""
+    return Choice.of(promotion).as_rule(promotion.rule_id)

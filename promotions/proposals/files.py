@@ -10,7 +10,7 @@ from feedback.digests import digest_of
 from feedback.models import Repository
 from promotions.models import Promotion
 from promotions.proposals.changes import Changes, Result, plan_changes
-from promotions.proposals.choice import Choice
+from promotions.proposals.choice import rule_of
 from promotions.rulefiles.locate import locate_in
 from promotions.rulefiles.records import RepoFile
 from promotions.rulefiles.service import Snapshot, stored_snapshot
@@ -60,7 +60,7 @@ class PlannedFile:
         return digest_of(repr([(each.pk, each.rule, each.heading, each.state in IN_FORCE) for each in promotions]))
 
     def _line_of(self, promotion: Promotion) -> int:
-        excerpt = locate_in(RepoFile(self.path, self.after or ""), Choice.of(promotion).as_rule(promotion.rule_id))
+        excerpt = locate_in(RepoFile(self.path, self.after or ""), rule_of(promotion))
         return excerpt.line if excerpt else 0
 
 

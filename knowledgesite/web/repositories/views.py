@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from feedback.actors import audit
 from feedback.classify.service import uncounted_bots
 from feedback.collect import uploads
-from feedback.collect.connect import capabilities
+from feedback.collect.capabilities import capabilities
 from feedback.collect.gaps import describe_gaps
 from feedback.models import PullRequest, Repository, Role
 from feedback.scheduling import poll_soon, run_soon

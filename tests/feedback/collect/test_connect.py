@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 from django.core.exceptions import ValidationError
 
-from feedback.collect.connect import capabilities, client_for, connect, list_repositories
+from feedback.collect.capabilities import capabilities
+from feedback.collect.connect import client_for, connect, list_repositories
 from feedback.collect.writing import writer_for
 from feedback.github import BadCredentials, NotFound, Renamed
 from feedback.models import Connection, Repository
