@@ -162,7 +162,7 @@ def test_what_people_decided_survives_edits_deletions_and_a_rebuild():
     decisions.edit(
         edited, EntryChanges("Ours", "Our words.", "", "lessons", ["logs"]), COMMAND_LINE, version_of(edited)
     )
-    reword(repository, QUIET, MOCKS)
+    reword(repository, QUIET, f"{QUIET} {MOCKS}")
     delete_comments(repository, 2)
     captured([*asked([MONEY_AGAIN], 6), pull(7), comment(7, f"{MONEY_AGAIN} Thanks.", at=day(0))])
     repository.markers.all().delete()
@@ -175,6 +175,13 @@ def test_what_people_decided_survives_edits_deletions_and_a_rebuild():
         ACCENTS: "captured",
     }
     assert (entry_saying("Our words.").room, entry_saying("Our words.").tags) == ("lessons", ["logs"])
+
+
+def test_an_accepted_entry_follows_an_imported_edit_that_removes_its_words():
+    repository = with_library()
+    accept(entry_saying(QUIET))
+    reword(repository, QUIET, MOCKS)
+    assert statuses(repository).keys() & {QUIET, MOCKS} == {MOCKS}
 
 
 def test_a_dismissed_entry_keeps_no_words_of_a_deleted_comment_and_still_stops_duplicates():
