@@ -112,7 +112,9 @@ def folded(patterns: PatternQuerySet) -> PatternQuerySet:
 
 def open_count(repositories: Sequence[Repository]) -> int:
     """The length of the Inbox's open list, which every page shows."""
-    return folded(patterns_in(repositories)).filter(INBOX_VIEWS["open"].condition).count()
+    patterns = patterns_in(repositories)
+    listed = folded(patterns) if len(repositories) > 1 else patterns
+    return listed.filter(INBOX_VIEWS["open"].condition).count()
 
 
 def twins_elsewhere(patterns: Iterable[Pattern], visible: Iterable[Repository]) -> dict[int, list[Elsewhere]]:

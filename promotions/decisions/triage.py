@@ -37,7 +37,9 @@ def add_note(pattern: Pattern, text: str, actor: Actor) -> None:
 
 def history_of(pattern: Pattern) -> QuerySet[Event]:
     """Its promotion's events, and the notes on the patterns that were merged into it."""
-    return Event.objects.filter(Q(promotion__pattern=pattern) | Q(promotion__pattern__merged_into=pattern, phrase=NOTE))
+    # With joins instead of subqueries, the database would read every event.
+    own, merged = Promotion.objects.filter(pattern=pattern), Promotion.objects.filter(pattern__merged_into=pattern)
+    return Event.objects.filter(Q(promotion__in=own) | Q(promotion__in=merged, phrase=NOTE))
 
 
 def keep_wording(promotion: Promotion, choice: Choice) -> None:

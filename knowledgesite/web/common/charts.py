@@ -11,7 +11,7 @@ from itertools import groupby
 MOST_AXIS_LABELS = 4
 LAST_CENTRED_LABEL = 94  # On a phone, a label centred further right runs out of its card.
 BAR_SHARE, WIDEST_BAR = 0.72, 5.0
-LEAST_BAR_HEIGHT = 16
+LEAST_BAR_HEIGHT, GAP_HEIGHT = 16, 5
 SCALE_STEPS = 5  # A line chart's scale ends at a multiple of a fifth.
 
 
@@ -68,6 +68,16 @@ def line_chart(shares: Sequence[float | None]) -> LineChart:
     depths = [None if share is None else round(100 * (1 - share / ceiling), 2) for share in shares]
     points = list(zip(columns(len(shares)), depths, strict=True))
     return LineChart(ceiling, ceiling / 2, points, runs(points))
+
+
+def bars_path(heights: Iterable[int]) -> str:
+    """SVG path data for bars that stand one unit apart."""
+    return "".join(f"M{x} 0h.7v{height}h-.7z" for x, height in enumerate(heights) if height)
+
+
+def gaps_path(heights: Iterable[int]) -> str:
+    """The same for the stubs that stand where there is no bar."""
+    return bars_path(0 if height else GAP_HEIGHT for height in heights)
 
 
 def bar_heights(counts: Sequence[int], least_ceiling: int = 1) -> list[int]:

@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.text import Truncator
 from django.utils.timesince import timesince, timeuntil
 
 from feedback import wording
@@ -19,6 +18,7 @@ from feedback.models import Marker
 from feedback.text.cleaning import clean, excerpt
 from feedback.text.markdown import split_code_spans
 from knowledgesite.web.common.access import selected_repository
+from knowledgesite.web.common.charts import bars_path, gaps_path
 from knowledgesite.web.common.markdown import diff_html, markdown_html, with_code_spans
 
 register = template.Library()
@@ -26,6 +26,8 @@ register.filter("markdown", markdown_html)
 register.filter("diff", diff_html)
 register.filter("count", wording.count)
 register.filter("excerpt", excerpt)
+register.filter("bars", bars_path)
+register.filter("gaps", gaps_path)
 
 EXCERPT_CHARACTERS = 520
 HUNK_LINES = 4
@@ -110,7 +112,11 @@ def change(marker: Marker) -> SafeString | str:
     source = (line for line in lines if line[1:].strip() and not line.startswith("…"))
     indent = min((len(line) - len(line[1:].lstrip()) for line in source), default=1)
     shown = (line if line.startswith("…") else f"{line[:1]} {line[indent:]}" for line in lines)
-    return diff_html("\n".join(Truncator(line).chars(MOST_LINE_CHARACTERS) for line in shown)) if lines else ""
+    return diff_html("\n".join(map(_shortened, shown))) if lines else ""
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= MOST_LINE_CHARACTERS else f"{line[: MOST_LINE_CHARACTERS - 1]}…"
 
 
 def _first_lines(sign: str, text: str) -> list[str]:

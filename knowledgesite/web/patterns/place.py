@@ -20,14 +20,16 @@ ORDERS: dict[str, tuple[str | OrderBy, ...]] = {
 
 def filtered_patterns(request: HttpRequest) -> PatternQuerySet:
     """The patterns that match all of the Inbox's filters, whichever tab they belong in."""
-    patterns = patterns_in(scope_of(request).repositories).ranked(by_recency=True)
+    scope = scope_of(request)
+    patterns = patterns_in(scope.repositories).ranked(by_recency=True)
     if category := request.GET.get("category"):
         patterns = patterns.filter(category=category)
     if request.GET.get("owner") == "me":
         patterns = patterns.filter(promotion__owner=request.user.pk)
     patterns = with_words(patterns, request.GET.get("q", ""))
-    order = ORDERS.get(request.GET.get("sort", ""))
-    return folded(patterns.order_by(*order) if order else patterns)
+    if order := ORDERS.get(request.GET.get("sort", "")):
+        patterns = patterns.order_by(*order)
+    return folded(patterns) if scope.is_several else patterns
 
 
 def is_filtered(request: HttpRequest) -> bool:
