@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from feedback.collect import store
 from feedback.detect import corrections
-from feedback.reading.questions import open_questions, plan_questions, take_answer, text_of
+from feedback.reading.planning import plan_questions
+from feedback.reading.questions import open_questions, take_answer, text_of
 from feedback.reading.service import switch_on
 from promotions.decisions.service import reject
 from tests import model_standin
