@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints
 
 from feedback.library.search import MOST_QUERY_CHARACTERS
 from knowledgesite.api.mcp.caller import Caller
+from knowledgesite.api.mcp.hunks import recounted
 from promotions import guidance as service
 
 Repo = Annotated[str, Field(max_length=201, description="OWNER/NAME on GitHub. For a fork, name its upstream.")]
@@ -13,7 +14,10 @@ Paths = Annotated[
     list[Annotated[str, Field(max_length=1000)]],
     Field(min_length=1, description="Files or folders, from the root of the repository."),
 ]
-Diff = Annotated[str, Field(description="The output of `git diff` for the whole change, without generated files.")]
+Diff = Annotated[
+    str,
+    Field(description="`git diff -U0` for the whole change. Leave out generated files, and shorten long hunks."),
+]
 Query = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_QUERY_CHARACTERS),
@@ -33,7 +37,7 @@ def checklist(caller: Caller, repo: Repo, diff: Diff, budget: Budget = service.D
     """Gives the few rules that reviewers are most likely to raise about a diff, each with its files and an earlier
     example. It does not check the diff: go through the rules yourself before you open a pull request.
     """
-    return service.checklist_as_prompt(service.checklist_for(caller.repository(repo), diff), budget)
+    return service.checklist_as_prompt(service.checklist_for(caller.repository(repo), recounted(diff)), budget)
 
 
 def search(caller: Caller, repo: Repo, query: Query, budget: Budget = service.DEFAULT_BUDGET) -> str:

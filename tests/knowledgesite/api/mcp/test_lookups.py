@@ -39,7 +39,11 @@ def test_guidance_is_what_the_rest_api_gives(viewer, client):
     assert "120 columns" not in text
 
 
-@pytest.mark.parametrize("diff", [DIFF, DIFF.replace("\n", "\r\n"), DIFF.rstrip()], ids=["lf", "crlf", "trimmed"])
+@pytest.mark.parametrize(
+    "diff",
+    [DIFF, DIFF.replace("\n", "\r\n"), DIFF.replace("+1 @@", "+1,40 @@") + "..."],
+    ids=["lf", "crlf", "shortened"],
+)
 def test_a_read_only_token_gets_the_checklist(viewer, diff):
     assert viewer.call("checklist", **APP, diff=diff).endswith(f"\n\n- {CENTS}\n  Files: `src/app.py`\n")
 
