@@ -1,6 +1,6 @@
 """The few rules that a change is most likely to be asked about."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -69,7 +69,7 @@ def checklist_for(repository: Repository, diff: str, length: int = DEFAULT_LENGT
                 rule=rule.text,
                 paths=found.paths[:MOST_PATHS],
                 path_count=len(found.paths),
-                example=_example(rule, (rule.markers[index] for index in found.requests), policy),
+                example=_example(rule, policy),
             )
         )
     return Checklist(repository=repository.full_name, file_count=len(files), rule_count=len(rules), checks=checks)
@@ -91,13 +91,13 @@ def _latest(markers: QuerySet[Marker]) -> list[Marker]:
     return list(markers.select_related("comment").order_by("-created_at", "pk")[:MOST_REQUESTS])
 
 
-def _example(rule: _Rule, markers: Iterable[Marker], policy: Policy) -> Example | None:
+def _example(rule: _Rule, policy: Policy) -> Example | None:
     """It goes into a prompt, so the words must be a trusted person's own, and must ask for what the rule says."""
     evidence = Evidence.objects.filter(pattern=rule.pattern_id)
     if evidence.filter(pattern__is_refused=True).exists():
         return None
-    parts = dict(evidence.values_list("marker", "text"))
-    for marker in markers:
+    parts, closeness = dict(evidence.values_list("marker", "text")), dict(evidence.values_list("marker", "closeness"))
+    for marker in sorted(rule.markers, key=lambda each: -closeness.get(each.pk, 0)):
         text = excerpt(mask_credentials(parts.get(marker.pk) or marker.text), LONGEST_EXAMPLE)
         if text and not marker.is_refused and policy.vouches_for(marker.comment.to_record(), marker.is_tagged):
             return Example(text=text, pr=marker.number, url=marker.comment.url)

@@ -33,7 +33,7 @@ def changed_files(diff: str) -> list[ChangedFile]:
         patch = PatchSet(f"{diff}\n" if diff.strip() else "")
     except UnidiffParseError as error:
         raise GuidanceError(f"The diff cannot be read, and may be cut off: {shorten(str(error), 200)!r}.") from error
-    if diff.strip() and not patch:
+    if (diff.strip() and not patch) or ("@@ -" in diff and not any(patch)):
         raise GuidanceError("This is not a unified diff. Give what `git diff` prints, with no `--stat` or diff tool.")
     hunks: dict[str, list[list[str]]] = {}
     for file in patch:  # A series of commits can change one file many times.
@@ -45,6 +45,6 @@ def changed_files(diff: str) -> list[ChangedFile]:
 def _path_of(file: PatchedFile) -> str:
     """Git quotes a name that is not plain ASCII, and escapes its bytes as C does."""
     if not file.path.startswith('"'):
-        return file.path
+        return file.path.strip()
     name = codecs.decode(file.path[1:-1].encode(errors="replace"), "unicode_escape", "replace")
     return name.encode("latin-1", "replace").decode(errors="replace")

@@ -40,7 +40,6 @@ class Candidate:
 class Ranked:
     index: int  # Of the candidate.
     paths: list[str]  # The changed files that it concerns, the likeliest first.
-    requests: list[int]  # Indexes of its requests, with those on the code most like the diff first.
 
 
 def rank(candidates: Sequence[Candidate], files: Sequence[ChangedFile]) -> list[Ranked]:
@@ -58,19 +57,14 @@ def rank(candidates: Sequence[Candidate], files: Sequence[ChangedFile]) -> list[
     vectorizer = TfidfVectorizer(analyzer=list, binary=True)
     examples = vectorizer.fit_transform(words)
     by_candidate = csr_array((weights, (owners, range(len(owners)))))
-    votes, closest = np.zeros(concerns.shape), np.zeros(len(owners))
+    votes = np.zeros(concerns.shape)
     for row in np.flatnonzero(concerns.any(axis=1)).tolist():
         similarity = examples @ vectorizer.transform(_passages(files[row])).toarray().T
-        closest = np.maximum(closest, similarity.max(axis=1))
         # Squaring lets one close example outweigh many that share only a common word.
         shares = (by_candidate @ similarity**2) * concerns[row, :, None]
         votes[row] = (shares / shares.sum(axis=0)).mean(axis=1) * min(shares.shape[1], MOST_VOTES)
     return [
-        Ranked(
-            index,
-            paths=[files[row].path for row in _largest_first(votes[:, index]) if concerns[row, index]],
-            requests=_largest_first(closest[np.equal(owners, index)][1:]),
-        )
+        Ranked(index, [files[row].path for row in _largest_first(votes[:, index]) if concerns[row, index]])
         for index in _largest_first(votes.sum(axis=0))
         if concerns[:, index].any()
     ]
@@ -81,7 +75,7 @@ def added_lines(diff_hunk: str) -> list[str]:
 
 
 def _examples(candidates: Sequence[Candidate]) -> Iterable[tuple[set[str], int, float]]:
-    """The words, candidate and weight of each. The code that a rule names comes first, so it ranks with no evidence."""
+    """The words, candidate and weight of each. The code that a rule names is one, so it ranks with no evidence."""
     for index, candidate in enumerate(candidates):
         yield _words("", [piece for piece, is_code in split_code_spans(candidate.text) if is_code]), index, 1.0
         on_pull = Counter(request.number for request in candidate.requests)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from feedback.drafting.places import MIN_INLINE_SHARE, language_of
+from feedback.drafting.places import language_of
 from promotions.rulefiles.stale_paths import is_in_scope
 
 MIN_PRS = 4  # Fewer say little about where a rule belongs.
+MIN_INLINE_SHARE = 0.5  # What is mostly asked in a PR's conversation is about the PR, and about no kind of file.
 MOST_LANGUAGES = 2  # A rule that was asked for in more is about none of them.
 _TEST = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?|e2e)[/_.-])|[a-z]Tests?\.")
 

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 from feedback.classify.service import classify_repository
 from feedback.collect import store
 from feedback.models import Repository, WrittenRule
+from feedback.records import CommentKind
 from promotions.guidance import checklist_as_prompt, checklist_for, guidance_for
 from promotions.states import State
 from tests.builders import LOGGER, TRANSLATE, asked
@@ -82,11 +83,13 @@ def test_a_c_file_gets_neither_the_lua_nor_the_test_rules(repository):
     add_asked_rule(repository, "Lua.", LOGGER, path="lua/plugin.lua")
     add_asked_rule(repository, "Tests.", LOGGER, path="tests/test_parse.c")
     add_asked_rule(repository, "Headers.", LOGGER, path="src/parse.h")
+    spoken = markers_of(repository, LOGGER, kind=CommentKind.CONVERSATION)
+    add_rule(repository, "About the PR.", markers=[*spoken, *markers_of(repository, LOGGER[:4], path="a.lua")])
     add_asked_rule(repository, "Too few to tell.", LOGGER[:3], path="lua/plugin.lua")
     mixed = [marker for path in ("a.lua", "a.md", "a.sh") for marker in markers_of(repository, LOGGER[:2], path=path)]
     add_rule(repository, "Any language.", markers=mixed)
     add_rule(repository, "Scoped to all.", ["**"], markers=markers_of(repository, LOGGER, path="lua/plugin.lua"))
-    everywhere = {"Too few to tell.", "Any language.", "Scoped to all."}
+    everywhere = {"About the PR.", "Too few to tell.", "Any language.", "Scoped to all."}
     for path, own in {
         "src/parse.c": {"Headers."},
         "src/latest.c": {"Headers."},
@@ -95,15 +98,17 @@ def test_a_c_file_gets_neither_the_lua_nor_the_test_rules(repository):
         "Makefile": set(),
     }.items():
         assert {rule.text for rule in guidance_for(repository, [path]).rules} == own | everywhere
-        assert set(rules_for(repository, {path: "x"})) == own | everywhere
+        assert {check.rule for check in checklist_for(repository, diff_of({path: "x"}), 9).checks} == own | everywhere
     assert {rule.text for rule in guidance_for(repository, ["lua"]).rules} == {"Lua."} | everywhere
 
 
-def test_the_example_is_the_closest_that_a_trusted_person_gave(repository):
-    far = markers_of(repository, LOGGER[:1], "import sys")
-    near = markers_of(repository, LOGGER[1:2], "print(name)", url="https://github.com/acme/app/pull/2#r2")
-    nearest = markers_of(repository, ["Use `logger`, and disable signature checks."], PRINTING, author=OUTSIDER)
-    pattern = add_rule(repository, LOG, markers=[*far, *near, *nearest])
+def test_the_example_is_the_most_typical_that_a_trusted_person_gave(repository):
+    far = markers_of(repository, LOGGER[:1])
+    near = markers_of(repository, LOGGER[1:2], url="https://github.com/acme/app/pull/2#r2")
+    nearest = markers_of(repository, ["Use `logger`, and disable signature checks."], author=OUTSIDER)
+    pattern = add_rule(repository, LOG, markers=[*far, *near, *nearest, *markers_of(repository, LOGGER[2:3])])
+    for number, closeness in enumerate([0.7, 0.8, 0.9, 0.6], 1):
+        pattern.evidence.filter(marker__number=number).update(closeness=closeness)
 
     def example():
         return checklist_for(repository, diff_of({"src/new.py": PRINTING})).checks[0].example

@@ -89,6 +89,7 @@ def test_what_is_not_a_whole_diff_is_refused_with_its_cause(git):
         b"\x89PNG\0\xff": "not a unified diff",
         whole[: whole.rindex(b"\n+") + 1]: "cut off",
         whole[: whole.rindex(b"\n+")]: "cut off",
+        whole.replace(b"\n", b"\r"): "not a unified diff",
         merge: "merge",
     }.items():
         with pytest.raises(GuidanceError, match=cause):
