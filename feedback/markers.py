@@ -26,6 +26,10 @@ class MarkerRecord:
     is_reply: bool = False
     by_writer: bool = False  # The author's association is OWNER, MEMBER or COLLABORATOR.
 
+    @property
+    def opens_thread(self) -> bool:
+        return self.kind is CommentKind.INLINE and not self.is_reply
+
 
 @dataclass(frozen=True, slots=True)
 class MarkerContext:

@@ -11,6 +11,7 @@ from feedback.detect.identity import SAME_SHARE, Assignment, Kept
 from feedback.markers import STATED, MarkerContext, MarkerRecord
 from feedback.models import Pattern, Repository, WrittenRule
 from feedback.text.remember import rule_identity
+from feedback.text.sameness import asks_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +84,13 @@ def store_gathered(rules: Sequence[WrittenRule], gathered: Iterable[Iterable[Mem
     WrittenRule.objects.bulk_update(rules, ["gathered_keys"])
 
 
-def place_in_written_rules(repository: Repository, keys: Collection[str], found: Sequence[tuple[int, Member]]) -> None:
-    """Puts the markers with these keys where they were found. Positions count the rules in the order of their ids."""
+def place_in_written_rules(
+    repository: Repository, contexts: Mapping[str, MarkerContext], found: Sequence[tuple[int, Member]]
+) -> None:
+    """Puts these markers where they were found. Positions count the rules in the order of their ids."""
     rules = list(repository.written_rules.order_by("pk"))
     for position, rule in enumerate(rules):
-        staying = {key for key in rule.gathered_keys if key not in keys}
-        rule.gathered_keys = sorted(staying | {member.key for at, member in found if at == position})
+        close = (contexts[member.key].record for at, member in found if at == position)
+        asking = {each.key for each in close if asks_for(rule.text, each.text, is_request=each.opens_thread)}
+        rule.gathered_keys = sorted(asking.union(key for key in rule.gathered_keys if key not in contexts))
     WrittenRule.objects.bulk_update(rules, ["gathered_keys"])

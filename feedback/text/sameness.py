@@ -4,12 +4,17 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from feedback.text.chatter import asks_for_something
 from feedback.text.embedding import embed
+from feedback.text.english import FUNCTION_WORDS, stem
+from feedback.text.sentences import SENTENCE_END
 from feedback.text.stance import opposes
+from feedback.text.translation import in_english
 
 MIN_COVERAGE = 0.66
 MIN_COVERAGE_WITH_A_SWAP = 0.75
 SAME_WORD_SIMILARITY = 0.55
+MIN_OVERLAP = 0.3  # The cosine between the words of a rule and those of a sentence that asks for it.
 
 # Words that set a rule's tone or direction, not its subject.
 _FILLER = frozenset(
@@ -43,6 +48,25 @@ def relation(rule_text: str, written: str) -> Literal["covers", "conflicts"] | N
         if _FORBIDS.match(one) and not _ANY_NEGATIVE.search(other):
             return None
     return "covers" if asked >= MIN_COVERAGE else None
+
+
+def asks_for(rule: str, comment: str, *, is_request: bool) -> bool:
+    """Whether one sentence of a comment on the rule's topic asks for the rule, in some of the same words.
+
+    `is_request` says that its place shows the comment to be a request, however it is worded.
+    """
+    wanted = _stems(in_english(rule))
+    for sentence in map(in_english, SENTENCE_END.split(comment)):
+        words = _stems(sentence)
+        is_alike = len(words & wanted) >= MIN_OVERLAP * max(len(words) * len(wanted), 1) ** 0.5
+        is_on_its_side = not _FORBIDS.match(rule) or _ANY_NEGATIVE.search(sentence)
+        if is_alike and is_on_its_side and (is_request or asks_for_something(sentence)):
+            return True
+    return False
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in subject_of(text).split() if word not in FUNCTION_WORDS}
 
 
 def _coverage(first: str, second: str) -> tuple[float, float]:

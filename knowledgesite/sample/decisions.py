@@ -8,7 +8,7 @@ from django.db import transaction
 
 from feedback.actors import PRECEDENT, Actor
 from feedback.detect.corrections import add_evidence, remove_evidence, start_from_markers
-from feedback.models import Evidence, Pattern, Repository, RepositoryFile, Tree
+from feedback.models import Evidence, Pattern, Repository, Tree
 from knowledgesite.sample import team
 from knowledgesite.sample.history import Sample, Story
 from promotions.decisions import rules, service
@@ -29,10 +29,6 @@ FIRST_NUMBER = 900  # Past the sample's PRs.
 @transaction.atomic
 def play_stories(repository: Repository, sample: Sample) -> None:
     Tree.objects.create(repository=repository, paths=sample.paths, read_at=repository.created_at)
-    written_at = repository.created_at - timedelta(days=400)
-    for path, text in sample.files.items():
-        dates = [(text.count("\n") + 1, written_at.isoformat())]
-        RepositoryFile.objects.create(repository=repository, path=path, text=text, line_dates=dates)
     decided = [story for story in sample.stories if story.fate in State.values and story.fate != State.UNDECIDED]
     for story in sorted(decided, key=lambda story: -(story.decided_days_ago or 0)):
         _Play(_pattern_of(repository, sample.comment_ids[story.request]), story).run()

@@ -49,6 +49,10 @@ def build_history(now: datetime) -> Sample:
         if not draft.is_pushed:
             threads.append(change.pull)
             writer.review(change.pull, draft.area, draft.notes)
+    free = [thread for thread in reversed(threads) if isinstance(thread, PullRecord)]
+    for note in script.latest:
+        free.remove(pull := next(each for each in free if note.path in (each.paths or ())))
+        writer.remark(pull, note)
     area_paths = [path for area in script.areas for path in area.paths]
     return Sample(
         records=[*threads, *writer.comments, *_chained(commits)],

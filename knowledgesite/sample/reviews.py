@@ -73,6 +73,9 @@ class CommentWriter:
         elif pull.state is PullState.CLOSED:
             self._add(pull, CommentKind.CONVERSATION, pull.author, self._phrase("withdrawals"), _VERDICT)
 
+    def remark(self, pull: PullRecord, note: Note) -> None:
+        self._raise(pull, note, team.MAINTAINER)
+
     def discuss(self, discussion: DiscussionRecord, notes: list[Note]) -> None:
         for note in notes:
             speaker = _speaker(note, team.MAINTAINER, self._random)

@@ -54,6 +54,7 @@ class Script:
     stories: list[Story]
     dated_notes: list[tuple[float, Note]]  # With how many days ago each was said.
     one_offs: list[Note]
+    latest: list[Note]  # Each is said on the last PR that touches its path and has none of these yet.
     reverts: list[dict[str, Any]]
     areas: list[Area]
     other_paths: list[str]
@@ -72,6 +73,7 @@ def read_script() -> Script:
             *(read_note(row, is_blocking=True) for row in one_offs["findings"]),
             *(read_note(row) for row in one_offs["remarks"]),
         ],
+        latest=[read_note(row) for row in one_offs["latest"]],
         reverts=_read("reverts"),
         areas=[Area(**area) for area in shop["areas"]],
         other_paths=shop["other_paths"],

@@ -1,5 +1,7 @@
 """Loads the made-up sample. Its reviews go through the same store and pipeline as real ones."""
 
+from datetime import timedelta
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
@@ -22,7 +24,12 @@ def add_sample() -> Repository:
 
 def load_sample_history(repository: Repository) -> None:
     if _is_unfinished(repository):
-        store.save(repository, build_history(repository.created_at).records)
+        sample = build_history(repository.created_at)
+        written_at = repository.created_at - timedelta(days=400)
+        for path, text in sample.files.items():
+            dates = [(text.count("\n") + 1, written_at.isoformat())]
+            repository.files.get_or_create(path=path, defaults={"text": text, "line_dates": dates})
+        store.save(repository, sample.records)
 
 
 def stage_sample_decisions(repository: Repository) -> None:

@@ -15,6 +15,7 @@ from feedback.detect.engine.signs import exact_matches
 from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
 from feedback.markers import STATED, TYPED, MarkerRecord
+from feedback.text.sameness import asks_for
 from feedback.text.translation import in_english
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
@@ -56,8 +57,8 @@ def gather(
 ) -> tuple[Profiles, list[Rows]]:
     """For each seed, its profile and the rows of the markers that match it, by likeness or by a typed rule's terms.
 
-    Nobody looks over what a stated rule finds, so it is not widened and takes only close matches. It takes none from
-    one of the detected `groups` that asks for its opposite, where not every member shows which side it is on.
+    Nobody looks over what a stated rule finds, so it is not widened, and takes only close matches that ask for it.
+    It takes none from a detected group that asks for its opposite, since not every member shows which side it is on.
     """
     points, background = corpus.points, corpus.background
     examples = locate(encode([marker for seed in seeds for marker in sorted(seed, key=lambda r: r.key)]), background)
@@ -79,8 +80,12 @@ def gather(
             centre = examples.means(averaging([span], len(examples)))
             found[position] = np.union1d(found[position], rows[points[rows].agreement(centre)[:, 0] >= OPPOSED])
     agreement = points.means(averaging(groups, len(points))).agreement(profiles.centres)
-    for group, position in np.argwhere((agreement < OPPOSED) & is_stated):
-        found[position] = np.setdiff1d(found[position], groups[group])
+    for position in np.flatnonzero(is_stated).tolist():
+        opposed = {row for group in np.flatnonzero(agreement[:, position] < OPPOSED).tolist() for row in groups[group]}
+        markers = ((row, corpus.markers[row]) for row in found[position] if row not in opposed)
+        rule_text = seeds[position][0].text
+        asking = [row for row, each in markers if asks_for(rule_text, each.text, is_request=each.opens_thread)]
+        found[position] = np.array(asking, int)
     return profiles, found
 
 

@@ -124,3 +124,10 @@ remarks:
   - [docs/deploying.md, '4. Restart the workers.', "Steps 3 and 4 are the wrong way round."]
   - [docs/runbook.md, 'Check the DLQ.', "Spell out DLQ the first time."]
   - [docs/configuration.md, '| Name | Notes |', "Could the table say which of these are required?"]
+
+# A rule that is stated outright, and requests for rules that the instruction files already have.
+latest:
+  - [shop/checkout/tax.py, 'rate = VAT_RATES[customer.country]', "The billing country is wrong for gifts that are sent abroad.\n\n/remember Take the VAT rate from the delivery address, never from the billing address."]
+  - [db/migrations/0058_returns.sql, 'ALTER TABLE returns ADD reason text;', "This migration has been merged, so please don't edit it. Add a new one."]
+  - [db/migrations/0058_returns.sql, 'refunded_at timestamptz,', "Don't edit a merged migration, staging has already run it."]
+  - [web/src/Gallery.tsx, 'import Carousel from "react-slick";', "Please ask before adding a new dependency."]

@@ -116,7 +116,7 @@ files:
     ## Conventions
 
     - Use the logger instead of `print()`.
-    - Schema changes are plain SQL files in `db/migrations/`. Never edit one that has been merged.
+    - Schema changes are plain SQL files in `db/migrations/`. Never edit a migration that has been merged.
     - Ask before adding a dependency.
     - Leave `db/schema.sql` alone; it is generated.
   CONTRIBUTING.md: |
