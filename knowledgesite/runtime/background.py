@@ -74,7 +74,7 @@ def supervised() -> Iterator[None]:
 
 def _start_beat() -> Any:
     """Starts beat as a thread. It only sends a message now and then, which is not worth a process's memory."""
-    beat = EmbeddedService(app, thread=True)
+    beat = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)  # It ignores the setting.
     beat.start()
     return beat
 

@@ -29,7 +29,7 @@ def signal_handlers():
 
 
 @pytest.mark.slow
-def test_stopping_leaves_no_process_behind(installation):
+def test_stopping_leaves_no_process_or_stray_file_behind(installation):
     # One after another in one folder, so each also shows that the last left nothing in its way.
     for stop, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 0), (signal.SIGINT, 0)):
         server = installation.serve()
@@ -42,6 +42,7 @@ def test_stopping_leaves_no_process_behind(installation):
         patience = 60 if stop == signal.SIGKILL else 0
         wait_until(lambda ours=children: not ours & {pid for pid, *_ in living_processes()}, "them to end", patience)
         assert "Traceback" not in server.output
+    assert [each for each in installation.folder.iterdir() if each.suffix != ".log"] == [installation.home]
 
 
 @pytest.mark.slow
