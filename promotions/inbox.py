@@ -101,12 +101,9 @@ def with_words(patterns: PatternQuerySet, query: str) -> PatternQuerySet:
 def folded(patterns: PatternQuerySet) -> PatternQuerySet:
     """Shows a request that is open in several repositories once, by the twin that ranks highest."""
     is_open = _LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.OPEN)
-    listed = patterns.filter(is_open).order_by()
-    ranks_higher = Q(other__score__gt=OuterRef("score")) | Q(other__score=OuterRef("score"), other__lt=OuterRef("pk"))
+    ranks_higher = Q(score__gt=OuterRef("score")) | Q(score=OuterRef("score"), pk__lt=OuterRef("pk"))
     # Twins grow with the square of the repositories, and `Exists` stops at the first.
-    better_twins = Twin.objects.filter(
-        ranks_higher, Exists(listed.filter(pk=OuterRef("other"))), pattern=OuterRef("pk")
-    )
+    better_twins = patterns.filter(is_open, ranks_higher, twins__other=OuterRef("pk"))
     return patterns.exclude(is_open & Exists(better_twins))
 
 
