@@ -35,20 +35,23 @@ def rising_in(
     first_requests = _first_requests(repositories, period)
     thresholds = {each.pk: each.configuration.threshold for each in repositories}
     found = []
-    for pattern in active.exclude(pk__in=skipped).select_related("repository", "promotion").defer("meaning").ranked():
-        pulls = one_for_each_pull(first_requests[pattern.pk])
+    rows = active.exclude(pk__in=skipped).ranked().values_list("pk", "repository", "providers", "strength", "pr_count")
+    for pk, repository_id, providers, strength, pr_count in rows:
+        pulls = one_for_each_pull(first_requests[pk])
         this_week = [each for each in pulls if each.at > period.start]
         before = len(pulls) - len(this_week)
-        needed = required_count(thresholds[pattern.repository_id], pattern.providers)
-        is_open = pattern.strength == Pattern.Strength.OPEN
-        is_new = pattern.pr_count - len(this_week) < (needed if is_open else EMERGING_FROM)
+        is_open = strength == Pattern.Strength.OPEN
+        needed = required_count(thresholds[repository_id], providers) if is_open else EMERGING_FROM
+        is_new = pr_count - len(this_week) < needed
         if this_week and (is_new or len(this_week) >= max(LEAST_PULLS_TO_RISE, before + 1)):
-            found.append((pattern, is_new, this_week, before))
-    found.sort(key=lambda row: row[3] - len(row[2]))  # The steepest first, and then in rank order.
-    quotes = quotes_of([this_week[0] for _, _, this_week, _ in found[:most]])
+            found.append((pk, is_new, this_week, before))
+    first = sorted(found, key=lambda row: row[3] - len(row[2]))[:most]  # The steepest, and then in rank order.
+    patterns = Pattern.objects.select_related("repository", "promotion").in_bulk([pk for pk, *_ in first])
+    quotes = quotes_of([this_week[0] for _, _, this_week, _ in first])
     shown = [
-        Rising(pattern, is_new, len(this_week), before, quotes.get(this_week[0]))
-        for pattern, is_new, this_week, before in found[:most]
+        Rising(patterns[pk], is_new, len(this_week), before, quotes.get(this_week[0]))
+        for pk, is_new, this_week, before in first
+        if pk in patterns  # Detection may have regrouped it meanwhile.
     ]
     return Listing(shown, len(found))
 

@@ -49,7 +49,7 @@ def rules_in(repositories: Sequence[Repository], period: Period, most: int) -> R
         *written.filter(pk__in=mentions[WrittenRule]).select_related("repository").defer("gathered_keys"),
     ]
     counted = []
-    for rule in without_repeats(rules):
+    for rule in {request_of(rule): rule for rule in reversed(rules)}.values():  # The first of each.
         its_own = mentions[type(rule)][rule.pk]
         this_week = one_for_each_pull(each for each in its_own if each.at > period.start)
         counted.append((rule, this_week, len({each.number for each in its_own if each.at <= period.start})))
@@ -69,12 +69,9 @@ def rules_in(repositories: Sequence[Repository], period: Period, most: int) -> R
     )
 
 
-def without_repeats(rules: Sequence[Promotion | WrittenRule]) -> list[Promotion | WrittenRule]:
-    """Keeps the first of the rules that make one request, as when AGENTS.md and CLAUDE.md say the same."""
-    first: dict[object, Promotion | WrittenRule] = {}
-    for rule in rules:
-        first.setdefault(rule.pattern_id or (rule.repository_id, text_of(rule)), rule)
-    return list(first.values())
+def request_of(rule: Promotion | WrittenRule) -> object:
+    """A key that rules share if they make one request, as when AGENTS.md and CLAUDE.md say the same."""
+    return rule.pattern_id or (rule.repository_id, text_of(rule))
 
 
 def _mentions(repositories: Sequence[Repository], period: Period) -> dict[type, dict[int, list[Mention]]]:
