@@ -57,6 +57,7 @@ def _subjects(largest: Repository) -> dict[str, dict[str, int]]:
             "undecided": patterns.filter(promotion=None)[0].pk,
             "landed": patterns.filter(promotion__state=State.LANDED)[0].pk,
         },
+        "rules": {"written": largest.written_rules.earliest("pk").pk},
         "library": {"entry": Entry.objects.filter(repository=largest).earliest("pk").pk},
         "repositories": {"repository": largest.pk},
         "accounts": {"repository": largest.pk},

@@ -149,6 +149,10 @@ class _History:
             WrittenLine(pattern=each, path="AGENTS.md", line=3, text=each.rule, conflicts=False, asked_since=3)
             for each in patterns[::10]
         )
+        for pattern, group in zip(patterns[::10], groups[::10], strict=True):
+            counts = {"asked_since": pattern.pr_count, "pulls_since": len(markers)}
+            rule = pattern.repository.written_rules.create(text=pattern.rule, path="AGENTS.md", line=3, **counts)
+            rule.evidence.set(group)
         return patterns
 
     def add_promotions(self, fates: list[tuple[Pattern, State]]) -> None:

@@ -21,6 +21,7 @@ MIN_UNCOMMON_CHANCE = 0.3
 KIND_STEP = 1000  # More than the rest of a score can reach, so that each kind comes wholly before the next.
 KIND_ORDER: tuple[str, ...] = (Kind.TOOL, Kind.GENERAL, Kind.OWN)
 FREQUENCY_POWER = 0.2  # Large groups are more often topics, so 32 times the PRs only doubles the weight.
+REMEMBERED_WEIGHT = 4  # As much as a thousand PRs, so that a rule that was just stated comes first.
 RAISE_PER_REVERT = 0.1
 MOST_REVERTS_COUNTED = 3
 LATEST_REQUESTS = 3  # Their mean date says how lately it was asked for, which one stray comment cannot.
@@ -43,13 +44,13 @@ def kind_of(draft: Draft, signs: Signs, chance: float) -> tuple[Kind, str]:
     return Kind.GENERAL, ""
 
 
-def scores_of(kind: str, chance: float, standing: Standing) -> tuple[float, float]:
+def scores_of(kind: str, chance: float, standing: Standing, *, is_remembered: bool = False) -> tuple[float, float]:
     """A pattern's rank with no regard to age, and its rank when its weight halves with every year of silence.
 
     The second is a logarithm, so time lowers all patterns alike and their order never has to be worked out again.
     """
     reverts = 1 + RAISE_PER_REVERT * min(standing.reverted_count, MOST_REVERTS_COUNTED)
-    weight = chance * standing.pr_count**FREQUENCY_POWER * reverts
+    weight = chance * standing.pr_count**FREQUENCY_POWER * reverts * (REMEMBERED_WEIGHT if is_remembered else 1)
     base = KIND_STEP * KIND_ORDER.index(kind)
     recent = log2(max(weight, LEAST_WEIGHT)) + _latest_month(standing.asked_by_month) / HALF_LIFE_MONTHS
     return round(base + weight, 6), round(base + recent, 6)

@@ -36,8 +36,7 @@ def detect_all(repository: Repository) -> None:
     threshold = repository.configuration.threshold
     fewest = max(LOWEST_THRESHOLD, min(EMERGING_FROM, threshold - 1))
 
-    undecided = _undecided(repository)
-    remembered = remembered_in(contexts.values(), kept, undecided)
+    remembered = remembered_in(contexts.values(), kept, patterns.values())
     written = list(repository.written_rules.order_by("pk"))
     stated = [*(rule.text for rule in remembered), *(rule.text for rule in written)]
 
@@ -64,7 +63,7 @@ def detect_all(repository: Repository) -> None:
     numbers = {key: context.record.number for key, context in contexts.items()}
     open_ids = [pk for pk, pattern in patterns.items() if pattern.strength == Pattern.Strength.OPEN]
     taken_ids = {rule.pattern_id for rule in remembered}
-    free = {pk: keys for pk, keys in undecided.items() if pk not in taken_ids}
+    free = {pk: keys for pk, keys in _undecided(repository).items() if pk not in taken_ids}
     assignments = assign(groups, kept, free, numbers, fewest, open_ids)
     for position, (rule, found) in enumerate(zip(remembered, gathered, strict=False), len(groups) + len(kept)):
         assign_remembered(rule, found, position, assignments, patterns, contexts)

@@ -1,7 +1,7 @@
 """Rules that are stated outright, with `/remember` or in an instruction file, and the comments that ask for them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.utils import timezone
@@ -10,6 +10,7 @@ from feedback.detect.engine import Member
 from feedback.detect.identity import SAME_SHARE, Assignment, Kept
 from feedback.markers import STATED, MarkerContext, MarkerRecord
 from feedback.models import Pattern, Repository, WrittenRule
+from feedback.text.credentials import mask_credentials
 from feedback.text.remember import rule_identity
 from feedback.text.sameness import asks_for
 
@@ -31,19 +32,17 @@ def stated_seed(rule: str) -> list[MarkerRecord]:
 
 
 def remembered_in(
-    contexts: Iterable[MarkerContext], kept: Sequence[Kept], undecided: Mapping[int, Collection[str]]
+    contexts: Iterable[MarkerContext], kept: Sequence[Kept], patterns: Iterable[Pattern]
 ) -> list[Remembered]:
     """Oldest first, and without the markers that a person has pinned to a pattern or removed from one."""
     settled = {key for pattern in kept for key in (*pattern.removed, *(member.key for member in pattern.pinned))}
     records = (context.record for context in contexts if context.is_remembered and context.record.key not in settled)
     by_rule: dict[str, list[Member]] = defaultdict(list)
     for record in sorted(records, key=lambda record: (record.created_at, record.key)):
-        by_rule[rule_identity(record.text)].append(Member(record.key, 1, record.text))
-    holders = {key: pattern_id for pattern_id, keys in undecided.items() for key in keys}
-    return [
-        Remembered(members, next((holders[member.key] for member in members if member.key in holders), None))
-        for members in by_rule.values()
-    ]
+        text = mask_credentials(record.text)
+        by_rule[rule_identity(text)].append(Member(record.key, 1, text))
+    ids = {rule_identity(each.rule): each.pk for each in patterns if each.remembered_by and not each.is_kept}
+    return [Remembered(members, ids.get(identity)) for identity, members in by_rule.items()]
 
 
 def assign_remembered(

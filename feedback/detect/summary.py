@@ -75,7 +75,9 @@ def summarise(
     pattern.wording = _wording_of(pattern)
     pattern.kind = _given_kind(pattern) or pattern.kind
     pattern.tooling = pattern.tooling if pattern.kind == Pattern.Kind.TOOL else ""
-    pattern.score, pattern.recent_score = scores_of(pattern.kind, pattern.detection_score, standing)
+    pattern.score, pattern.recent_score = scores_of(
+        pattern.kind, pattern.detection_score, standing, is_remembered=bool(pattern.remembered_by)
+    )
 
 
 def _take_remembered(pattern: Pattern, evidence: Iterable[MarkerContext]) -> None:

@@ -59,7 +59,10 @@ def _requests_for(rule: WrittenRule, patterns: list[Pattern]) -> list[Marker]:
     """Leaves out what the team refused, what a person removed from the pattern, and comments on other paths."""
     keys = set(rule.gathered_keys)
     for pattern in patterns:
-        keys |= set(pattern.requests.values_list("marker__key", flat=True))
+        requests = pattern.requests
+        if pattern.typed_rule:  # It gathers loosely, so only what a person added is sure.
+            requests = requests.filter(marker__key__in=pattern.pins.filter(kind=Pin.Kind.ADDED).values("marker_key"))
+        keys |= set(requests.values_list("marker__key", flat=True))
         keys -= set(pattern.pins.filter(kind=Pin.Kind.REMOVED).values_list("marker_key", flat=True))
     markers = Marker.objects.filter(repository=rule.repository_id, is_refused=False).exclude(category=NONE)
     markers = markers.select_related("comment").only("created_at", "comment__path")

@@ -1,8 +1,10 @@
 """`/remember`, from the comment to the pattern."""
 
+import io
 from dataclasses import replace
 
 import pytest
+from django.core.management import call_command
 
 from feedback.collect.connect import connect
 from feedback.detect import corrections, service
@@ -131,6 +133,14 @@ def test_a_persons_corrections_stand():
     corrections.remove_evidence(strings, [strings.evidence.get().marker], LEAD)
     advance(repository)
     assert rules_of(repository) == [(STRINGS, 0), ("Keep prices in cents.", 1)]
+
+
+def test_it_leads_the_inbox_and_outlasts_a_rebuild():
+    repository = imported([*asked(TRANSLATE), *stating(CENTS, 8)])
+    before = repository.patterns.ranked(by_recency=True).first()
+    call_command("rebuild", "acme/app", stdout=io.StringIO())
+    after = repository.patterns.ranked(by_recency=True).first()
+    assert (after.pk, after.rule, after.evidence_count) == (before.pk, CENTS, 1)
 
 
 def test_it_goes_dormant_like_any_other():

@@ -52,6 +52,17 @@ def test_it_shares_a_patterns_evidence_and_follows_its_corrections(remote, repos
     assert counts(repository) == [(RULE, 4)]
 
 
+def test_a_comment_that_only_shares_its_topic_is_no_request(remote, repository):
+    pull, other = remote.add_pull("Change"), remote.add_pull("Another")
+    remote.add_comment(pull, "Could you add before and after screenshots?")
+    remote.add_review(other, "Some screenshots of the visual change.", state="CHANGES_REQUESTED")
+    remote.add_comment(other, "Please update the PR description.")
+    rules = ["Add screenshots for visual changes.", "Don't put mentions in the PR description."]
+    write(remote, repository, {"AGENTS.md": "".join(f"- {rule}\n" for rule in rules)})
+    assert repository.markers.filter(number=other.number).count() == 2
+    assert counts(repository) == [(rules[0], 1), (rules[1], 0)]
+
+
 def test_only_prs_opened_after_it_and_on_its_paths_count(remote, repository):
     write(remote, repository, {"src/AGENTS.md": f"- {RULE}\n", "docs/AGENTS.md": f"- {RULE}\n"})
     assert [(rule.scope, rule.asked_since) for rule in written_rules([repository])] == [
