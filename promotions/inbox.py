@@ -41,7 +41,7 @@ INBOX_VIEWS = {
     "open": InboxView(
         "Open",
         (_LIVE & ~_FOR_A_TOOL & Q(strength=Pattern.Strength.OPEN)) | _NEEDS_CONFIRMATION,
-        "Asked for often enough to be a rule.",
+        "Asked for often enough to be a rule, or stated as one with /remember.",
     ),
     "emerging": InboxView(
         "Emerging",

@@ -50,19 +50,20 @@ def relation(rule_text: str, written: str) -> Literal["covers", "conflicts"] | N
     return "covers" if asked >= MIN_COVERAGE else None
 
 
-def asks_for(rule: str, comment: str, *, is_request: bool) -> bool:
-    """Whether one sentence of a comment on the rule's topic asks for the rule, in some of the same words.
+def request_for(rule: str, comment: str, *, is_request: bool) -> str:
+    """The comment from the first sentence on that asks for the rule in some of the same words, or else nothing.
 
     `is_request` says that its place shows the comment to be a request, however it is worded.
     """
     wanted = _stems(in_english(rule))
-    for sentence in map(in_english, SENTENCE_END.split(comment)):
+    for original in SENTENCE_END.split(comment):
+        sentence = in_english(original)
         words = _stems(sentence)
         is_alike = len(words & wanted) >= MIN_OVERLAP * max(len(words) * len(wanted), 1) ** 0.5
         is_on_its_side = not _FORBIDS.match(rule) or _ANY_NEGATIVE.search(sentence)
         if is_alike and is_on_its_side and (is_request or asks_for_something(sentence)):
-            return True
-    return False
+            return comment[comment.find(original) :]
+    return ""
 
 
 def _stems(text: str) -> set[str]:

@@ -15,7 +15,7 @@ from feedback.detect.engine.signs import exact_matches
 from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
 from feedback.markers import STATED, TYPED, MarkerRecord
-from feedback.text.sameness import asks_for
+from feedback.text.sameness import request_for
 from feedback.text.translation import in_english
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
@@ -84,7 +84,7 @@ def gather(
         opposed = {row for group in np.flatnonzero(agreement[:, position] < OPPOSED).tolist() for row in groups[group]}
         markers = ((row, corpus.markers[row]) for row in found[position] if row not in opposed)
         rule_text = seeds[position][0].text
-        asking = [row for row, each in markers if asks_for(rule_text, each.text, is_request=each.opens_thread)]
+        asking = [row for row, each in markers if request_for(rule_text, each.text, is_request=each.opens_thread)]
         found[position] = np.array(asking, int)
     return profiles, found
 

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from feedback.detect.standing import UNKNOWN_PROVIDERS
 from feedback.models import Pattern
 from feedback.text.markdown import split_code_spans
+from feedback.text.sameness import request_for
 from feedback.wording import WORD, listing
 from knowledgesite.web.common import charts
 from knowledgesite.web.common.markdown import diff_html, with_code_spans
@@ -151,3 +152,9 @@ def impact_chart(impact: Impact) -> dict[str, Any]:
 @register.filter
 def cut_prefix(text: str, prefix: str) -> str:
     return text.removeprefix(prefix)
+
+
+@register.filter
+def asking_for(comment: str, rule: str) -> str:
+    """The part of a comment to quote under a rule, since a long one may come to it late."""
+    return request_for(rule, comment, is_request=False) or comment

@@ -288,6 +288,16 @@ def test_a_typed_rule_gathers_what_the_model_read_as_that_rule(model, repository
     assert numbers(pattern) == [1, 2, 3, 4, 5]
 
 
+def test_stated_rules_gather_what_the_model_read_and_keep_their_words(model, repository):
+    stated = "Keep amounts in `Money`, not in floats."
+    repository.files.create(path="AGENTS.md", text=f"- {stated}\n")
+    store.save(repository, asked([f"/remember {stated}"], 9))
+    read(repository)
+    pattern = repository.patterns.get()
+    assert (pattern.rule, pattern.worded_by_model, numbers(pattern)) == (stated, "", [1, 2, 3, 4, 5, 9])
+    assert len(repository.written_rules.get().gathered_keys) == 5
+
+
 def test_a_verdict_leaves_out_what_is_unread_even_after_switching_off(model, repository):
     read(repository)
     pattern = repository.patterns.get(rule=MONEY)

@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from feedback.detect import corrections, service
+from knowledgesite.accounts.tokens import service as tokens
 from promotions.decisions.service import approve
 from promotions.models import Via
 from promotions.outbox.delivery import send_due
@@ -95,8 +96,18 @@ def test_a_rule_that_precedent_landed_is_not_listed_twice(remote, repository, pa
     assert (repository.promotions.get().state, counts(repository)) == ("landed", [])
 
 
+def test_the_api_lists_them_with_their_evidence(remote, repository, pattern, admin_user, client):
+    write(remote, repository, {"AGENTS.md": f"- {QUIET}\n- {RULE}\n"})
+    headers = {"Authorization": f"Bearer {tokens.issue(admin_user, 'script', can_write=False)}"}
+    first, second = client.get("/api/v1/written-rules", headers=headers).json()["items"]
+    assert [first[name] for name in ("rule", "line", "pattern", "asked_since")] == [RULE, 2, pattern.pk, 5]
+    assert (second["rule"], second["last_asked_at"]) == (QUIET, None)
+    evidence = client.get(f"/api/v1/written-rules/{first['id']}/evidence", headers=headers).json()["items"]
+    assert sorted(each["pr"] for each in evidence) == [1, 2, 3, 4, 5]
+
+
 def test_the_pages_show_the_prs_and_the_reviewers_words(remote, repository, admin_client):
-    ask_on_github(remote, [LOGGER[1] + " <script>alert(1)</script>"])
+    ask_on_github(remote, [f"Output{' gets lost' * 30}. {LOGGER[1]} <script>alert(1)</script>"])
     write(remote, repository, {"AGENTS.md": f"- {LOG}\n- {QUIET}\n"})
     rule = written_rules([repository]).first()
     pages = [admin_client.get(url).text for url in ("/rules/", "/rules/written/", rule.get_absolute_url())]
