@@ -79,7 +79,7 @@
     days_ago: [5, 2]
     comments:
       - [shop/cart/totals.py, 'return max(total, Decimal(0))', "Please add a regression test for this fix, with store credit above the total.", {branch_prefix: copilot/, title: Fix negative totals with store credit}]
-      - [shop/checkout/shipping.py, 'rates = [rate for rate in rates if rate.is_active]', "The fix is right, but it needs a regression test with a retired carrier.", {branch_prefix: claude/, title: Fix retired carriers being offered at checkout}]
+      - [shop/checkout/tax.py, 'if customer.is_tax_exempt:', "The fix is right, but it needs a regression test with a tax-exempt customer.", {branch_prefix: claude/, title: Fix VAT being charged to tax-exempt customers}]
 
 # The mailer has since moved to shop/core/mail.py, so this rule names a path that is gone.
 - name: queue-email

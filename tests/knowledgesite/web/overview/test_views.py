@@ -90,12 +90,13 @@ def test_the_sample_shows_all_of_it_however_long_ago_it_was_loaded(admin_client)
     Repository.objects.update(created_at=timezone.now() - timedelta(days=40))
     advance(sample)
     week = admin_client.get("/").context["week"]
-    assert {type(each.rule).__name__ for each in week.rules.asked_again.shown} >= {"Promotion"}
+    assert {type(each.rule).__name__ for each in week.rules.asked_again.shown} == {"Promotion", "WrittenRule"}
     assert {quote.agent for each in week.rules.asked_again.shown for quote in each.pulls.shown} >= {
         "Claude Code",
         "Copilot",
     }
     assert {each.is_new for each in week.rising.shown} == {True, False}
+    assert any(each.is_new and each.pattern.remembered_by for each in week.rising.shown)
     assert [bool(each.warning) for each in week.reverts.undone.shown] == [True]
     assert {queue.task for queue in week.queues} == set(Task)
 
