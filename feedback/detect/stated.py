@@ -1,5 +1,6 @@
 """Rules that are stated outright, with `/remember` or in an instruction file, and the comments that ask for them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -57,17 +58,19 @@ def assign_remembered(
     found = {member.key: member for member in gathered}
 
     def fit(assignment: Assignment) -> float:
+        """How many comments they share, where that is half of the pattern's. The same words outweigh any number."""
         stored = patterns.get(assignment.pattern_id or 0)
-        stated = [contexts[key].record.text for key in assignment.members if contexts[key].is_remembered]
+        stated = [member.text for key, member in assignment.members.items() if contexts[key].is_remembered]
         if rule_identity(rule.text) in map(rule_identity, [*stated, stored.rule if stored else ""]):
-            return 2
+            return math.inf
         # A pattern that was stated in other words keeps them, and a rule against asking keeps its side.
         if stated or (stored and stored.is_kept and stored.is_refused):
             return 0
-        return len(found.keys() & assignment.members.keys()) / max(len(assignment.members), 1)
+        shared = len(found.keys() & assignment.members.keys())
+        return shared if shared >= SAME_SHARE * len(assignment.members) else 0
 
     home = max(assignments, key=fit, default=None)
-    if home is None or fit(home) < SAME_SHARE:
+    if home is None or not fit(home):
         home = Assignment(None, {})
         assignments.append(home)
     if home.pattern_id is None or not patterns[home.pattern_id].is_kept:

@@ -126,6 +126,15 @@ def test_a_rejection_stands_and_an_edit_states_another_rule(either_way):
     assert {each.rule: status_of(each) for each in repository.patterns.all()} == {CENTS: "rejected", STRINGS: "open"}
 
 
+def test_once_approved_it_goes_on_gathering_and_outlasts_its_comment():
+    records = stating(STRINGS)
+    pattern = imported(records).patterns.get()
+    approve(pattern, Proposer(pattern).default_choice(), LEAD)
+    assert rules_of(imported(asked(TRANSLATE[:5], first_number=51))) == [(STRINGS, 6)]
+    pattern = imported([replace(records[1], body="Never mind.", updated_at=day(60))]).patterns.get()
+    assert (status_of(pattern), pattern.promotion.rule, pattern.pr_count) == ("approved", STRINGS, 5)
+
+
 def test_a_persons_corrections_stand():
     repository = imported([*stating(CENTS), *stating(STRINGS, 51)])
     cents, strings = (repository.patterns.get(rule=rule) for rule in (CENTS, STRINGS))
