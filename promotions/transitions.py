@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.actors import PRECEDENT, Actor, audit
+from feedback.detect.stated import adopt_remembered_rule
 from promotions.models import CHANGES, Event, Promotion, Via
 from promotions.states import Move, State
 
@@ -33,6 +34,8 @@ def move(promotion: Promotion, step: Move, actor: Actor, detail: str = "", /, **
         raise conflict(promotion)
     for name, value in changes.items():
         setattr(promotion, name, value)
+    if step is Move.APPROVE:
+        adopt_remembered_rule(promotion.pattern_id, promotion.rule)
     record(promotion, actor, step.value.phrase, detail, step.name)
     if actor != PRECEDENT:
         audit(actor, step.value.phrase, f"“{promotion}” {detail}".strip(), promotion.repository)

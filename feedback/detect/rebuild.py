@@ -117,7 +117,7 @@ def typed_record(pattern: Pattern) -> MarkerRecord:
 
 
 def _seed(pattern: Pattern, pinned: Sequence[Member], contexts: Mapping[str, MarkerContext]) -> list[MarkerRecord]:
-    if not pattern.typed_rule and any(contexts[member.key].is_remembered for member in pinned):
+    if pattern.remembered_by and (pattern.typed_rule or any(contexts[each.key].is_remembered for each in pinned)):
         return stated_seed(str(pattern))
     typed = [typed_record(pattern)] if pattern.typed_rule or not pinned else []
     return typed + records_of(pinned, contexts)

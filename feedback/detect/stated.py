@@ -80,6 +80,12 @@ def assign_remembered(
     home.members |= {member.key: member for member in rule.members}
 
 
+def adopt_remembered_rule(pattern_id: int, approved: str) -> None:
+    """Makes the approved words the pattern's own, so that it goes on gathering if its comment is edited or deleted."""
+    remembered = Pattern.objects.filter(pk=pattern_id, typed_rule="").exclude(remembered_by="")
+    remembered.update(typed_rule=approved, rule=approved)
+
+
 def store_gathered(rules: Sequence[WrittenRule], gathered: Iterable[Iterable[Member]]) -> None:
     for rule, members in zip(rules, gathered, strict=True):
         rule.gathered_keys = sorted({member.key for member in members})

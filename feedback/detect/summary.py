@@ -84,9 +84,11 @@ def _take_remembered(pattern: Pattern, evidence: Iterable[MarkerContext]) -> Non
     """Words the pattern as `/remember` did. Of several wordings it keeps the one that it has, or takes the first."""
     stated = [context.record for context in evidence if context.is_remembered]
     first = min(stated, key=lambda each: (each.text != pattern.rule, each.created_at, each.key), default=None)
-    pattern.remembered_by = first.author if first else ""
     if first:
-        pattern.rule = mask_credentials(first.text)
+        pattern.rule, pattern.remembered_by = mask_credentials(first.text), first.author
+    elif not pattern.typed_rule:
+        pattern.remembered_by = ""
+    if pattern.remembered_by:
         pattern.detection_score, pattern.rank_reasons = 1, [REMEMBERED_REASON]
 
 
