@@ -183,13 +183,14 @@ def test_a_stale_scoring_page_keeps_a_colleagues_lists_and_what_was_typed(client
     assert Library.objects.get().overrides == {"hot_paths": ["my/folder"]}
 
 
-def test_a_kept_entry_without_its_comment_can_be_read_and_promoted(client, repository):
+def test_a_reworded_entry_without_its_comment_can_be_read_and_promoted(client, repository):
     entry = entry_saying(MONEY)
-    decide(client, entry, "accept")
+    changes = decisions.EntryChanges("Keep money exact.", "Cents must add up.", "", "lessons", [])
+    decisions.edit(entry, changes, COMMAND_LINE, version_of(entry))
     delete_comments(repository, 1)
     assert "has been deleted" in client.get(entry.get_absolute_url()).text
-    promote(client, entry_saying(MONEY))
-    assert repository.patterns.get().typed_rule == entry.title
+    promote(client, entry_saying("Cents must add up."))
+    assert repository.patterns.get().typed_rule == "Keep money exact."
 
 
 def test_exports_follow_the_filters_and_keep_words_inert(client, repository):
