@@ -1,7 +1,7 @@
 """What agents are told: the rules and entries for some files, and the checklist for a diff."""
 
 from promotions.guidance.checklist import DEFAULT_LENGTH, Checklist, checklist_for
-from promotions.guidance.diffs import decoded
+from promotions.guidance.diffs import LONGEST_PATH, decoded
 from promotions.guidance.errors import GuidanceError
 from promotions.guidance.prompt import (
     DEFAULT_BUDGET,
@@ -16,6 +16,7 @@ from promotions.guidance.service import Guidance, guidance_for, guidance_rows
 __all__ = [
     "DEFAULT_BUDGET",
     "DEFAULT_LENGTH",
+    "LONGEST_PATH",
     "SMALLEST_BUDGET",
     "Checklist",
     "Guidance",

@@ -11,12 +11,15 @@ from promotions import guidance as service
 
 Repo = Annotated[str, Field(max_length=201, description="OWNER/NAME on GitHub. For a fork, name its upstream.")]
 Paths = Annotated[
-    list[Annotated[str, Field(max_length=1000)]],
+    list[Annotated[str, Field(max_length=service.LONGEST_PATH)]],
     Field(min_length=1, description="Files or folders, from the root of the repository."),
 ]
 Diff = Annotated[
     str,
-    Field(description="`git diff -U0` for the whole change. Leave out generated files, and shorten long hunks."),
+    Field(
+        description="`git diff -U0` for the whole change, with the new files that git does not track yet. "
+        "Leave out generated files, and shorten long hunks."
+    ),
 ]
 Query = Annotated[
     str,

@@ -32,7 +32,9 @@ class Guidance(BaseModel):
 
 class Files(Schema):
     repo: str = Field(max_length=201, description="OWNER/NAME.")
-    path: list[Annotated[str, Field(max_length=1000)]] = Field([], description="A file or folder. Repeat it for more.")
+    path: list[Annotated[str, Field(max_length=guidance.LONGEST_PATH)]] = Field(
+        [], description="A file or folder. Repeat it for more."
+    )
     pr: int | None = Field(None, ge=0, le=LARGEST_INTEGER, description="Stands for the files of this PR.")
 
 

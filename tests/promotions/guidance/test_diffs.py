@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knowledgesite.api.mcp.hunks import recounted
 from promotions.guidance import GuidanceError, decoded
 from promotions.guidance.diffs import changed_files
 
@@ -17,6 +18,11 @@ CHANGE = {
     "moved.py": [],
     "résumé.py": [["name = 1\n"]],
     "windows.bat": [["echo new\n"]],
+    "a/my logo.png": [],
+    "plan b/new notes.md": [["note\n"]],
+    "plan b/was moved.py": [],
+    'é "and" \\.py': [["odd\n"]],
+    "shorter.py": [[]],
 }
 
 
@@ -32,14 +38,18 @@ def git(tmp_path_factory):
 
     def commit(files):
         for name, content in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content) if content else (folder / name).unlink()
         run("add", "--all")
         run("commit", "--message", "Change")
 
     run("init")
+    commit({"to move.py": b"moves\n", "shorter.py": b"first\nsecond\n"})
     commit({"app.py": b"def pay(total):\n", "gone.py": b"old\n", "still.py": b"same\n", "windows.bat": b"a\r\n"})
     added = {"logo.png": b"\x89PNG\0", "résumé.py": b"name = 1", "latin.txt": b"caf\xe9\n"}
     moved = {"gone.py": None, "still.py": None, "moved.py": b"same\n"}
+    added |= {"a/my logo.png": b"\0", "plan b/new notes.md": b"note\n", 'é "and" \\.py': b"odd\n"}
+    moved |= {"to move.py": None, "plan b/was moved.py": b"moves\n", "shorter.py": b"second\n"}
     commit({"app.py": b"def pay(total):\n    print(total)\n", "windows.bat": b"echo new\r\n", **added, **moved})
     return run
 
@@ -58,23 +68,21 @@ def read(diff):
         "diff HEAD^ --stat --patch",
         "-c diff.mnemonicPrefix=true diff HEAD^",
         "-c diff.suppressBlankEmpty=true -c core.quotePath=false diff HEAD^",
+        "-c diff.noprefix=true diff HEAD^",
+        "diff HEAD^ --src-prefix=old/ --dst-prefix=new/",
         "show",
         "format-patch -1 --stdout",
     ],
 )
 def test_every_way_that_git_prints_a_change_reads_the_same(git, command):
     assert read(git(*command.split())) == CHANGE
+    assert read(recounted(decoded(git(*command.split()))).encode()) == CHANGE
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_diff_that_windows_saved_reads_the_same(git, encoding):
     lines = git("diff", "HEAD^").decode(errors="replace").splitlines()
     assert read("\r\n".join(lines).encode(encoding)) == CHANGE
-
-
-def test_a_name_may_hold_spaces():
-    diff = b"diff --git a/my notes.md b/my notes.md\n--- a/my notes.md\t\n+++ b/my notes.md\t\n@@ -1 +1 @@\n-a\n+b\n"
-    assert read(diff) == {"my notes.md": [["b\n"]]}
 
 
 def test_an_empty_diff_changes_nothing():
@@ -90,6 +98,10 @@ def test_what_is_not_a_whole_diff_is_refused_with_its_cause(git):
         whole[: whole.rindex(b"\n+") + 1]: "cut off",
         whole[: whole.rindex(b"\n+")]: "cut off",
         whole.replace(b"\n", b"\r"): "not a unified diff",
+        whole[: whole.index(b"@@")]: "cut off",
+        whole.replace(b"@@ -1", b"@@ -" + b"9" * 5000): "cannot be read",
+        whole.replace(b"app.py", b"a/" * 600 + b"app.py"): "over 1,000 characters",
+        b"--- \n+++ \n@@ -1 +1 @@\n-a\n+b\n": "no name",
         merge: "merge",
     }.items():
         with pytest.raises(GuidanceError, match=cause):

@@ -1,6 +1,7 @@
 import difflib
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +24,24 @@ def test_wrong_counts_give_what_the_right_ones_do(files, header):
         for line in difflib.unified_diff(old, new, f"a/{number}.py", f"b/{number}.py", n=1, lineterm="")
     )
     assert added_lines(recounted(re.sub(r"(?m)^@@.*", header, diff))) == added_lines(diff)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "--- a/{0}\n+++ b/{0}\n",
+        "--- a/{0}\n+++ b/{0}\n@@ -1,5 +1,9 @@\n",
+        "diff --git a/{0} b/{0}\n",
+        "diff --git a/{0} b/{0}\nindex 1..2 100644\n--- a/{0}\n+++ b/{0}\n",
+    ],
+)
+def test_a_file_counts_as_edited_without_a_hunks_header_or_without_its_lines(header):
+    diff = f"{header.format('a.py')}+a\n{header.format('b.py')}...\n"
+    assert {file.path: file.hunks for file in changed_files(recounted(diff))} == {"a.py": [["a\n"]], "b.py": [[]]}
+
+
+def test_a_new_file_needs_no_more_than_its_mode_and_lines():
+    assert added_lines(recounted("diff --git a/a.py b/a.py\nnew file mode 100644\n+a")) == {"a.py": ["a\n"]}
 
 
 def test_what_git_says_of_whole_files_is_kept():
