@@ -44,6 +44,11 @@ def inert_line(text: str, limit: int) -> str:
     return _fit(text, limit, _disarm_markdown)
 
 
+def prompt_line(text: str, limit: int) -> str:
+    """The same for an agent, which copies code and paths as they stand. So nothing is put into a code span."""
+    return _fit(text, limit, _disarm_prose)
+
+
 def inert_title(text: str, limit: int) -> str:
     """The same for the title of an issue, PR or commit, where an escape would show."""
     return _fit(text, limit, _disarm_title)
@@ -74,6 +79,14 @@ def _disarm_markdown(line: str) -> str:
     line = "".join(piece if is_code else _escape(piece) for piece, is_code in split_code_spans(line))
     lead = _BREAK if _BLOCK_OPENING.match(line) else ""
     return lead + _BODY_TRIGGER.sub(rf"\g<0>{_BREAK}", line)
+
+
+def _disarm_prose(line: str) -> str:
+    pieces = (
+        piece if is_code else _BODY_TRIGGER.sub(rf"\g<0>{_BREAK}", _escape(piece))
+        for piece, is_code in split_code_spans(line)
+    )
+    return (_BREAK if _BLOCK_OPENING.match(line) else "") + "".join(pieces)
 
 
 def _escape(prose: str) -> str:

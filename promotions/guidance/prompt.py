@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from feedback.models.library import Entry
-from feedback.text.quoting import inert_line
+from feedback.text.markdown import code_span
+from feedback.text.quoting import prompt_line
 from feedback.wording import count
 from promotions.guidance.checklist import Check, Checklist
 from promotions.guidance.errors import GuidanceError
@@ -79,12 +80,12 @@ def _note(left_out: int) -> str:
 
 
 def _forms(check: Check) -> list[str]:
-    paths = ", ".join(inert_line(f"`{path}`", LONGEST_TITLE) for path in check.paths[:SHOWN_PATHS])
+    paths = ", ".join(prompt_line(code_span(path), LONGEST_TITLE) for path in check.paths[:SHOWN_PATHS])
     more = f" and {check.path_count - SHOWN_PATHS:,} more" if check.path_count > SHOWN_PATHS else ""
-    rule = inert_line(check.rule, LONGEST_RULE)
+    rule = prompt_line(check.rule, LONGEST_RULE)
     forms = [f"{rule}\n  Files: {paths}{more}", rule]
     if example := check.example:
-        forms.insert(0, f"{forms[0]}\n  Asked on PR {example.pr}: {inert_line(example.text, LONGEST_DETAIL)}")
+        forms.insert(0, f"{forms[0]}\n  Asked on PR {example.pr}: {prompt_line(example.text, LONGEST_DETAIL)}")
     return forms
 
 
@@ -100,14 +101,14 @@ def _items(guidance: Guidance) -> Iterator[Item]:
 
 
 def _rule_line(text: str, globs: Sequence[str]) -> str:
-    line = inert_line(text, LONGEST_RULE)
-    scope = ", ".join(f"`{glob}`" for glob in globs if glob not in text)
-    return f"{line} {inert_line(f'Applies to {scope}.', LONGEST_RULE)}" if scope else line
+    line = prompt_line(text, LONGEST_RULE)
+    scope = ", ".join(code_span(glob) for glob in globs if glob not in text)
+    return f"{line} {prompt_line(f'Applies to {scope}.', LONGEST_RULE)}" if scope else line
 
 
 def _entry_forms(entry: Entry, named_paths: Sequence[str] = ()) -> list[str]:
     source = _source(entry, named_paths)
-    title, detail = inert_line(entry.title, LONGEST_TITLE), inert_line(entry.decision, LONGEST_DETAIL)
+    title, detail = prompt_line(entry.title, LONGEST_TITLE), prompt_line(entry.decision, LONGEST_DETAIL)
     full = detail if _opens_with(entry.decision, entry.title) else f"{title.rstrip('.')}. In full: {detail}"
     return [f"{full} ({source})", f"{title} ({source})"]
 
@@ -118,6 +119,6 @@ def _opens_with(decision: str, title: str) -> bool:
 
 def _source(entry: Entry, named_paths: Sequence[str]) -> str:
     # A PR's author names its files, so a path is repeated only if the caller gave it.
-    place = [inert_line(f"`{entry.path}`", LONGEST_TITLE)] if entry.path in named_paths else []
+    place = [prompt_line(code_span(entry.path), LONGEST_TITLE)] if entry.path in named_paths else []
     dispute = ["another review says the opposite"] if entry.is_contradicted else []
     return ", ".join([*place, f"PR {entry.number}", str(entry.said_at.year), *dispute])

@@ -30,6 +30,15 @@ class Reach:
         return is_in_language and (not self.is_for_tests or bool(_TEST.search(path)))
 
 
+def cover_any(reaches: Iterable[Reach], paths: Sequence[str]) -> list[bool]:
+    """For each reach, whether it covers one of the paths, which may be all those of a large tree."""
+    one_of_each_kind = {(language_of(path), bool(_TEST.search(path))): path for path in paths}.values()
+    return [
+        is_in_scope(reach.scope, *paths) if reach.scope else any(map(reach.covers, one_of_each_kind))
+        for reach in reaches
+    ]
+
+
 def reach_of(scope: Sequence[str], places: Iterable[tuple[int, str]]) -> Reach:
     """`places` has the PR and the path of each request. The path is empty for one that was not made on a file."""
     asked = set(places)

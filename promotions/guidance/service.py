@@ -1,5 +1,6 @@
 """Finds what applies to some paths, or to the files of a PR."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,11 +11,13 @@ from feedback.models import Repository, Tree
 from feedback.models.library import Disposition, Entry, Status
 from feedback.storage import storable
 from promotions.guidance.errors import GuidanceError
+from promotions.guidance.reach import cover_any
 from promotions.guidance.rules import AppliedRule, rules_in_force
 
 MOST_PATHS = 3000  # As many as GitHub lists for a PR.
 MOST_ENTRIES = 100
 MOST_NEARBY = 20
+_NOT_RELATIVE = re.compile(r"(?:[A-Za-z]:|~|\.\.|file:)?[/\\]")
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,13 @@ class Guidance:
 def guidance_for(
     repository: Repository, paths: Iterable[str] = (), pr: int | None = None, *, limit: int | None = MOST_ENTRIES
 ) -> Guidance:
-    named = list(dict.fromkeys(filter(None, (normal_path(storable(path)) for path in paths))))
+    typed = [storable(path) for path in paths]
+    named = list(dict.fromkeys(filter(None, map(normal_path, typed))))
     if len(named) > MOST_PATHS:
         raise GuidanceError(f"Give at most {MOST_PATHS:,} paths, or name their folders.")
     if not named and pr is None:
         raise GuidanceError("Give a PR, or the path of a file or folder from the root of the repository.")
+    _refuse_outside_paths(repository, typed)
     changed, is_partial = ([], False) if pr is None else _paths_of_pull(repository, pr)
     wanted = list(dict.fromkeys([*named, *changed]))
     direct, nearby = _entry_ids(repository, wanted)
@@ -68,6 +73,15 @@ def guidance_rows(guidance: Guidance) -> list[Row]:
         for rule in guidance.rules
     ]
     return rules + [row | {"kind": "entry"} for row in entry_rows(guidance.entries)]
+
+
+def _refuse_outside_paths(repository: Repository, paths: Sequence[str]) -> None:
+    """A path on the caller's disk would match nothing, and read as if no rule were about it. `/src` is let through."""
+    suspects = [path for path in paths if _NOT_RELATIVE.match(path.strip()) and normal_path(path)]
+    tops = {path.partition("/")[0] for path in _known_files(repository)} if suspects else set()
+    for path in suspects:
+        if normal_path(path).partition("/")[0] not in tops:
+            raise GuidanceError(f"Give {path!r} from the root of the repository, as in `src/app.py`.")
 
 
 def _paths_of_pull(repository: Repository, number: int) -> tuple[list[str], bool]:
@@ -102,8 +116,8 @@ def _rules(repository: Repository, paths: Sequence[str]) -> list[AppliedRule]:
     files = [*paths, *(path for path in _known_files(repository) if path.startswith(folders))]
     return [
         rule
-        for rule in rules
-        if any(glob.startswith(folders) for glob in rule.reach.scope) or any(map(rule.reach.covers, files))
+        for rule, covers in zip(rules, cover_any((rule.reach for rule in rules), files), strict=True)
+        if covers or any(glob.startswith(folders) for glob in rule.reach.scope)
     ]
 
 

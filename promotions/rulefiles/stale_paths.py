@@ -29,8 +29,9 @@ def missing_paths(rule_text: str, scope: Sequence[str], tree_paths: Collection[s
     return list(dict.fromkeys(missing))
 
 
-def is_in_scope(scope: Sequence[str], path: str) -> bool:
-    return any(_matches_any(glob, [path], anywhere=False) for glob in scope)
+def is_in_scope(scope: Sequence[str], *paths: str) -> bool:
+    """Whether any of the paths is."""
+    return any(_matches_any(glob, paths, anywhere=False) for glob in scope)
 
 
 def _is_path(span: str) -> bool:
@@ -50,8 +51,9 @@ def _matches_any(glob: str, tree_paths: Collection[str], anywhere: bool) -> bool
         return True  # Too many to try, so not known to be missing.
     patterns = [["**"] * anywhere + posixpath.normpath(choice).strip("/").split("/") for choice in choices]
     for pattern in patterns:
-        literals = [part for part in pattern if not re.search(r"[*?\[]", part)]
-        candidates = (path for path in tree_paths if all(literal in path for literal in literals))
+        candidates = tree_paths
+        for literal in (each for part in pattern if "[" not in part for each in re.findall(r"[^*?]+", part)):
+            candidates = [path for path in candidates if literal in path]
         if any(_matches(pattern, path.split("/")) for path in candidates):
             return True
     return False

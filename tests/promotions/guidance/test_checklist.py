@@ -3,12 +3,13 @@ from io import BytesIO, StringIO, TextIOWrapper
 
 import pytest
 from django.core.management import CommandError, call_command
+from markdown_it import MarkdownIt
 
 from feedback.classify.service import classify_repository
 from feedback.collect import store
 from feedback.models import Repository, WrittenRule
 from feedback.records import CommentKind
-from promotions.guidance import checklist_as_prompt, checklist_for, guidance_for
+from promotions.guidance import as_prompt, checklist_as_prompt, checklist_for, guidance_for
 from promotions.states import State
 from tests.builders import LOGGER, TRANSLATE, asked
 from tests.library import OUTSIDER
@@ -131,9 +132,53 @@ def test_a_rule_written_by_hand_joins_once_reviewers_have_asked_for_it(repositor
     assert rules_for(repository, {"src/new.py": PRINTING}) == ["Use the logger."]
 
 
-def test_the_prompt_keeps_to_any_budget_and_a_files_name_stays_text(two_rules):
-    checklist = checklist_for(two_rules, diff_of({"src/`<b>@all.py": PRINTING}))
-    assert "<b>" not in checklist_as_prompt(checklist)
+def test_a_written_rules_example_starts_where_the_comment_asks_for_it(repository):
+    written = WrittenRule.objects.create(repository=repository, text=LOG, path="AGENTS.md", line=3)
+    written.evidence.set(markers_of(repository, LOGGER[:1]))
+    repository.markers.update(text=f"{'The retry count is off by one. ' * 12}Please log through the logger.")
+    [check] = checklist_for(repository, diff_of({"src/new.py": PRINTING})).checks
+    assert check.example.text == "Please log through the logger."
+
+
+def test_a_discussion_is_not_quoted_as_a_pr(repository):
+    add_asked_rule(repository, LOG, LOGGER[:2])
+    repository.comments.filter(pull__number=2).update(pull=None, kind=CommentKind.DISCUSSION)
+    assert checklist_for(repository, diff_of({"src/new.py": PRINTING})).checks[0].example.pr == 1
+
+
+def test_only_a_rules_latest_requests_count(two_rules, monkeypatch):
+    first = two_rules.markers.filter(evidence__pattern__promotion__rule=LOG).earliest("created_at").comment
+    first.diff_hunk = "@@ -1 +1 @@\n+sys.stderr.write(warning)"
+    first.save()
+    assert rules_for(two_rules, {"src/new.py": "sys.stderr.write(warning.setText)"}) == [LOG, WRAP]
+    monkeypatch.setattr("promotions.guidance.checklist.MOST_REQUESTS", 3)
+    assert rules_for(two_rules, {"src/new.py": "sys.stderr.write(warning.setText)"}) == [WRAP, LOG]
+    assert rules_for(two_rules, {"src/new.py": PRINTING}) == [LOG, WRAP]
+
+
+def test_more_rules_take_no_more_queries(two_rules, django_assert_max_num_queries):
+    diff, markers = diff_of({"src/new.py": PRINTING}), list(two_rules.markers.all()[:1])
+    for number in range(20):
+        add_rule(two_rules, f"Promoted {number}.", markers=markers)
+        two_rules.written_rules.create(text=f"Written {number}.", path="AGENTS.md", line=number).evidence.set(markers)
+    with django_assert_max_num_queries(15):
+        assert checklist_for(two_rules, diff, 1).rule_count == 42
+
+
+def test_code_and_paths_can_be_copied_from_the_prompt_and_do_nothing(repository):
+    rule = "Add `#include <QString>`, `@Override` and `calls[0](x)`."
+    add_rule(repository, f"{rule} Ask @all <b>now</b>.")
+    paths = ["src/@types/a.ts", "app/[x]/#1.py", "`<b>![x](y).py"]
+    prompt = checklist_as_prompt(checklist_for(repository, diff_of(dict.fromkeys(paths, "x"))))
+    assert f"- {rule} Ask @\u200ball" in prompt
+    assert f"- {rule} Ask @\u200ball" in as_prompt(guidance_for(repository, paths))
+    *_, item = (token.children for token in MarkdownIt().parse(prompt) if token.children)
+    assert [each.content for each in item if each.type == "code_inline"][3:] == paths
+    assert {each.type for each in item} == {"text", "code_inline", "softbreak"}
+
+
+def test_the_prompt_keeps_to_any_budget(two_rules):
+    checklist = checklist_for(two_rules, diff_of({"src/new.py": PRINTING}))
     assert checklist_as_prompt(checklist).count("\n  Asked on PR ") == 2
     for budget in range(200, 500, 7):
         prompt = checklist_as_prompt(checklist, budget)

@@ -9,7 +9,7 @@ from feedback.actors import COMMAND_LINE
 from feedback.library import decisions
 from feedback.models import Tree
 from feedback.records import Author, CommentKind
-from promotions.guidance import as_prompt, guidance_for
+from promotions.guidance import GuidanceError, as_prompt, guidance_for
 from promotions.states import IN_FORCE, State
 from tests.builders import MAINTAINER, asked, comment, day, pull
 from tests.library import ACCENTS, MONEY, MONEY_AGAIN, OUTSIDER, SECRETS, entry_saying, with_library
@@ -42,6 +42,15 @@ def test_rules_apply_by_scope_and_only_while_in_force():
     assert rules_for(repository, "./web/src/a/b.tsx") == rules_for(repository, "web") == ["Web.", "Everywhere."]
     assert rules_for(repository, "README.md") == rules_for(repository, "docs/") == ["Prose.", "Everywhere."]
     assert rules_for(repository, "web/src/a.css") == ["Everywhere."]
+
+
+@pytest.mark.parametrize("path", ["/home/me/app/src/app.py", "C:\\app\\src\\app.py", "~/app/src", "../src/app.py"])
+def test_a_path_on_the_callers_disk_is_refused_since_it_would_miss_the_rules(path):
+    repository = with_library()
+    add_rule(repository, "Write tests first.", ["src/**"])
+    assert rules_for(repository, "/src/new.py") == ["Write tests first."]
+    with pytest.raises(GuidanceError, match="from the root of the repository"):
+        guidance_for(repository, ["src/app.py", path])
 
 
 def test_entries_apply_by_file_folder_evidence_and_pr():
