@@ -94,7 +94,7 @@ class Writer:
     def _rising(self, week: Week) -> list[str]:
         lines = [f"New or rising patterns: {week.rising.total:,}"] if week.rising.total else []
         for each in week.rising.shown:
-            heading = f"{'New' if each.is_new else 'Rising'}: {self._quote(wording_of(each.pattern))}"
+            heading = f"{'New' if each.is_new else 'Rising'}: {self._quote(each.heading)}"
             heading += " (worded by a model)" if model_behind(each.pattern) else ""
             lines.append(f"• {heading}: {count(each.pulls, 'PR')}, {_before(each.pulls_before)}")
             lines.append(f"  {_address(each.pattern.get_absolute_url())}")

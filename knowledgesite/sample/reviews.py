@@ -74,7 +74,7 @@ class CommentWriter:
             self._add(pull, CommentKind.CONVERSATION, pull.author, self._phrase("withdrawals"), _VERDICT)
 
     def remark(self, pull: PullRecord, note: Note) -> None:
-        self._raise(pull, note, team.MAINTAINER)
+        self._raise(pull, note, _speaker(note, team.MAINTAINER, self._random))
 
     def discuss(self, discussion: DiscussionRecord, notes: list[Note]) -> None:
         for note in notes:
@@ -101,7 +101,9 @@ class CommentWriter:
         place = {"path": note.path, "line": line, "diff_hunk": hunk}
         comment = self._add(pull, note.kind, speaker, _body(note), _REVIEW, review_id=review.github_id, **place)
         is_addressed = pull.state is PullState.MERGED and (note.request or note.is_blocking)
-        if is_addressed and self._random.random() < 0.6:
+        if note.refusal:
+            self._add(pull, note.kind, team.MAINTAINER, note.refusal, _REPLY, reply_to_id=comment.github_id, **place)
+        elif is_addressed and self._random.random() < 0.6:
             self.comments[-1] = replace(comment, is_resolved=True)
             reply = self._phrase("replies")
             self._add(pull, note.kind, pull.author, reply, _REPLY, reply_to_id=comment.github_id, **place)

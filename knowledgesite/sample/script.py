@@ -37,6 +37,7 @@ class Note:
     category: str = ""
     is_blocking: bool = False
     branch_prefix: str = ""  # That of the coding agent that wrote the PR.
+    refusal: str = ""  # The maintainer's reply that turns it down.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def read_script() -> Script:
             *(read_note(row, is_blocking=True) for row in one_offs["findings"]),
             *(read_note(row) for row in one_offs["remarks"]),
         ],
-        latest=[read_note(row) for row in one_offs["latest"]],
+        latest=[read_note(row) for row in (*one_offs["latest"], *one_offs["asides"])],
         reverts=_read("reverts"),
         areas=[Area(**area) for area in shop["areas"]],
         other_paths=shop["other_paths"],

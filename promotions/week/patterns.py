@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef
 from feedback.detect.standing import EMERGING_FROM, required_count
 from feedback.models import Evidence, Pattern, Repository
 from promotions.inbox import INBOX_VIEWS, UNDECIDED, patterns_in
+from promotions.listing import wording_of
 from promotions.week.period import Listing, Period
 from promotions.week.requests import MENTION_COLUMNS, Mention, Quote, asking, one_for_each_pull, quotes_of
 
@@ -25,6 +26,10 @@ class Rising:
     pulls: int
     pulls_before: int
     quote: Quote | None
+
+    @property
+    def heading(self) -> str:
+        return wording_of(self.pattern)
 
 
 def rising_in(

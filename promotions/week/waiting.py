@@ -97,10 +97,10 @@ def _items(rows: list[_Row]) -> dict[_Row, Item]:
 def _decisions(repositories: Sequence[Repository]) -> Iterator[_Row]:
     """The Inbox's open patterns, in its order."""
     patterns = folded(patterns_in(repositories)).filter(INBOX_VIEWS["open"].condition, UNDECIDED)
-    for pk, owner, pulls in patterns.ranked(by_recency=True).values_list(
-        "pk", "promotion__owner__username", "pr_count"
-    ):
-        yield _Row(Task.DECIDE, owner or ANY_MAINTAINER, Pattern, pk, f"asked for on {count(pulls, 'PR')}")
+    rows = patterns.ranked(by_recency=True).values_list("pk", "promotion__owner__username", "pr_count", "remembered_by")
+    for pk, owner, pulls, stated_by in rows:
+        note = f"stated by {stated_by}" if stated_by else f"asked for on {count(pulls, 'PR')}"
+        yield _Row(Task.DECIDE, owner or ANY_MAINTAINER, Pattern, pk, note)
 
 
 def _promotions(repositories: Sequence[Repository]) -> Iterator[_Row]:

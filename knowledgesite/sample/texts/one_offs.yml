@@ -125,6 +125,19 @@ remarks:
   - [docs/runbook.md, 'Check the DLQ.', "Spell out DLQ the first time."]
   - [docs/configuration.md, '| Name | Notes |', "Could the table say which of these are required?"]
 
+# A review bot's request that the team keeps refusing, and one that a formatter would settle.
+asides:
+  - [shop/cart/views.py, 'cart = request.user.cart', "`request.user` may be `None` here. Add a null check before using it.", {by: copilot, refusal: "False positive: the middleware turns anonymous visitors away."}]
+  - [shop/orders/views.py, 'orders = request.user.orders.all()', "Add a null check, since `request.user` may be `None`.", {by: copilot, refusal: "No, every view behind the middleware has a user."}]
+  - [shop/accounts/views.py, 'email = request.user.email', "Consider adding a null check in case `request.user` is `None`.", {by: copilot, refusal: "This is intentional, the middleware guarantees it."}]
+  - [shop/payments/views.py, 'cards = request.user.cards.active()', "Missing null check: `request.user` could be `None`.", {by: copilot, refusal: "False positive again, it is never None."}]
+  - [shop/checkout/views.py, 'address = request.user.default_address', "This fails if `request.user` is `None`. Please add a null check.", {by: copilot, refusal: "No. The middleware has checked that already."}]
+  - [docs/setup.md, 'Run `make dev`.  ', "nit: remove the trailing whitespace"]
+  - [docs/runbook.md, '## Payments ', "Trailing whitespace, please remove it."]
+  - [docs/deploying.md, '5. Clear the cache.  ', "Please remove the trailing whitespace on this line."]
+  - [shop/core/settings.py, 'CURRENCY = "EUR" ', "There is trailing whitespace here, can you remove it?"]
+  - [shop/core/mail.py, 'SENDER = settings.SHOP_EMAIL  ', "Remove this trailing whitespace too."]
+
 # A rule that is stated outright, and requests for rules that the instruction files already have.
 latest:
   - [shop/checkout/tax.py, 'rate = VAT_RATES[customer.country]', "The billing country is wrong for gifts that are sent abroad.\n\n/remember Take the VAT rate from the delivery address, never from the billing address."]

@@ -28,8 +28,8 @@
     - [shop/orders/services.py, 'balance = float(order.total) - float(order.paid)', "The balance is computed with floats. Money should use `Decimal` throughout to avoid rounding errors.", {by: anthropic, kind: review}]
     - [shop/catalog/pricing.py, 'return float(base) * rate', "Why convert the price to float? Keep money as `Decimal` and quantize once at the end."]
     - [shop/payments/refunds.py, 'share = float(line.total) / float(order.total)', "Using `float` for currency amounts can lose precision. Consider using `Decimal` for the refund calculation.", {by: copilot}]
-    - [shop/checkout/services.py, 'fee = 0.35 + float(total) * 0.014', "The fee is money too. Please switch these floats to `Decimal`."]
-    - [shop/cart/totals.py, 'gift_wrap = 2.5 * wrapped_count', "Float money again, use `Decimal` here.", {fix: 'gift_wrap = Decimal("2.50") * wrapped_count'}]
+    - [shop/checkout/services.py, 'fee = 0.35 + float(total) * 0.014', "The fee is money too, so use `Decimal` for it and not `float`."]
+    - [shop/cart/totals.py, 'gift_wrap = 2.5 * wrapped_count', "Use `Decimal` for this money amount, not `float`.", {fix: 'gift_wrap = Decimal("2.50") * wrapped_count'}]
 
 - name: select-related
   category: performance

@@ -11,8 +11,11 @@ from django.utils.html import strip_tags
 
 from feedback.models import Connection, Repository
 from knowledgesite.sample.service import add_sample
+from promotions.guidance import checklist_for
+from promotions.inbox import INBOX_VIEWS, patterns_in
 from promotions.week.waiting import Task
 from tests.builders import TRANSLATE, advance, asked, imported
+from tests.rules import diff_of
 from tests.weeks import History, busy_week
 
 pytestmark = pytest.mark.django_db
@@ -99,6 +102,8 @@ def test_the_sample_shows_all_of_it_however_long_ago_it_was_loaded(admin_client)
     assert any(each.is_new and each.pattern.remembered_by for each in week.rising.shown)
     assert [bool(each.warning) for each in week.reverts.undone.shown] == [True]
     assert {queue.task for queue in week.queues} == set(Task)
+    assert [name for name, view in INBOX_VIEWS.items() if not patterns_in([sample]).filter(view.condition)] == []
+    assert "timezone.now()" in checklist_for(sample, diff_of({"shop/cart/views.py": "datetime.now()"})).checks[0].rule
 
 
 def test_the_first_run_leads_an_administrator_to_add_a_repository(admin_client):
