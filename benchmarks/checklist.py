@@ -35,10 +35,9 @@ def _replayed(folder: Path) -> Counter[str]:
     for comment in comments.values():
         comment["pr"] = int(comment["pull_request_url"].rpartition("/")[2])
         on_pull[comment["pr"]].append(comment)
-    conventions = {
-        each["rule"]: [comments[pk] for pk in each["comments"] if pk in comments]
-        for each in json.loads((folder / "conventions.json").read_bytes())["conventions"]
-    }
+    key = json.loads((folder / "conventions.json").read_bytes())["conventions"]
+    conventions = {each["rule"]: [comments[pk] for pk in each["comments"] if pk in comments] for each in key}
+    general = {each["rule"] for each in key if not each["specific"]}
     tally: Counter[str] = Counter()
     random, everything = Random(0), list(comments.values())
     for number in sorted(on_pull.keys() & opened.keys()):
@@ -47,7 +46,7 @@ def _replayed(folder: Path) -> Counter[str]:
         wanted = {rule for rule in conventions if earlier[rule] and made[rule]}
         if not wanted:
             continue
-        rules = [_candidate(rule, asked) for rule, asked in earlier.items() if asked]
+        rules = [_candidate(rule, asked, rule in general) for rule, asked in earlier.items() if asked]
         frequent = sorted(rules, key=lambda rule: -len({request.number for request in rule.requests}))
         padded = on_pull[number] + random.sample(everything, UNRELATED_HUNKS)
         tally["requests"] += len(wanted)
@@ -68,9 +67,10 @@ def _rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def _candidate(rule: str, asked: list[Comment]) -> Candidate:
+def _candidate(rule: str, asked: list[Comment], is_general: bool) -> Candidate:
     requests = [Request(each["pr"], each["path"], each["diff_hunk"]) for each in asked]
-    return Candidate(rule, reach_of((), ((each.number, each.path) for each in requests)), requests)
+    places = [(each.number, each.path) for each in requests]
+    return Candidate(rule, reach_of((), places, is_general=is_general), requests)
 
 
 def _checklist(rules: list[Candidate], comments: list[Comment]) -> list[Candidate]:

@@ -39,7 +39,7 @@ def cover_any(reaches: Iterable[Reach], paths: Sequence[str]) -> list[bool]:
     ]
 
 
-def reach_of(scope: Sequence[str], places: Iterable[tuple[int, str]]) -> Reach:
+def reach_of(scope: Sequence[str], places: Iterable[tuple[int, str]], *, is_general: bool = False) -> Reach:
     """`places` has the PR and the path of each request. The path is empty for one that was not made on a file."""
     asked = set(places)
     paths = {path for _, path in asked if path}
@@ -47,4 +47,5 @@ def reach_of(scope: Sequence[str], places: Iterable[tuple[int, str]]) -> Reach:
     if scope or on_files < max(MIN_PRS, MIN_INLINE_SHARE * len({number for number, _ in asked})):
         return Reach(scope)
     languages = frozenset(map(language_of, paths))
-    return Reach((), languages if len(languages) <= MOST_LANGUAGES else frozenset(), all(map(_TEST.search, paths)))
+    is_for_any = is_general or len(languages) > MOST_LANGUAGES
+    return Reach((), frozenset() if is_for_any else languages, all(map(_TEST.search, paths)))

@@ -84,7 +84,8 @@ def model_mark(pattern: Pattern) -> str:
 def written_by(providers: list[str]) -> str:
     """Says which review bots or models wrote a pattern's comments. Where only people did, there is nothing to add."""
     bots = [name for name in providers if name not in ("human", *UNKNOWN_PROVIDERS)]
-    return f"{'Some' if len(bots) < len(providers) else 'All'} comments are by AI: {listing(bots)}." if bots else ""
+    share = "Some" if len(bots) < len(providers) else "All"
+    return f"{share} comments are by AI, from {listing(bots)}." if bots else ""
 
 
 @register.filter

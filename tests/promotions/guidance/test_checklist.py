@@ -103,6 +103,18 @@ def test_a_c_file_gets_neither_the_lua_nor_the_test_rules(repository):
     assert {rule.text for rule in guidance_for(repository, ["lua"]).rules} == {"Lua."} | everywhere
 
 
+def test_general_practice_holds_in_any_language_unless_it_names_code(repository):
+    for text, kind, wording in [
+        ("Explain why in a comment.", "general", "drafted"),
+        ("Use `pcall` sparingly.", "general", "model"),
+        ("Document each server.", "own", "model"),
+        ("Same in the other config.", "general", "quoted"),
+    ]:
+        pattern = add_asked_rule(repository, text, LOGGER, path="lua/plugin.lua")
+        repository.patterns.filter(pk=pattern.pk).update(rule=text, kind=kind, wording=wording)
+    assert rules_for(repository, {"src/parse.c": "x"}) == ["Explain why in a comment."]
+
+
 def test_the_example_is_the_most_typical_that_a_trusted_person_gave(repository):
     far = markers_of(repository, LOGGER[:1])
     near = markers_of(repository, LOGGER[1:2], url="https://github.com/acme/app/pull/2#r2")
