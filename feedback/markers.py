@@ -5,8 +5,7 @@ from datetime import datetime
 
 from feedback.records import CommentKind
 
-TYPED = "typed"  # In place of a kind of comment, in the key of a rule that a person typed.
-STATED = "stated"  # The key of a rule from `/remember` or from an instruction file, while it gathers evidence.
+STATED = "stated"  # The key of a rule that is typed, remembered or written in a file, while it gathers evidence.
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +23,6 @@ class MarkerRecord:
     code: str = ""  # The lines commented on, which a suggestion would replace.
     suggestion: str | None = None  # What a suggestion block puts in their place; "" deletes them.
     is_reply: bool = False
-    by_writer: bool = False  # The author's association is OWNER, MEMBER or COLLABORATOR.
 
     @property
     def opens_thread(self) -> bool:

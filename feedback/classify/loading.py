@@ -35,7 +35,6 @@ class ContextLoader:
             author = Author(
                 row["comment__author_login"], row["comment__author_is_bot"], row["comment__author_association"]
             )
-            by_writer = self._policy.counts_as_writer(author)
             record = MarkerRecord(
                 key=row["key"],
                 number=row["number"],
@@ -50,8 +49,8 @@ class ContextLoader:
                 code=row["code"],
                 suggestion=row["suggestion"],
                 is_reply=row["is_reply"],
-                by_writer=by_writer,
             )
+            by_writer = self._policy.counts_as_writer(author)
             # Only trusted authors have tagged markers, and only listed bots have markers at all.
             is_insider = by_writer or row["is_tagged"] or author.is_bot or author.handle.lower() in self.insiders
             yield MarkerContext(

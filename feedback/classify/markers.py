@@ -11,7 +11,7 @@ from feedback.classify.remembered import read_remembered
 from feedback.classify.responses import Response, response_to
 from feedback.classify.trust import Policy, is_same_account
 from feedback.markers import MarkerRecord, marker_key
-from feedback.records import CHANGES_REQUESTED, WRITER_ASSOCIATIONS, Author, CommentKind, CommentRecord
+from feedback.records import CHANGES_REQUESTED, Author, CommentKind, CommentRecord
 from feedback.text.cleaning import clean
 from feedback.text.findings import Finding
 from feedback.text.remember import without_commands
@@ -199,5 +199,4 @@ def _record(comment: CommentRecord, position: int, finding: Finding, classificat
         code=code,
         suggestion=finding.suggestion,
         is_reply=comment.reply_to_id is not None,
-        by_writer=comment.author.association in WRITER_ASSOCIATIONS,
     )

@@ -10,19 +10,20 @@ from django.utils import timezone
 from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
 from feedback.detect.engine import Member
-from feedback.detect.identity import Assignment, Kept, assign
+from feedback.detect.identity import SAME_SHARE, Assignment, Kept, assign
 from feedback.detect.read_groups import ModelGroup, members_of, with_reading
 from feedback.detect.standing import EMERGING_FROM, LOWEST_THRESHOLD
 from feedback.detect.stated import assign_remembered, remembered_in, stated_seed, store_gathered
 from feedback.detect.successors import delete_patterns
 from feedback.detect.summary import central_first, new_fingerprint, records_of, store_evidence, summarise
 from feedback.detect.supersession import RequestTimeline, find_superseded
-from feedback.markers import TYPED, MarkerContext, MarkerRecord, marker_key
+from feedback.markers import MarkerContext, MarkerRecord
 from feedback.models import DetectionState, Evidence, Pattern, Pin, Repository
 from feedback.reading.groups import Grouping
 from feedback.reading.markers import is_read_by_model
 from feedback.scheduling import run_soon
 from feedback.storage import batched
+from feedback.text.sameness import request_for
 
 PATTERNS_PER_TRANSACTION = 100
 OWN_WORDINGS = 3
@@ -112,15 +113,14 @@ def _kept(repository: Repository, patterns: Mapping[int, Pattern], contexts: Map
     ]
 
 
-def typed_record(pattern: Pattern) -> MarkerRecord:
-    return MarkerRecord(marker_key(TYPED, pattern.pk, 0), 0, pattern.typed_rule or str(pattern), pattern.created_at)
-
-
 def _seed(pattern: Pattern, pinned: Sequence[Member], contexts: Mapping[str, MarkerContext]) -> list[MarkerRecord]:
-    if pattern.remembered_by and (pattern.typed_rule or any(contexts[each.key].is_remembered for each in pinned)):
-        return stated_seed(str(pattern))
-    typed = [typed_record(pattern)] if pattern.typed_rule or not pinned else []
-    return typed + records_of(pinned, contexts)
+    """What a kept pattern gathers by. Comments are looser than a rule, so they serve only where they say more."""
+    rule, examples = str(pattern), records_of(pinned, contexts)
+    if examples and not pattern.is_worded_by_person:
+        return examples
+    in_its_words = sum(bool(request_for(rule, each.text, is_request=True)) for each in examples)
+    is_taught = in_its_words < SAME_SHARE * len(examples) or pattern.pins.filter(kind=Pin.Kind.ADDED).exists()
+    return stated_seed(rule) + (examples if is_taught else [])
 
 
 def _undecided(repository: Repository) -> dict[int, list[str]]:

@@ -13,7 +13,7 @@ from django.db.models.functions import Concat
 
 from feedback.classify.loading import ContextLoader
 from feedback.detect import engine
-from feedback.detect.rebuild import typed_record
+from feedback.detect.stated import stated_seed
 from feedback.markers import MarkerRecord
 from feedback.models import Marker, Pattern, Pin, Repository
 from feedback.storage import has_words
@@ -37,7 +37,7 @@ def similar_markers(pattern: Pattern) -> list[Marker]:
     evidence = sorted(
         loader.load(Marker.objects.filter(pk__in=central)).values(), key=lambda each: central.index(each.marker_id)
     )
-    examples = [context.record for context in evidence] or [typed_record(pattern)]
+    examples = [context.record for context in evidence] or stated_seed(str(pattern))
     latest = repository.markers.order_by("-created_at").values("pk")[:MOST_SEARCHED]
     searched = Marker.objects.filter(pk__in=latest).exclude(pk__in=pattern.evidence.values("marker"))
     likeliest = searched.order_by(_shared_words(examples).desc(), "-created_at").values_list("pk", flat=True)

@@ -13,7 +13,6 @@ from feedback.markers import STATED, MarkerContext, MarkerRecord
 from feedback.models import Pattern, Repository, WrittenRule
 from feedback.text.credentials import mask_credentials
 from feedback.text.remember import rule_identity
-from feedback.text.sameness import request_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +97,6 @@ def place_in_written_rules(
     """Puts these markers where they were found. Positions count the rules in the order of their ids."""
     rules = list(repository.written_rules.order_by("pk"))
     for position, rule in enumerate(rules):
-        close = (contexts[member.key].record for at, member in found if at == position)
-        asking = {each.key for each in close if request_for(rule.text, each.text, is_request=each.opens_thread)}
+        asking = {member.key for at, member in found if at == position}
         rule.gathered_keys = sorted(asking.union(key for key in rule.gathered_keys if key not in contexts))
     WrittenRule.objects.bulk_update(rules, ["gathered_keys"])

@@ -17,6 +17,7 @@ from promotions.rulefiles.written import WrittenRules
 
 MOST_PATTERNS = 500
 MOST_RULES = 2000
+FEWEST_PULLS = 2  # In a long history most rules meet one comment that only shares their topic.
 
 
 @transaction.atomic
@@ -59,15 +60,13 @@ def _requests_for(rule: WrittenRule, patterns: list[Pattern]) -> list[Marker]:
     """Leaves out what the team refused, what a person removed from the pattern, and comments on other paths."""
     keys = set(rule.gathered_keys)
     for pattern in patterns:
-        requests = pattern.requests
-        if pattern.typed_rule:  # It gathers loosely, so only what a person added is sure.
-            requests = requests.filter(marker__key__in=pattern.pins.filter(kind=Pin.Kind.ADDED).values("marker_key"))
-        keys |= set(requests.values_list("marker__key", flat=True))
+        keys |= set(pattern.requests.values_list("marker__key", flat=True))
         keys -= set(pattern.pins.filter(kind=Pin.Kind.REMOVED).values_list("marker_key", flat=True))
     markers = Marker.objects.filter(repository=rule.repository_id, is_refused=False).exclude(category=NONE)
-    markers = markers.select_related("comment").only("created_at", "comment__path")
+    markers = markers.select_related("comment").only("number", "created_at", "comment__path")
     found = (each for batch in batched(keys) for each in markers.filter(key__in=batch))
-    return [marker for marker in found if not rule.scope or is_in_scope(rule.scope, marker.comment.path)]
+    requests = [marker for marker in found if not rule.scope or is_in_scope(rule.scope, marker.comment.path)]
+    return requests if len({marker.number for marker in requests}) >= FEWEST_PULLS else []
 
 
 def compare_with_files(repository: Repository) -> None:

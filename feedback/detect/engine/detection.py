@@ -11,7 +11,7 @@ from feedback.detect.engine.corpus import Corpus, build_corpus
 from feedback.detect.engine.encoding import BATCH, encode
 from feedback.detect.engine.index import Index, pack, unpack
 from feedback.detect.engine.links import link
-from feedback.detect.engine.matching import OPPOSED, Profiles, gather, members_of, profiles_of
+from feedback.detect.engine.matching import OPPOSED, Profiles, asks_for, gather, members_of, profiles_of, rule_of
 from feedback.detect.engine.ranking import Ranked, rank, reasons_for
 from feedback.detect.engine.results import Detection, Group, Member
 from feedback.detect.engine.space import background_of, locate
@@ -46,7 +46,8 @@ def detect(markers: Sequence[MarkerRecord], seeds: Sequence[Sequence[MarkerRecor
         Group(tuple(members[position]), round(each.chance, 4), reasons_for(corpus, each))
         for position, each in enumerate(ranked)
     ]
-    return Detection(groups, members[len(ranked) :], pack(Index(corpus.background, profiles, len(ranked))))
+    index = Index(corpus.background, profiles, len(ranked), [rule_of(seed) for seed in seeds])
+    return Detection(groups, members[len(ranked) :], pack(index))
 
 
 def place(packed: bytes, markers: Sequence[MarkerRecord]) -> list[tuple[int, Member]]:
@@ -61,6 +62,9 @@ def place(packed: bytes, markers: Sequence[MarkerRecord]) -> list[tuple[int, Mem
         joins = margins >= 0
         detected = margins[: index.detected]
         joins[: index.detected] &= detected == detected.max(axis=0, initial=0)
+        for position, rule in enumerate(index.rules, index.detected):
+            for row in np.flatnonzero(joins[position]) if rule else ():
+                joins[position, row] = asks_for(rule, batch[row])
         for position in np.flatnonzero(joins.any(axis=1)).tolist():
             centre = index.profiles.centres[position : position + 1]
             placed += [(position, each) for each in members_of(batch, points, np.flatnonzero(joins[position]), centre)]

@@ -1,6 +1,7 @@
 """Packs what `place` needs into plain arrays."""
 
 import io
+import json
 import zlib
 from dataclasses import dataclass
 from zipfile import BadZipFile
@@ -21,12 +22,14 @@ class Index:
     background: Background
     profiles: Profiles
     detected: int  # The profiles after this many are those of seeds.
+    rules: list[str]  # For each seed, its words if it is a rule alone.
 
 
 def pack(index: Index) -> bytes:
     centres = index.profiles.centres
     arrays: Features = {
         "header": np.array([index.background.size, index.detected]),
+        "rules": np.frombuffer(json.dumps(index.rules).encode(), np.uint8),
         "centre": index.background.centre,
         "thresholds": index.profiles.thresholds,
         "meaning": centres.meaning.astype(np.float16),
@@ -48,7 +51,9 @@ def unpack(packed: bytes) -> Index:
         matrices = (_sparse(arrays, name) for name in ("terms", "stances", "code"))
         centres = Points(arrays["meaning"].astype(np.float32), *matrices)
         background = Background(size, arrays["centre"], _sparse(arrays, "frequencies").toarray()[0])
-        return Index(background, Profiles(centres, arrays["thresholds"]), detected)
+        return Index(
+            background, Profiles(centres, arrays["thresholds"]), detected, json.loads(arrays["rules"].tobytes())
+        )
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise StaleIndex(f"The index cannot be read: {error}") from error
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
@@ -14,14 +14,16 @@ from feedback.detect.engine.results import Member
 from feedback.detect.engine.signs import exact_matches
 from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
-from feedback.markers import STATED, TYPED, MarkerRecord
+from feedback.markers import STATED, MarkerRecord
+from feedback.text.chatter import asks_for_something
 from feedback.text.sameness import request_for
 from feedback.text.translation import in_english
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
 THRESHOLD_SHARE = 0.85
 LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.35, 0.45
-SINGLE_THRESHOLD = 0.38  # For one comment or typed rule, which has nothing to be compared with.
+SINGLE_THRESHOLD = 0.38  # For one comment, which has nothing to be compared with.
+NAMED_THRESHOLD = 0.33  # For a marker that holds a rule's exact terms.
 OPPOSED = -0.1  # Agreement below which a marker asks for the opposite.
 FIRST_FINDS = 8  # A seed is widened with this many of its best matches before the rest are sought.
 BATCH = 50
@@ -55,38 +57,50 @@ def profiles_of(points: Points, groups: Sequence[Sequence[int]]) -> Profiles:
 def gather(
     seeds: Sequence[Sequence[MarkerRecord]], corpus: Corpus, groups: Sequence[Sequence[int]]
 ) -> tuple[Profiles, list[Rows]]:
-    """For each seed, its profile and the rows of the markers that match it, by likeness or by a typed rule's terms.
+    """For each seed, its profile and the rows of the markers that match it.
 
-    Nobody looks over what a stated rule finds, so it is not widened, and takes only close matches that ask for it.
-    It takes none from a detected group that asks for its opposite, since not every member shows which side it is on.
+    A seed of comments is widened with its best matches. A rule alone is not, and takes only what asks for it.
     """
     points, background = corpus.points, corpus.background
     examples = locate(encode([marker for seed in seeds for marker in sorted(seed, key=lambda r: r.key)]), background)
     spans = [list(range(*ends)) for ends in pairwise(accumulate(map(len, seeds), initial=0))]
-    is_stated = np.array([any(marker.key == STATED for marker in seed) for seed in seeds], bool)
-    first_matches = zip(is_stated, _matches(profiles_of(examples, spans), points), strict=True)
-    first_finds = [rows[: 0 if stated else FIRST_FINDS] for stated, rows in first_matches]
+    rules = [rule_of(seed) for seed in seeds]
+    first_matches = zip(rules, _matches(profiles_of(examples, spans), points), strict=True)
+    first_finds = [rows[: 0 if rule else FIRST_FINDS] for rule, rows in first_matches]
     borrowed = np.unique(np.concatenate([np.zeros(0, int), *first_finds]))
     widened = [
         [*span, *(len(examples) + np.searchsorted(borrowed, rows))] if len(span) < FIRST_FINDS else span
         for span, rows in zip(spans, first_finds, strict=True)
     ]
     profiles = profiles_of(examples.followed_by(points[borrowed]), widened)
-    profiles.thresholds[is_stated] = HIGHEST_THRESHOLD
+    profiles.thresholds[np.array(list(map(bool, rules)), bool)] = HIGHEST_THRESHOLD
     found = [np.union1d(first, rows) for first, rows in zip(first_finds, _matches(profiles, points), strict=True)]
-    for position, (seed, span) in enumerate(zip(seeds, spans, strict=True)):
-        for rule in (marker for marker in seed if marker.key.startswith(TYPED)):
-            rows = exact_matches(rule.text, corpus)
-            centre = examples.means(averaging([span], len(examples)))
-            found[position] = np.union1d(found[position], rows[points[rows].agreement(centre)[:, 0] >= OPPOSED])
     agreement = points.means(averaging(groups, len(points))).agreement(profiles.centres)
-    for position in np.flatnonzero(is_stated).tolist():
-        opposed = {row for group in np.flatnonzero(agreement[:, position] < OPPOSED).tolist() for row in groups[group]}
-        markers = ((row, corpus.markers[row]) for row in found[position] if row not in opposed)
-        rule_text = seeds[position][0].text
-        asking = [row for row, each in markers if request_for(rule_text, each.text, is_request=each.opens_thread)]
-        found[position] = np.array(asking, int)
+    for position, rule in enumerate(rules):
+        if rule:
+            asking = [row for row in found[position] if asks_for(rule, corpus.markers[row])]
+            asking += _requests_naming(rule, profiles.centres[position : position + 1], corpus)
+            # Not every member of a group that asks for the opposite shows which side it is on.
+            opposed = [row for group in compress(groups, agreement[:, position] < OPPOSED) for row in group]
+            found[position] = np.setdiff1d(np.array(asking, int), opposed)
     return profiles, found
+
+
+def rule_of(seed: Sequence[MarkerRecord]) -> str:
+    """The seed's words if it is a rule alone, and otherwise nothing."""
+    return seed[0].text if [marker.key for marker in seed] == [STATED] else ""
+
+
+def asks_for(rule: str, marker: MarkerRecord) -> bool:
+    return bool(request_for(rule, marker.text, is_request=marker.opens_thread))
+
+
+def _requests_naming(rule: str, centre: Points, corpus: Corpus) -> list[int]:
+    """The rows that hold the rule's exact terms. They need not be as like it, nor share its other words."""
+    rows = exact_matches(rule, corpus)
+    is_near = Profiles(centre, np.array([NAMED_THRESHOLD])).margins(corpus.points[rows])[0] >= 0
+    near = ((row, corpus.markers[row]) for row in rows[is_near].tolist())
+    return [row for row, marker in near if marker.opens_thread or asks_for_something(marker.text)]
 
 
 def _matches(profiles: Profiles, points: Points) -> Iterator[Rows]:

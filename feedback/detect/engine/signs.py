@@ -11,11 +11,14 @@ from feedback.detect.engine.arrays import Rows, count_terms, term_column
 from feedback.detect.engine.corpus import Corpus
 from feedback.detect.engine.encoding import best_prototypes, encode_sentences
 from feedback.detect.engine.results import Signs
+from feedback.detect.engine.space import PRIOR_MARKERS
 from feedback.detect.engine.weights import lexicon
 from feedback.markers import MarkerRecord
 from feedback.text.english import stem
 from feedback.text.names import linked_documents, requested_names
 from feedback.text.sentences import parse_prose
+
+TOPIC_SHARE = 0.01  # Of the markers.
 
 
 @cache
@@ -47,9 +50,13 @@ def signs_of(markers: Sequence[MarkerRecord]) -> Signs:
 
 
 def exact_matches(rule: str, corpus: Corpus) -> Rows:
-    """The markers that hold one of the rule's rare names or, if it has none, all of its rare words."""
+    """The markers that hold one of the rule's rare names or, if it has none, all of its rare words.
+
+    A name that this team's reviews are full of is a topic, and finds nothing.
+    """
     names = [set(filter(_is_rare, tokens.terms(span))) for span in parse_prose(rule).spans]
     wanted = list(filter(None, names)) or [set(filter(_is_rare, tokens.terms(rule)))]
     query = count_terms(wanted, "words")
-    held = ((corpus.encoding.counts["words"] > 0) @ query.T).toarray()
-    return np.flatnonzero((held >= query.sum(axis=1).clip(min=1)).any(axis=1))
+    holds = ((corpus.encoding.counts["words"] > 0) @ query.T).toarray() >= query.sum(axis=1).clip(min=1)
+    is_telling = holds.sum(axis=0) <= TOPIC_SHARE * (len(holds) + PRIOR_MARKERS)
+    return np.flatnonzero(holds[:, is_telling].any(axis=1))

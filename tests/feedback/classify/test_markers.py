@@ -32,7 +32,7 @@ def test_untagged_feedback_is_classified(kind):
     assert (marker.provider, marker.source, marker.is_tagged) == ("human", "pr", False)
     record = marker.record
     assert (record.key, record.number, record.text, record.category) == (f"{kind}:1:0", 7, REQUEST, "testing")
-    assert (record.author, record.by_writer) == ("maintainer", True)
+    assert record.author == "maintainer"
 
 
 @pytest.mark.parametrize(

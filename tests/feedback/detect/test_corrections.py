@@ -144,6 +144,20 @@ def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words():
     assert len(lasting_groups(repository)) == 2
 
 
+def test_a_typed_rule_gathers_no_comment_that_only_shares_its_topic():
+    topic = [
+        "Why does the changelog job run twice on every push? Cancel the older run.",
+        "Sort these imports, the changelog parser comes before the release helper.",
+        "The changelog script crashes on an empty tag list, so guard against that.",
+    ]
+    repository = imported(
+        asked(["Please add a changelog entry for this.", *topic]) + asked(LOGGER[:3], first_number=11)
+    )
+    pattern = corrections.start_from_markers(repository, (), LEAD, "Add a `changelog` entry.")
+    advance(repository)
+    assert groups(repository)[pattern.pk] == [1]
+
+
 def test_starting_a_pattern_never_deletes_an_open_one_or_makes_two(repository):
     logger, before = holding(repository, 11), groups(repository)
     assert corrections.start_from_markers(repository, on(repository, 12), LEAD) == logger

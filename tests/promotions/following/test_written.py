@@ -33,7 +33,7 @@ def test_a_written_rule_gathers_requests_and_opens_no_pattern(remote, repository
         monkeypatch.setattr(service, "DETECT_AFTER_SHARE_CHANGED", 100)
     ask_on_github(remote, LOGGER[:1])
     write(remote, repository, {"AGENTS.md": f"# Rules\n\nThis is a shop.\n\n- {QUIET}\n- {LOG}\n"})
-    assert counts(repository) == [(LOG, 1), (QUIET, 0)]
+    assert dict(counts(repository)) == {LOG: 0, QUIET: 0}  # A lone match proves too little.
     later, _ = ask_on_github(remote, [LOGGER[1], "Use `print()` instead of `logger`."])
     advance(repository)
     rule = written_rules([repository]).first()
@@ -42,7 +42,7 @@ def test_a_written_rule_gathers_requests_and_opens_no_pattern(remote, repository
     remote.edit_comment(later, "Please mock the clock in this test.")
     remote.add_comment(remote.pulls[-2], "Edited.")  # An edit alone does not make GitHub list the PR as updated.
     advance(repository)
-    assert counts(repository) == [(LOG, 1), (QUIET, 0)]
+    assert dict(counts(repository)) == {LOG: 0, QUIET: 0}
 
 
 def test_it_shares_a_patterns_evidence_and_follows_its_corrections(remote, repository, pattern):
@@ -55,13 +55,15 @@ def test_it_shares_a_patterns_evidence_and_follows_its_corrections(remote, repos
 
 def test_a_comment_that_only_shares_its_topic_is_no_request(remote, repository):
     pull, other = remote.add_pull("Change"), remote.add_pull("Another")
-    remote.add_comment(pull, "Could you add before and after screenshots?")
+    for asked in (pull, remote.add_pull("A third")):
+        remote.add_comment(asked, "Could you add before and after screenshots?")
+        remote.add_comment(asked, "Please update the PR description.")
     remote.add_review(other, "Some screenshots of the visual change.", state="CHANGES_REQUESTED")
     remote.add_comment(other, "Please update the PR description.")
     rules = ["Add screenshots for visual changes.", "Don't put mentions in the PR description."]
     write(remote, repository, {"AGENTS.md": "".join(f"- {rule}\n" for rule in rules)})
     assert repository.markers.filter(number=other.number).count() == 2
-    assert counts(repository) == [(rules[0], 1), (rules[1], 0)]
+    assert counts(repository) == [(rules[0], 2), (rules[1], 0)]
 
 
 def test_only_prs_opened_after_it_and_on_its_paths_count(remote, repository):
@@ -107,13 +109,13 @@ def test_the_api_lists_them_with_their_evidence(remote, repository, pattern, adm
 
 
 def test_the_pages_show_the_prs_and_the_reviewers_words(remote, repository, admin_client):
-    ask_on_github(remote, [f"Output{' gets lost' * 30}. {LOGGER[1]} <script>alert(1)</script>"])
+    ask_on_github(remote, [LOGGER[0], f"Output{' gets lost' * 30}. {LOGGER[1]} <script>alert(1)</script>"])
     write(remote, repository, {"AGENTS.md": f"- {LOG}\n- {QUIET}\n"})
     rule = written_rules([repository]).first()
     pages = [admin_client.get(url).text for url in ("/rules/", "/rules/written/", rule.get_absolute_url())]
     for page in pages:
         assert "rather than" in page
-        assert rule.evidence.get().comment.url in page
+        assert rule.evidence.latest("number").comment.url in page
         assert "<script>alert" not in page
     assert [QUIET in page for page in pages] == [False, True, False]
     started = admin_client.post("/patterns/new/", {"repository": repository.pk, "rule": rule.text})

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.comments import generate
 from feedback.detect.engine import StaleIndex, corpus, detect, place, similar
-from feedback.markers import TYPED, MarkerRecord, marker_key
+from feedback.markers import STATED, MarkerRecord
 from feedback.records import CommentKind
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
@@ -273,7 +273,7 @@ def test_a_seed_never_gathers_the_opposite(asked, opposite):
 def test_a_typed_rule_gathers_by_its_exact_terms_too(rule):
     term = rule.split()[-1].rstrip(".")
     far = markers([f"The retry counter starts at one, so the last attempt is skipped, and {term} would count it."])
-    typed = markers([rule], key=marker_key(TYPED, 1, 0))
+    typed = markers([rule], key=STATED)
     gathered = detect(
         far + markers(UNRELATED[1:] + REQUESTS["audit"], first=10), seeds=[typed, markers([rule], 90)]
     ).gathered
@@ -281,7 +281,7 @@ def test_a_typed_rule_gathers_by_its_exact_terms_too(rule):
 
 
 def test_a_typed_rule_does_not_gather_its_opposite_by_its_terms():
-    typed = markers(["Use `outbox_relay`."], key=marker_key(TYPED, 1, 0))
+    typed = markers(["Use `outbox_relay`."], key=STATED)
     assert detect(markers(["Don't use `outbox_relay` here.", *UNRELATED]), seeds=[typed]).gathered == [[]]
 
 

@@ -20,7 +20,6 @@ def markers(texts, numbers=None, code=""):
             category="style",
             path="src/app.py",
             code=code,
-            by_writer=True,
         )
         for position, (number, text) in enumerate(zip(numbers or range(len(texts)), texts, strict=True))
     ]

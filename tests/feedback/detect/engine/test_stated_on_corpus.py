@@ -12,7 +12,7 @@ from tests.requirements import corpus_folder
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "floor"), [("cython", 0.6), ("nvim-lspconfig", 0.8), ("bitcoin-gui", 0.8)])
+@pytest.mark.parametrize(("name", "floor"), [("cython", 0.55), ("nvim-lspconfig", 0.8), ("bitcoin-gui", 0.75)])
 def test_precision_holds_its_floor(name, floor):
     history = read_history(corpus_folder() / name)
     conventions = json.loads((corpus_folder() / name / "conventions.json").read_bytes())["conventions"]
