@@ -81,7 +81,8 @@ class _Parser:
             self.error = f"it is longer than {MAX_RECORD_CHARACTERS:,} characters"
 
     def require_whole_record(self) -> None:
-        if self._builder and not self.error:
+        """A record that began before the last line is no JSON line, but a document with a list in it."""
+        if self._builder and self._record_line == self._line and not self.error:
             self.error = "it is cut off"
 
     def finish(self) -> None:

@@ -147,6 +147,7 @@ def test_a_record_with_a_bad_field_is_named(fields, cause):
         ([{"title": "Fix", "createdAt": "2026-01-01"}], "add `number,url,author`"),
         ([1], "not a pull request"),
         ([{"name": "x"}], "not a pull request"),
+        ('{"name": "x",\n"rows": [\n{"a": 1},\n{"a": 2}\n]}', "not a pull request"),
         ([rest_pull(1, html_url="https://github.com/other/thing/pull/1")], "another repository, other/thing"),
     ],
 )
