@@ -22,7 +22,7 @@ LEAST_PULLS_TO_RISE = 2  # One PR after none is what any pattern does now and th
 @dataclass(frozen=True)
 class Rising:
     pattern: Pattern
-    is_new: bool  # It became a pattern, or reached the threshold.
+    is_new: bool  # It became a pattern, reached the threshold, or was first given to `/remember`.
     pulls: int
     pulls_before: int
     quote: Quote | None
@@ -40,14 +40,18 @@ def rising_in(
     first_requests = _first_requests(repositories, period)
     thresholds = {each.pk: each.configuration.threshold for each in repositories}
     found = []
-    rows = active.exclude(pk__in=skipped).ranked().values_list("pk", "repository", "providers", "strength", "pr_count")
-    for pk, repository_id, providers, strength, pr_count in rows:
+    stated = Evidence.objects.filter(
+        pattern=OuterRef("pk"), marker__is_remembered=True, marker__created_at__lte=period.start
+    )
+    ranked = active.exclude(pk__in=skipped).ranked().annotate(was_stated=Exists(stated))
+    rows = ranked.values_list("pk", "repository", "providers", "strength", "pr_count", "was_stated")
+    for pk, repository_id, providers, strength, pr_count, was_stated in rows:
         pulls = one_for_each_pull(first_requests[pk])
         this_week = [each for each in pulls if each.at > period.start]
         before = len(pulls) - len(this_week)
         is_open = strength == Pattern.Strength.OPEN
         needed = required_count(thresholds[repository_id], providers) if is_open else EMERGING_FROM
-        is_new = pr_count - len(this_week) < needed
+        is_new = not was_stated and pr_count - len(this_week) < needed
         if this_week and (is_new or len(this_week) >= max(LEAST_PULLS_TO_RISE, before + 1)):
             found.append((pk, is_new, this_week, before))
     first = sorted(found, key=lambda row: row[3] - len(row[2]))[:most]  # The steepest, and then in rank order.

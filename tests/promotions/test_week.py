@@ -69,6 +69,12 @@ def test_a_pattern_is_new_or_rising_by_when_it_was_asked_for(history, asked, tol
     assert ["new" if each.is_new else "rising" for each in week(history).rising.shown] == ([told] if told else [])
 
 
+@pytest.mark.parametrize(("stated", "new"), [(2, 1), (20, 0)])
+def test_a_remembered_rule_is_new_only_in_its_first_week(history, stated, new):
+    history.pattern("Freeze the clock.", [history.marker(stated, is_remembered=True), 1])
+    assert sum(each.is_new for each in week(history).rising.shown) == new
+
+
 def test_neither_a_decided_pattern_nor_more_talk_on_old_prs_is_news(history):
     history.promotion("Rejected.", asked=[1, 2, 3], state="rejected")
     old = [history.marker(days) for days in (30, 20, 10)]
