@@ -137,7 +137,9 @@ class SettingsForm(forms.ModelForm[Repository]):
     )
     discussion_category = forms.CharField(max_length=100, help_text="For promotion discussions and for plan feedback.")
     trusted_logins = LoginsField(
-        required=False, help_text="Besides people with write access, these may leave feedback tags and name blockers."
+        required=False,
+        help_text="Like people with write access, these may leave feedback tags, use /remember and name blockers. "
+        "Their words can reach an agent's prompt.",
     )
     review_bots = LoginsField(
         required=False, help_text="Bots whose comments are feedback, besides the well-known ones."
