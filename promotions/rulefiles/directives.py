@@ -79,8 +79,7 @@ def _directives(file: RepoFile, scope: tuple[str, ...]) -> Iterator[Directive]:
         excerpt = statement.excerpt
         title = next((title for start, title in reversed(titles) if start < excerpt.line), "")
         if not excerpt.passage.is_table_row and _is_rule(clean(statement.meaning), title):
-            text = statement.meaning if excerpt.passage.is_negated else excerpt.text
-            yield Directive(text, file.path, excerpt.line, scope)
+            yield Directive(statement.wording, file.path, excerpt.line, scope)
 
 
 def _is_rule(sentence: str, title: str) -> bool:

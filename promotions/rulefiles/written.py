@@ -18,6 +18,9 @@ MAX_STATEMENT_LENGTH = 500
 MIN_STATEMENT_WORDS = 2
 MAX_TITLE_LENGTH = 25
 
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+_FIRST_CAPITAL = re.compile(r"^[*_\[]*[A-Z](?=[a-z]*(?:[\s*_,:\]-]|$))")  # Not that of "API" or "GitHub".
+
 
 @dataclass(frozen=True)
 class RelatedLine:
@@ -32,7 +35,11 @@ class RelatedLine:
 class Statement:
     path: str
     excerpt: Excerpt
-    meaning: str
+    wording: str  # As it reads outside its list.
+
+    @property
+    def meaning(self) -> str:
+        return _LINK_TARGET.sub("", self.wording)
 
 
 class WrittenRules:
@@ -62,11 +69,18 @@ def statements_in(file: RepoFile) -> list[Statement]:
     for passage in passages_of(file):
         for span in sentence_spans(passage.text):
             excerpt = Excerpt(passage, span)
-            text = re.sub(r"\]\([^()\s]*+\)", "", excerpt.text)
+            text = _LINK_TARGET.sub("", excerpt.text)
             is_title = text.rstrip("*_").endswith(":") or (
                 re.fullmatch(r"\*\*[^*]++\*\*", text) and len(text) < MAX_TITLE_LENGTH
             )
             if len(text.split()) >= MIN_STATEMENT_WORDS and len(text) <= MAX_STATEMENT_LENGTH and not is_title:
-                meaning = f"Don't {text[0].lower()}{text[1:]}" if passage.is_negated else text
-                statements.append(Statement(file.path, excerpt, meaning))
+                statements.append(Statement(file.path, excerpt, _wording(excerpt)))
     return statements
+
+
+def _wording(excerpt: Excerpt) -> str:
+    """In a list of don'ts only an item's first sentence is a ban. The rest gives a reason, or says what to do."""
+    text = excerpt.text.removeprefix("[ ] ")
+    if not excerpt.passage.is_negated or excerpt.span[0] > 0:
+        return text
+    return f"{excerpt.passage.negation} {_FIRST_CAPITAL.sub(lambda found: found[0].lower(), text)}"

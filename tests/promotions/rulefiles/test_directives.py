@@ -47,6 +47,22 @@ def test_only_what_says_what_to_do_is_a_rule(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("## Don't\n- Use `print()`. Use the logger instead.", ["Don't use `print()`.", "Use the logger instead."]),
+        ("## Don't\n- Edit [generated files](docs/gen.md).", ["Don't edit [generated files](docs/gen.md)."]),
+        ("## Avoid\n- Global state\n- API keys in logs", ["Avoid global state", "Avoid API keys in logs"]),
+        ("## Forbidden\n- Using `eval()`", ["Avoid using `eval()`"]),
+        ("You must not:\n\n- Use wildcard imports", ["Don't use wildcard imports"]),
+        ("**Never do the following:**\n- **Use** wildcard imports", ["Don't **use** wildcard imports"]),
+        ("## Checklist\n- [ ] Add a changelog entry", ["Add a changelog entry"]),
+    ],
+)
+def test_a_rule_means_the_same_outside_its_list(text, rules):
+    assert [each.text for each in found_in({"AGENTS.md": text})] == rules
+
+
+@pytest.mark.parametrize(
     ("path", "front_matter", "scope"),
     [
         ("web/AGENTS.md", "", ("web/**",)),
