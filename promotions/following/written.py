@@ -11,6 +11,7 @@ from feedback.models import Marker, Pattern, Pin, Repository, RepositoryFile, Wr
 from feedback.storage import batched
 from promotions.models import WrittenLine, rule_id_of
 from promotions.rulefiles.directives import directives_in
+from promotions.rulefiles.locate import words_of
 from promotions.rulefiles.service import Snapshot
 from promotions.rulefiles.stale_paths import is_in_scope
 from promotions.rulefiles.written import WrittenRules
@@ -38,14 +39,19 @@ def read_written_rules(repository: Repository) -> None:
 
 def count_requests(repository: Repository) -> None:
     """Gives each written rule its evidence: what it gathered, and the requests of the patterns that it covers."""
-    covered: dict[str, list[Pattern]] = defaultdict(list)
+    by_words: dict[str, list[WrittenLine]] = defaultdict(list)
+    by_place: dict[str, list[WrittenLine]] = defaultdict(list)
     for line in WrittenLine.objects.filter(pattern__repository=repository, conflicts=False).select_related("pattern"):
-        covered[line.text].append(line.pattern)
+        by_words[words_of(line.text)].append(line)
+        by_place[line.place].append(line)
     rules = list(repository.written_rules.all())
     reviewed = repository.pulls.filter(is_reviewed=True).order_by("created_at").values_list("created_at", flat=True)
     opened = list(reviewed) if rules else []
     for rule in rules:
-        patterns = [pattern for pattern in covered[rule.text] if not pattern.is_refused]
+        words = words_of(rule.text)
+        # A rule from a list of don'ts begins with a word that its line lacks.
+        lines = by_words[words] or [line for line in by_place[rule.place] if words.endswith(words_of(line.text))]
+        patterns = [line.pattern for line in lines if not line.pattern.is_refused]
         markers = _requests_for(rule, patterns)
         with transaction.atomic():
             rule.evidence.set(markers)

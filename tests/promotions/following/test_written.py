@@ -53,6 +53,14 @@ def test_it_shares_a_patterns_evidence_and_follows_its_corrections(remote, repos
     assert counts(repository) == [(RULE, 4)]
 
 
+def test_one_from_a_list_of_donts_finds_its_pattern(remote, repository):
+    write(remote, repository, {"AGENTS.md": "## Don't\n\n- Use `print()` in library code. Add a `logger`.\n"})
+    ban, other = written_rules([repository])
+    started = corrections.start_from_markers(repository, (), LEAD, ban.text)
+    advance(repository)
+    assert [(rule, rule.pattern) for rule in written_rules([repository])] == [(ban, started), (other, None)]
+
+
 def test_a_comment_that_only_shares_its_topic_is_no_request(remote, repository):
     pull, other = remote.add_pull("Change"), remote.add_pull("Another")
     for asked in (pull, remote.add_pull("A third")):
