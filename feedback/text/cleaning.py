@@ -38,8 +38,8 @@ def clean(body: str | None) -> str:
 
 
 def visible_prose(body: str) -> str:
-    """The author's own lines as they were typed, without what is quoted, hidden or in a block of code."""
-    return _own_words(body, lambda prose: drop_elements(drop_comments(prose), "blockquote", "pre"))
+    """The author's own lines as they were typed, without what is quoted, hidden, folded or in a block of code."""
+    return _own_words(body, lambda prose: drop_elements(drop_comments(prose), "blockquote", "details", "pre"))
 
 
 def _own_words(body: str | None, edit: Callable[[str], str]) -> str:

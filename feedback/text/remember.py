@@ -9,6 +9,8 @@ COMMAND = "/remember"
 
 # Four spaces would make the line code.
 _LINE = re.compile(rf"^ {{0,3}}{COMMAND}(?::|[^\S\n]|$)(.*)", re.MULTILINE | re.IGNORECASE)
+_TAG_START = re.compile(r"<(?=[A-Za-z])")
+_NO_TAG = "<\ufdd0"  # Unicode keeps this character out of text.
 
 
 def remembered_rules(body: str) -> list[str]:
@@ -16,7 +18,9 @@ def remembered_rules(body: str) -> list[str]:
     if COMMAND not in body.lower():
         return []
     rules: dict[str, str] = {}
-    for rule in _LINE.findall(visible_prose(body)):
+    # An element that a rule names is one of its words, and must not hide the rest.
+    guarded = _LINE.sub(lambda line: _TAG_START.sub(_NO_TAG, line[0]), normalise(body))
+    for rule in _LINE.findall(visible_prose(guarded).replace(_NO_TAG, "<")):
         if re.search(r"\w", rule):
             rules.setdefault(rule_identity(rule), " ".join(rule.split()))
     return list(rules.values())

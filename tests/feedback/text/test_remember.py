@@ -32,6 +32,7 @@ def test_the_rule_is_the_rest_of_the_line(body):
         f"```\n/remember {RULE}\n```",
         f"~~~suggestion\r\n/remember {RULE}\r\n",
         f"<pre>\n/remember {RULE}\n</pre>",
+        f"<details><summary>What the bot said</summary>\n\n/remember {RULE}\n</details>",
         f"Like this:\n\n    /remember {RULE}",
         f"`/remember {RULE}`",
         f"<!--\n/remember {RULE}\n-->",
@@ -51,6 +52,12 @@ def test_each_line_is_a_rule_and_keeps_its_markup():
     rules = ["Never write `<!-- x -->` or `<pre>`.", "Use *args, __init__ and vector<int> freely"]
     body = f"Two things.\n/remember {rules[0]}\n/remember {rules[1]}"
     assert (remembered_rules(body), without_commands(body).strip()) == (rules, "Two things.")
+
+
+@pytest.mark.parametrize("element", ["<pre>", "<blockquote>", "<details open>"])
+def test_an_element_that_a_rule_names_cuts_nothing_off(element):
+    rule = f"Never use {element} in e-mails."
+    assert remembered_rules(f"/remember {rule}\r\n/remember {RULE}") == [rule, RULE]
 
 
 PIECES = st.sampled_from(["/remember ", "rule", "\n", "\r\n", "> ", "```", "`", "<!--", "-->", " ", "\0", "<pre>"])
