@@ -88,6 +88,7 @@ def _take_remembered(pattern: Pattern, evidence: Iterable[MarkerContext]) -> Non
         pattern.rule, pattern.remembered_by = mask_credentials(first.text), first.author
     elif not pattern.typed_rule:
         pattern.remembered_by = ""
+        pattern.rank_reasons = [reason for reason in pattern.rank_reasons if reason != REMEMBERED_REASON]
     if pattern.remembered_by:
         pattern.detection_score, pattern.rank_reasons = 1, [REMEMBERED_REASON]
 

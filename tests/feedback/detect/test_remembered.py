@@ -126,6 +126,13 @@ def test_a_rejection_stands_and_an_edit_states_another_rule(either_way):
     assert {each.rule: status_of(each) for each in repository.patterns.all()} == {CENTS: "rejected", STRINGS: "open"}
 
 
+def test_a_rejected_pattern_is_no_longer_called_stated_once_its_comment_changes():
+    records = stating(CENTS)
+    reject(imported(records).patterns.get(), "No.", LEAD)
+    pattern = imported([replace(records[1], body="Never mind.", updated_at=day(60))]).patterns.get()
+    assert (status_of(pattern), pattern.remembered_by, pattern.rank_reasons) == ("rejected", "", [])
+
+
 def test_once_approved_it_goes_on_gathering_and_outlasts_its_comment():
     records = stating(STRINGS)
     pattern = imported(records).patterns.get()
