@@ -18,7 +18,7 @@ from feedback.models import DetectionState, Evidence, Pin, Repository
 from feedback.reading.markers import is_read_by_model
 from feedback.storage import batched
 
-VERSION = 5  # Raise it with any change that could alter a stored pattern or index, and all are derived again.
+VERSION = 6  # Raise it with any change that could alter a stored pattern or index, and all are derived again.
 # Up to this many markers, detecting everything takes seconds, so it is done on every change.
 ALWAYS_DETECT_UP_TO = 8000
 # A larger repository places new markers into the patterns that it has, and looks for new patterns this often.

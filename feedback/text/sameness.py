@@ -45,9 +45,14 @@ def relation(rule_text: str, written: str) -> Literal["covers", "conflicts"] | N
         return "conflicts"
     # Too loose to call a conflict, but a ban never covers a plain request, nor the other way round.
     for one, other in ((rule_text, written), (written, rule_text)):
-        if _FORBIDS.match(one) and not _ANY_NEGATIVE.search(other):
+        if not is_on_its_side(one, other):
             return None
     return "covers" if asked >= MIN_COVERAGE else None
+
+
+def is_on_its_side(rule: str, text: str) -> bool:
+    """Whether the text could agree with the rule. Under a ban it has to be negative too."""
+    return not _FORBIDS.match(rule) or bool(_ANY_NEGATIVE.search(text))
 
 
 def request_for(rule: str, comment: str, *, is_request: bool) -> str:
@@ -60,8 +65,7 @@ def request_for(rule: str, comment: str, *, is_request: bool) -> str:
         sentence = in_english(original)
         words = _stems(sentence)
         is_alike = len(words & wanted) >= MIN_OVERLAP * max(len(words) * len(wanted), 1) ** 0.5
-        is_on_its_side = not _FORBIDS.match(rule) or _ANY_NEGATIVE.search(sentence)
-        if is_alike and is_on_its_side and (is_request or asks_for_something(sentence)):
+        if is_alike and is_on_its_side(rule, sentence) and (is_request or asks_for_something(sentence)):
             return comment[comment.find(original) :]
     return ""
 

@@ -16,7 +16,7 @@ from feedback.detect.engine.space import Points, locate
 from feedback.detect.engine.weights import lexicon
 from feedback.markers import STATED, MarkerRecord
 from feedback.text.chatter import asks_for_something
-from feedback.text.sameness import request_for
+from feedback.text.sameness import is_on_its_side, request_for
 from feedback.text.translation import in_english
 
 # A marker matches a group when it is nearly as like the members as they are like each other, within these bounds.
@@ -100,7 +100,8 @@ def _requests_naming(rule: str, centre: Points, corpus: Corpus) -> list[int]:
     rows = exact_matches(rule, corpus)
     is_near = Profiles(centre, np.array([NAMED_THRESHOLD])).margins(corpus.points[rows])[0] >= 0
     near = ((row, corpus.markers[row]) for row in rows[is_near].tolist())
-    return [row for row, marker in near if marker.opens_thread or asks_for_something(marker.text)]
+    requests = ((row, marker) for row, marker in near if marker.opens_thread or asks_for_something(marker.text))
+    return [row for row, marker in requests if is_on_its_side(rule, in_english(marker.text))]
 
 
 def _matches(profiles: Profiles, points: Points) -> Iterator[Rows]:

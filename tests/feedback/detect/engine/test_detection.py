@@ -280,6 +280,14 @@ def test_a_typed_rule_gathers_by_its_exact_terms_too(rule):
     assert [keys(members) for members in gathered] == [keys(far), set()]
 
 
+def test_a_ban_gathers_no_request_that_keeps_what_it_names():
+    keeping = markers(["Pass the timeout to `flush_outbox`.", "`flush_outbox` should get a docstring."])
+    against = markers(["Please don't call `flush_outbox` here."], first=10)
+    ban = markers(["Never call `flush_outbox`."], key=STATED)
+    (gathered,) = detect(keeping + against + markers(UNRELATED, first=20), seeds=[ban]).gathered
+    assert keys(gathered) == keys(against)
+
+
 def test_a_typed_rule_does_not_gather_its_opposite_by_its_terms():
     typed = markers(["Use `outbox_relay`."], key=STATED)
     assert detect(markers(["Don't use `outbox_relay` here.", *UNRELATED]), seeds=[typed]).gathered == [[]]
