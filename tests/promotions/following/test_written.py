@@ -1,5 +1,6 @@
 """The rules that the instruction files already have, from GitHub to the Rules page."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -104,6 +105,16 @@ def test_a_rule_that_precedent_landed_is_not_listed_twice(remote, repository, pa
     remote.merge_pull(remote.pulls[-1])
     advance(repository)
     assert (repository.promotions.get().state, counts(repository)) == ("landed", [])
+
+
+def test_a_landed_rule_hides_no_written_one_whose_words_it_only_contains(remote, repository, pattern):
+    write(remote, repository, {"AGENTS.md": "- Add tests\n- Use tabs.\n"})
+    choice = replace(CHOICE, rule="Add tests for every translated string! Never use tabs.")
+    approve(pattern, choice, LEAD, Via.PULL_REQUEST)
+    send_due()
+    remote.merge_pull(remote.pulls[-1])
+    advance(repository)
+    assert counts(repository) == [("Add tests", 0), ("Use tabs.", 0)]
 
 
 def test_the_api_lists_them_with_their_evidence(remote, repository, pattern, admin_user, client):
