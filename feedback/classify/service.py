@@ -21,7 +21,7 @@ from feedback.text.cleaning import clean, excerpt
 from feedback.text.suggestions import commented_code, read_suggestion
 from feedback.text.tags import SOURCE_PLAN, SOURCE_PR, UNKNOWN_PROVIDER, is_written_by_precedent
 
-VERSION = 3  # Raise it with any change that could alter a stored marker, and all are derived again.
+VERSION = 4  # Raise it with any change that could alter a stored marker, and all are derived again.
 CONVERSATIONS_PER_BATCH = 300
 COMMENTS_LEARNED_FROM_AT_ONCE = 3000
 LATEST_COMMENTS_COMPARED = 500  # With those that have just arrived, to see whether a line of theirs repeats.
