@@ -1,5 +1,6 @@
 """Sets a request's words against ordinary review language, to find what is particular to one team."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -19,6 +20,9 @@ from feedback.text.names import linked_documents, requested_names
 from feedback.text.sentences import parse_prose
 
 TOPIC_SHARE = 0.01  # Of the markers.
+
+# Outside backticks, a name shows by an underscore, or by a capital that starts no sentence.
+_BARE_NAME = re.compile(r"\b\w+[A-Z_]\w*|(?<=[\w,] )[A-Z]\w+")
 
 
 @cache
@@ -50,13 +54,12 @@ def signs_of(markers: Sequence[MarkerRecord]) -> Signs:
 
 
 def exact_matches(rule: str, corpus: Corpus) -> Rows:
-    """The markers that hold one of the rule's rare names or, if it has none, all of its rare words.
+    """The markers that hold one of the rule's rare names.
 
-    A name that this team's reviews are full of is a topic, and finds nothing.
+    A plain word is only a topic, and so is a name that this team's reviews are full of.
     """
-    names = [set(filter(_is_rare, tokens.terms(span))) for span in parse_prose(rule).spans]
-    wanted = list(filter(None, names)) or [set(filter(_is_rare, tokens.terms(rule)))]
-    query = count_terms(wanted, "words")
+    names = [*parse_prose(rule).spans, *_BARE_NAME.findall(rule)]
+    query = count_terms([set(filter(_is_rare, tokens.terms(name))) for name in names], "words")
     holds = ((corpus.encoding.counts["words"] > 0) @ query.T).toarray() >= query.sum(axis=1).clip(min=1)
     is_telling = holds.sum(axis=0) <= TOPIC_SHARE * (len(holds) + PRIOR_MARKERS)
     return np.flatnonzero(holds[:, is_telling].any(axis=1))

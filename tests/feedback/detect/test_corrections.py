@@ -144,16 +144,17 @@ def test_a_typed_rule_gathers_its_own_evidence_and_keeps_its_words():
     assert len(lasting_groups(repository)) == 2
 
 
-def test_a_typed_rule_gathers_no_comment_that_only_shares_its_topic():
+@pytest.mark.parametrize(("rule", "mentions"), [("Add a changelog entry.", 2), ("Add a `changelog` entry.", 3)])
+def test_a_typed_rule_gathers_no_comment_that_only_shares_its_topic(rule, mentions):
     topic = [
         "Why does the changelog job run twice on every push? Cancel the older run.",
         "Sort these imports, the changelog parser comes before the release helper.",
         "The changelog script crashes on an empty tag list, so guard against that.",
-    ]
+    ][:mentions]
     repository = imported(
         asked(["Please add a changelog entry for this.", *topic]) + asked(LOGGER[:3], first_number=11)
     )
-    pattern = corrections.start_from_markers(repository, (), LEAD, "Add a `changelog` entry.")
+    pattern = corrections.start_from_markers(repository, (), LEAD, rule)
     advance(repository)
     assert groups(repository)[pattern.pk] == [1]
 
