@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from feedback.text.cleaning import clean
+from feedback.text.credentials import mask_credentials
 from feedback.text.requests import requests_in
 from feedback.text.sentences import any_of
 from promotions.rulefiles.document import Document
@@ -79,7 +80,8 @@ def _directives(file: RepoFile, scope: tuple[str, ...]) -> Iterator[Directive]:
         excerpt = statement.excerpt
         title = next((title for start, title in reversed(titles) if start < excerpt.line), "")
         if not excerpt.passage.is_table_row and _is_rule(clean(statement.meaning), title):
-            yield Directive(statement.wording, file.path, excerpt.line, scope)
+            # The digest quotes it outside the repository.
+            yield Directive(mask_credentials(statement.wording), file.path, excerpt.line, scope)
 
 
 def _is_rule(sentence: str, title: str) -> bool:

@@ -50,6 +50,7 @@ def _heading(renderer: Any, tokens: Sequence[Token], index: int, options: Any, e
 _PARSER = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
 for _name, _rule in {"fence": _fence, "image": _image, "heading_open": _heading, "heading_close": _heading}.items():
     _PARSER.add_render_rule(_name, _rule)
+_LINE_PARSER = MarkdownIt("commonmark", {"html": False})
 
 
 def markdown_html(text: str) -> SafeString:
@@ -64,6 +65,20 @@ def markdown_html(text: str) -> SafeString:
         link_rel="nofollow noopener noreferrer",
     )
     return mark_safe(cleaned)
+
+
+def line_html(markdown: str) -> SafeString:
+    """A line of Markdown as it reads, with its code spans and without its escapes, bold type or links."""
+    return mark_safe("".join(map(_piece, _LINE_PARSER.parseInline(markdown)[0].children or ())))
+
+
+def _piece(token: Token) -> str:
+    if token.type == "code_inline":
+        return format_html("<code>{}</code>", token.content)
+    if token.type.endswith("break"):
+        return " "
+    # Other emphasis stays as typed, since `__init__` and `a*b*c` are more often code.
+    return escape(token.content or (token.markup if token.markup in ("*", "_", "__") else ""))
 
 
 def with_code_spans(text: str) -> SafeString:

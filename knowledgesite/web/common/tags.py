@@ -1,6 +1,5 @@
 """Tags and filters that every template has without loading them."""
 
-import re
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -16,13 +15,13 @@ from django.utils.timesince import timesince, timeuntil
 from feedback import wording
 from feedback.models import Marker
 from feedback.text.cleaning import clean, excerpt
-from feedback.text.markdown import split_code_spans
 from knowledgesite.web.common.access import selected_repository
 from knowledgesite.web.common.charts import bars_path, gaps_path
-from knowledgesite.web.common.markdown import diff_html, markdown_html, with_code_spans
+from knowledgesite.web.common.markdown import diff_html, line_html, markdown_html, with_code_spans
 
 register = template.Library()
 register.filter("markdown", markdown_html)
+register.filter("written", line_html)
 register.filter("diff", diff_html)
 register.filter("count", wording.count)
 register.filter("excerpt", excerpt)
@@ -32,7 +31,6 @@ register.filter("gaps", gaps_path)
 EXCERPT_CHARACTERS = 520
 HUNK_LINES = 4
 MOST_CHANGE_LINES, MOST_LINE_CHARACTERS = 8, 300
-ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")  # In Markdown, a backslash escapes any ASCII punctuation.
 # Line icons on a 16-point grid, as SVG path data.
 ICONS = {
     "overview": "M2 2.5h5v5H2zM9 2.5h5v3H9zM9 7.5h5v6H9zM2 9.5h5v4H2z",
@@ -69,13 +67,6 @@ ICONS = {
 def code(text: object) -> SafeString:
     """Plain text in which `backticks` mark code."""
     return with_code_spans(str(text))
-
-
-@register.filter
-def written(markdown: str) -> SafeString:
-    """A line of Markdown as it reads, with its code spans and without its escapes."""
-    pieces = (piece if is_code else ESCAPE.sub(r"\1", piece) for piece, is_code in split_code_spans(markdown))
-    return with_code_spans("".join(pieces))
 
 
 @register.filter

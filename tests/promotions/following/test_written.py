@@ -140,3 +140,13 @@ def test_the_pages_show_the_prs_and_the_reviewers_words(remote, repository, admi
     started = admin_client.post("/patterns/new/", {"repository": repository.pk, "rule": rule.text})
     advance(repository)
     assert f'href="{started.url}"' in admin_client.get(rule.get_absolute_url()).text
+
+
+def test_it_is_shown_as_it_reads_and_without_a_credential(remote, repository, admin_client):
+    token = "ghp_" + "a1B2" * 9
+    rules = ["**Never edit `*.lock`** or __init__.py <b>, as [the guide](a.md) says.", f"Always sign in with {token}."]
+    write(remote, repository, {"AGENTS.md": "".join(f"- {rule}\n" for rule in rules)})
+    page = admin_client.get("/rules/written/").text
+    assert "Never edit <code>*.lock</code> or __init__.py &lt;b&gt;, as the guide says." in page
+    assert "Always sign in with" in page
+    assert token not in page
