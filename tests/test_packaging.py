@@ -78,7 +78,8 @@ def test_the_installed_command_does_the_main_job_and_serves_styled_pages(wheel, 
         assert {session.get(server.address + asset).status_code for asset in assets} == {200}
 
         submit(session, f"{server.address}/repositories/add/", f"{server.address}/repositories/sample/")
-        wait_until(lambda: "AGENTS.md" in session.get(f"{server.address}/rules/").text, "the sample's rules")
+        rules = f"{server.address}/rules/?repo=sample/made-up-shop"
+        wait_until(lambda: "AGENTS.md" in session.get(rules).text, "the sample's rules")
         server.popen.terminate()
         assert server.popen.wait() == 0
         assert "Traceback" not in server.output
