@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from promotions.rulefiles.donts import AS_WRITTEN, Sense, senses_of
+
 BOM = "\ufeff"
 RULE_ID = re.compile(r"<!--\s*precedent:rule\s+([0-9a-f]{8})\s*-->")
 EXAMPLE_LABELS = ("Instead of:", "Write:")
@@ -17,11 +19,6 @@ EXAMPLE_LABELS = ("Instead of:", "Write:")
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _MASK = "\ue000"
-_DONTS_TITLE = re.compile(
-    r"(?:what |things |please |you )?(?:to )?"
-    r"(?:don ?ts?|(?:do|must|should) not|never|not to|(?P<of_things>avoid|anti ?patterns|forbidden|prohibited))"
-    r"(?: do)?(?: the following| this| these)?"
-)
 _SAYS_NO_ITSELF = re.compile(r"\W*(?:don.?t|do not|never|avoid|no)\b", re.IGNORECASE)
 
 
@@ -44,11 +41,11 @@ class Passage:
     rule_id: str = ""
     example_lines: int = 0  # How many lines of our example follow `end`.
     is_table_row: bool = False
-    negation: str = ""  # "Don't" or "Avoid" under such a title, where it means the opposite of what it says.
+    sense: Sense = AS_WRITTEN
 
     @property
     def is_negated(self) -> bool:
-        return bool(self.negation)
+        return bool(self.sense.negation)
 
 
 @lru_cache(maxsize=8)  # Each pattern's preview, and each key typed in it, edits the same file.
@@ -102,12 +99,8 @@ class Document:
     @cached_property
     def passages(self) -> list[Passage]:
         passages = []
-        negation = ""
+        senses = senses_of(self._tokens)
         for index, token in enumerate(self._tokens):
-            if token.type == "heading_open" or (token.type == "paragraph_open" and token.level == 0):
-                title = " ".join(re.findall(r"[a-z]+", self._tokens[index + 1].content.lower()))
-                donts = _DONTS_TITLE.fullmatch(title)
-                negation = ("Avoid" if donts["of_things"] else "Don't") if donts else ""
             if token.type == "tr_open" and token.map:
                 row = self.lines[token.map[0]]
                 passages += [replace(each, is_table_row=True) for each in self._split_at_ids(token.map[0], row)]
@@ -117,7 +110,7 @@ class Document:
                     example_end = self._example_end(index + 3, token.level) or found[-1].end
                     found[-1] = replace(found[-1], example_lines=example_end - found[-1].end)
                 for each in found:
-                    passages.append(each if _SAYS_NO_ITSELF.match(each.text) else replace(each, negation=negation))
+                    passages.append(each if _SAYS_NO_ITSELF.match(each.text) else replace(each, sense=senses[index]))
         return [passage for passage in passages if passage.text not in EXAMPLE_LABELS]
 
     def _split_at_ids(self, start: int, content: str) -> Iterator[Passage]:

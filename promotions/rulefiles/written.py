@@ -67,6 +67,8 @@ class WrittenRules:
 def statements_in(file: RepoFile) -> list[Statement]:
     statements = []
     for passage in passages_of(file):
+        if passage.sense.is_unclear and not passage.rule_id:
+            continue
         for span in sentence_spans(passage.text):
             excerpt = Excerpt(passage, span)
             text = _LINK_TARGET.sub("", excerpt.text)
@@ -83,4 +85,4 @@ def _wording(excerpt: Excerpt) -> str:
     text = excerpt.text.removeprefix("[ ] ")
     if not excerpt.passage.is_negated or excerpt.span[0] > 0:
         return text
-    return f"{excerpt.passage.negation} {_FIRST_CAPITAL.sub(lambda found: found[0].lower(), text)}"
+    return f"{excerpt.passage.sense.negation} {_FIRST_CAPITAL.sub(lambda found: found[0].lower(), text)}"

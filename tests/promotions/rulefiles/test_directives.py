@@ -55,11 +55,28 @@ def test_only_what_says_what_to_do_is_a_rule(text):
         ("## Forbidden\n- Using `eval()`", ["Avoid using `eval()`"]),
         ("You must not:\n\n- Use wildcard imports", ["Don't use wildcard imports"]),
         ("**Never do the following:**\n- **Use** wildcard imports", ["Don't **use** wildcard imports"]),
+        ("- **Don't**\n  - Use `print()`\n- Keep functions short", ["Don't use `print()`", "Keep functions short"]),
+        ("- Never:\n  - Use tabs\n- Always:\n  - Use spaces", ["Don't use tabs", "Use spaces"]),
+        ("In any test, **do not**:\n\n- Use sleep\n\nIn docs:\n\n- Use lists", ["Don't use sleep", "Use lists"]),
+        (
+            "Log what failed, but secrets never.\n\n- Use the cache",
+            ["Log what failed, but secrets never.", "Use the cache"],
+        ),
         ("## Checklist\n- [ ] Add a changelog entry", ["Add a changelog entry"]),
     ],
 )
 def test_a_rule_means_the_same_outside_its_list(text, rules):
     assert [each.text for each in found_in({"AGENTS.md": text})] == rules
+
+
+@pytest.mark.parametrize(
+    "unclear",
+    ["### Tests\n- Use sleep", "These keep coming up:\n\n- Use sleep", "- Testing:\n  - Use sleep", "Use sleep."],
+)
+def test_what_could_be_a_ban_or_its_advice_is_no_rule(unclear):
+    text = f"## Don'ts\n{unclear}\n\n### Git\n- Never commit secrets\n\n## Style\n- Use tabs"
+
+    assert [each.text for each in found_in({"AGENTS.md": text})] == ["Never commit secrets", "Use tabs"]
 
 
 @pytest.mark.parametrize(
