@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,6 +9,9 @@ from django.urls import reverse
 from knowledgesite import environment
 
 django_stubs_ext.monkeypatch()
+
+# Our sums are small, and the spare threads of numpy would spin while they wait, which doubles the CPU time of a page.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 

@@ -13,7 +13,6 @@ for _name in list(os.environ):
     if _name != "PRECEDENT_CORPUS" and (is_ours or _name in ("GITHUB_TOKEN", "REDIS_URL", "DATABASE_URL")):
         del os.environ[_name]
 os.environ["PRECEDENT_HOME"] = _home
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests already use every core.
 os.environ["GITHUB_API_URL"] = "http://127.0.0.1:9"
 if os.environ.get("TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = os.environ["TEST_DATABASE_URL"]

@@ -19,6 +19,7 @@ from waitress import create_server
 from knowledgesite.accounts.throttle import client_address
 from knowledgesite.runtime import checks
 from knowledgesite.runtime.serving import waitress_options
+from tests.installation import Installation
 
 SOURCES = ("settings.py", "environment.py")
 PUBLIC = "https://precedent.example.com"
@@ -205,3 +206,13 @@ def test_the_manual_names_every_variable():
     manual = (django_settings.BASE_DIR / "docs" / "configuration.md").read_text()
     assert {"PRECEDENT_HOME", "GITHUB_API_URL"} < variables
     assert {name for name in variables if f"`{name}`" not in manual} == set()
+
+
+def test_numpy_keeps_to_one_thread(tmp_path):
+    installation = Installation(tmp_path, OMP_NUM_THREADS="2")
+    ask = (
+        "import numpy, threadpoolctl\n"
+        "pools = threadpoolctl.ThreadpoolController().select(internal_api='openblas').info()\n"
+        "print(max((pool['num_threads'] for pool in pools), default=1))"
+    )
+    assert installation.run("shell", "--no-imports", "--command", ask).stdout == "1\n"
